@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-slow lint docs bench pins
+
+demo: .venv/ready
+	@$(BIN)/govbot demo
+
+test: .venv/ready
+	$(BIN)/pytest -q -n auto -m "not slow"
+
+test-slow: .venv/ready
+	$(BIN)/pytest -q -n auto -m slow
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/ready
+	$(BIN)/python -m tests.docs.generate
+
+bench: .venv/ready .venv-bench/ready
+	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+# Needs uv. Run it after changing the dependencies in pyproject.toml.
+pins:
+	uv pip compile -q pyproject.toml --extra postgres --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate -o requirements.txt
+
+.venv/ready: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -r requirements.txt
+	$(BIN)/pip install -q --no-deps -e .
+	@touch $@
+
+.venv-bench/ready: tests/benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install -q -r $<
+	@touch $@

@@ -1,0 +1,1 @@
+"""The rule owner's terminal dashboard."""
