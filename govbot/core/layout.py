@@ -1,0 +1,43 @@
+"""Which files of a repository govbot reads and writes."""
+
+from collections.abc import Mapping
+from posixpath import dirname, normpath, splitext
+
+from govbot.model.settings import Settings
+
+Files = Mapping[str, bytes]  # content by path from the repository's root
+
+SETTINGS_FILE = "govbot.toml"
+STATE_FOLDER = ".govbot"
+RECEIPTS_FOLDER = ".govbot/receipts"
+CODEOWNERS_FILES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS")
+POLICY_ENDINGS = (".json", ".toml", ".yaml", ".yml")
+MAX_FILE_BYTES = 10 * 2**20
+
+
+class Layout:
+    def __init__(self, settings: Settings) -> None:
+        self.rule_file = settings.rule_file
+        self.policy_folder = settings.policy_folder
+        self.stem, self.ending = splitext(settings.rule_file)
+        self.lock_file = f"{self.stem}.lock.json"
+        self.cases_folder = f"{self.stem}.cases"
+        self.folders = (dirname(self.rule_file), self.policy_folder)
+
+    def is_rule_file(self, path: str) -> bool:
+        beside = dirname(path) == dirname(self.rule_file)
+        return beside and path.startswith(f"{self.stem}.") and path.endswith(self.ending)
+
+    def is_policy(self, path: str) -> bool:
+        return dirname(path) == self.policy_folder and path.lower().endswith(POLICY_ENDINGS)
+
+    def is_source(self, path: str) -> bool:
+        """Whether the compiled rules depend on this file."""
+        return self.is_rule_file(path) or self.is_policy(path)
+
+    def rule_files(self, files: Files) -> list[str]:
+        return sorted(filter(self.is_rule_file, files), key=lambda path: (path != self.rule_file, path))
+
+    def cases_file(self, slug: str) -> str:
+        # Rooting the slug first keeps `..` from leaving the folder.
+        return f"{self.cases_folder}/{normpath('/' + slug).lstrip('/')}.toml"

@@ -1,0 +1,185 @@
+"""Adding a repository's runs up into each rule's days.
+
+Most rules pass in most runs. So the days of rules that ran together are added up once and shared,
+and a rule gets a day of its own only where it had another result.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from datetime import date
+from typing import NamedTuple
+
+from govbot.core.lifecycle.claims import Claim, Claims
+from govbot.core.reports.results import combine
+from govbot.model.evidence import Checklist, Day, Evidence, Origin, Result, RunGroup
+from govbot.model.history import Life
+
+
+class _Share(NamedTuple):
+    """The days on which runs of one kind count as passes for a rule."""
+
+    kind: int
+    spans: tuple[tuple[date, date], ...]
+
+    def holds(self, day: date) -> bool:
+        return any(since <= day <= until for since, until in self.spans)
+
+
+class _Kind(NamedTuple):
+    """Runs with one checklist, made with the rules of one step in history or of an unknown version."""
+
+    checklist: Checklist
+    step: int | None
+
+
+_ALWAYS = ((date.min, date.max),)
+
+
+def tally(
+    lives: Sequence[Life], groups: Iterable[RunGroup], versions: Mapping[str, int], as_of: date
+) -> dict[str, Evidence]:
+    claims = Claims(lives)
+    by_slug = {life.rule.slug: life for life in lives}
+    kinds: dict[_Kind, int] = {}
+    runs: list[Counter[date]] = []
+    results: defaultdict[str, list[tuple[RunGroup, int, Result]]] = defaultdict(list)
+    selftests = []
+    for group in groups:
+        if group.day > as_of:
+            continue
+        if group.checklist.origin == "selftest":
+            selftests.append(group)
+            continue
+        kind = kinds.setdefault(_Kind(group.checklist, versions.get(group.version)), len(kinds))
+        if kind == len(runs):
+            runs.append(Counter())
+        runs[kind][group.day] += group.runs
+        for slug, result in results_by_rule(group, claims).items():
+            results[slug].append((group, kind, result))
+
+    shares: defaultdict[str, list[_Share]] = defaultdict(list)
+    checked = {checklist: claims.checked_by(checklist) for checklist, _ in kinds}
+    for (checklist, step), kind in kinds.items():
+        for slug, claimed in checked[checklist].items():
+            shares[slug].append(_Share(kind, _spans(claimed, by_slug[slug], step)))
+
+    origins = [checklist.origin for checklist, _ in kinds]
+    shared: dict[tuple[_Share, ...], dict[date, Day]] = {}
+    tested = _latest_selftests(selftests, claims, by_slug, versions, as_of)
+    evidence = {}
+    for slug in by_slug:
+        mine = tuple(shares[slug])
+        if mine not in shared:
+            shared[mine] = _all_passes(mine, runs, origins)
+        days = shared[mine]
+        if slug in results:
+            days = _with_results(days, results[slug], {share.kind: share for share in mine})
+        ordered = list(days.values()) if len(days) == len(shared[mine]) else [days[d] for d in sorted(days)]
+        live = (day.day for day in ordered if day.passes or day.not_applicable or day.errors)
+        fired = (group.day for group, _, r in results.get(slug, ()) if _is_live(group, r))
+        first_live = min(filter(None, (next(live, None), *fired)), default=None)
+        evidence[slug] = Evidence(ordered, first_live, tested.get(slug))
+    return evidence
+
+
+def results_by_rule(group: RunGroup, claims: Claims) -> dict[str, Result]:
+    """One result for each rule, however many of the run's ids it claims."""
+    found: dict[str, Result] = {}
+    for result in group.results:
+        claimed = claims.of(group.checklist.tool, result.rule)
+        for slug in {claim.slug for claim in claimed if claim.since <= group.day <= claim.until}:
+            found[slug] = combine(found[slug], result) if slug in found else result
+    return found
+
+
+def _is_live(group: RunGroup, result: Result) -> bool:
+    return result.verdict == "fail" and group.checklist.origin == "live"
+
+
+def _spans(claims: Sequence[Claim], life: Life, step: int | None) -> tuple[tuple[date, date], ...]:
+    """The claimed days, less those on which the rule's definition was not the one these runs used."""
+    current = _in_force(life, step)
+    return tuple(
+        (max(claim.since, since), min(claim.until, until)) for claim in claims for since, until in current
+    )
+
+
+def _in_force(life: Life, step: int | None) -> tuple[tuple[date, date], ...]:
+    if step is None or len(life.definitions) == 1:
+        return _ALWAYS
+    used = next((d for d in reversed(life.definitions) if d.step <= step), life.definitions[0])
+    starts = [date.min, *(definition.day for definition in life.definitions[1:])]
+    return tuple(
+        (since, until)
+        for definition, since, until in zip(life.definitions, starts, [*starts[1:], date.max], strict=True)
+        if definition.digest == used.digest
+    )
+
+
+def _all_passes(
+    shares: Iterable[_Share], runs: Sequence[Counter[date]], origins: Sequence[Origin]
+) -> dict[date, Day]:
+    days: dict[date, Day] = {}
+    for share in shares:
+        for day, count in runs[share.kind].items():
+            if share.spans == _ALWAYS or share.holds(day):
+                _add_passes(days.get(day) or days.setdefault(day, Day(day)), origins[share.kind], count)
+    return {day: days[day] for day in sorted(days)}
+
+
+def _add_passes(day: Day, origin: Origin, count: int) -> None:
+    if origin == "live":
+        day.passes += count
+    elif origin == "inferred":
+        day.inferred += count
+    else:
+        day.replayed += count
+
+
+def _with_results(
+    shared: Mapping[date, Day],
+    results: Iterable[tuple[RunGroup, int, Result]],
+    shares: Mapping[int, _Share],
+) -> dict[date, Day]:
+    days = dict(shared)
+    for group, kind, result in results:
+        when, origin, count = group.day, group.checklist.origin, group.runs
+        day = days[when] = copy(days[when]) if when in days else Day(when)
+        counted = kind in shares and shares[kind].holds(when)
+        if counted and result.verdict != "pass":
+            _add_passes(day, origin, -count)
+        day.suppressed += result.suppressed * count
+        if result.verdict == "fail":
+            day.fails += count
+            day.violations += result.violations * count
+            day.waived += result.waived * count
+        elif result.verdict == "error" and origin != "replayed":
+            day.errors += count
+        elif result.verdict == "not_applicable" and counted:
+            if origin == "live":
+                day.not_applicable += count
+            else:
+                day.out_of_scope += count
+    return days
+
+
+def _latest_selftests(
+    groups: Iterable[RunGroup],
+    claims: Claims,
+    lives: Mapping[str, Life],
+    versions: Mapping[str, int],
+    as_of: date,
+) -> dict[str, bool]:
+    """Whether each rule's latest self-test passed. One made with an earlier definition proves nothing."""
+    latest: dict[str, tuple[int, bool]] = {}
+    for group in groups:
+        results = results_by_rule(group, claims)
+        for slug, claimed in claims.checked_by(group.checklist).items():
+            failed = slug in results and results[slug].verdict in ("fail", "error")
+            share = _Share(0, _spans(claimed, lives[slug], versions.get(group.version)))
+            changed = any(group.day < d.day <= as_of for d in lives[slug].definitions[1:])
+            passed = slug not in results and share.holds(as_of) and not changed
+            if share.holds(group.day) and (failed or passed):
+                latest[slug] = max(latest.get(slug, (0, False)), (group.latest, failed))
+    return {slug: not failed for slug, (_, failed) in latest.items()}

@@ -1,0 +1,110 @@
+"""The sentences that say where a rule stands. The CLI, the dashboard and pull requests share them."""
+
+from datetime import date
+from typing import Literal
+
+from govbot.core.text import plural
+from govbot.model.history import PastDecision
+from govbot.model.settings import Lifecycle
+from govbot.model.status import Status, Totals
+
+Ground = Literal[
+    "unmeasured",
+    "relapsed",
+    "no evidence",
+    "deterrent",
+    "noisy",
+    "not silent",
+    "few runs",
+    "unproven",
+    "history cut off",
+    "newly info",
+    "silent",
+    "silent at info",
+]
+
+_GROUNDS: dict[Ground, str] = {
+    "unmeasured": "only its owner can judge it",
+    "relapsed": "it fired after it was lowered, so lowering it was a mistake",
+    "no evidence": "there is no evidence until its check is mended",
+    "deterrent": "it is a deterrent, and silence is what it is for",
+    "noisy": "it fires, but is often waived; narrow the check, or choose lower",
+    "not silent": "it fires, or has not been quiet for long",
+    "few runs": "it has had too few chances to fire",
+    "unproven": "nothing shows that it can fire",
+    "history cut off": "this clone is shallow, so a change to its check could be hidden",
+    "newly info": "it has not been at info long enough to relapse",
+    "silent": "it may be unneeded or just obeyed, so it stays measured in case it relapses",
+    "silent at info": "it stayed quiet at info; nothing will measure it afterwards",
+}
+_DONE = {"keep": "kept", "lower": "lowered", "delete": "deleted", "restore": "restored"}
+
+
+def explain(status: Status, ground: Ground, selftest: bool | None, as_of: date, limits: Lifecycle) -> str:
+    parts = [figures_sentence(status, limits.window_days)]
+    if "broken" in status.flags:
+        parts.append("Its latest self-test failed." if selftest is False else "Its latest runs were errors.")
+    if status.expires_at and ("expired" in status.flags or "expiring" in status.flags):
+        parts.append(f"{expiry(status.expires_at, as_of).capitalize()}.")
+    if status.proposal:
+        parts.append(f"{status.proposal.capitalize()}: {_GROUNDS[ground]}.")
+    elif "silent" in status.flags or "noisy" in status.flags:
+        parts.append(f"Reviewed on {status.reviewed_at}, so not due yet.")
+    return " ".join(parts)
+
+
+def figures_sentence(status: Status, window_days: int | None = None) -> str:
+    """The evidence in a sentence."""
+    if "unmeasured" in status.flags:
+        return "No check measures it."
+    if not status.last_observed:
+        return "No run has observed it."
+    if "unobserved" in status.flags:
+        return f"No run has observed it since {status.last_observed}."
+    quiet = f"{plural(status.quiet_days, 'day')} and {quiet_runs(status)}"
+    if "silent" in status.flags or not status.violations_90d:
+        fired = f"last fired {status.last_fired}" if status.last_fired else "no violation on record"
+        return f"Quiet for {quiet}; {fired}."
+    waived = f" ({status.waived_90d:,} waived)" if status.waived_90d else ""
+    span = f"runs over {window_days} days" if window_days else "recent runs"
+    runs = f"{status.runs_90d:,} {span if status.runs_90d != 1 else span.replace('runs', 'run')}"
+    return f"{plural(status.violations_90d, 'violation')}{waived} in {runs}; last fired {status.last_fired}."
+
+
+def quiet_runs(status: Status) -> str:
+    runs = plural(status.quiet_runs, "run")
+    if not status.quiet_inferred and not status.quiet_replayed:
+        return runs
+    kinds = {"inferred": status.quiet_inferred, "replayed": status.quiet_replayed}
+    return f"{runs} ({', '.join(f'{count:,} {kind}' for kind, count in kinds.items() if count)})"
+
+
+def expiry(expires_at: date, as_of: date) -> str:
+    left = (expires_at - as_of).days
+    if left < 0:
+        return f"expired {plural(-left, 'day')} ago"
+    return f"expires in {plural(left, 'day')}" if left else "expires today"
+
+
+def proof(status: Status, selftest: bool | None) -> str:
+    """Whether anything shows that the rule's check is able to fire."""
+    if selftest is not None:
+        return "yes, its latest self-test passed" if selftest else "no, its latest self-test failed"
+    if status.last_fired:
+        return f"yes, it fired on {status.last_fired}"
+    return "yes, a finding of its was suppressed" if status.can_fire else "not shown: no firing, no self-test"
+
+
+def past_decision(past: PastDecision) -> str:
+    """Who decided what and when. The reason is left to the caller, since it is a user's text."""
+    decision = past.decision
+    done = _DONE[decision.action] + (f" to {decision.severity}" if decision.severity else "")
+    who = f"by {decision.by}" if decision.by else f"as govbot proposed, landed by {past.author}"
+    whose = "" if decision.own_reason or not decision.reason else ", with no reason of their own"
+    reverted = f" (reverted {past.reverted})" if past.reverted else ""
+    return f"{decision.day}: {done} {who}{whose}{reverted}"
+
+
+def totals_sentence(totals: Totals) -> str:
+    counts = f"{totals.silent:,} silent, {totals.unobserved:,} unobserved, {totals.broken:,} broken"
+    return f"{plural(totals.rules, 'rule')}, {totals.due:,} due, {counts}"

@@ -1,0 +1,1 @@
+"""Pinned policies: owned, versioned values that rules and applications read."""

@@ -1,0 +1,51 @@
+"""What a report cannot say about itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import sha256
+
+from govbot.core.text import shorten
+from govbot.model.errors import Problem, Unreadable
+from govbot.model.evidence import Count, Run
+
+Item = Run | Count | Problem  # what a reader yields; a `Problem` is a bad line among good ones
+
+MAX_NAME = 400
+_A_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Context:
+    path: str
+    repo: str | None  # the current repository, if there is one
+    now: datetime
+    file_time: Callable[[], datetime]  # asked only when the report holds no time
+    at: datetime | None = None  # overrides the report's own time
+    repo_is_fixed: bool = False  # `repo` overrides the one that the report names
+
+    def repo_of(self, named: str | None) -> str:
+        repo = self.repo if self.repo_is_fixed or not named else named.strip()
+        if not repo:
+            raise Unreadable("this report names no repository", "Pass --repo, or run govbot inside one.")
+        return checked_name(repo, "the repository's name")
+
+    def time_of(self, inside: datetime | None = None) -> int:
+        moment = self.at or inside or self.file_time()
+        seconds = int(moment.timestamp())
+        if seconds > self.now.timestamp() + _A_DAY:
+            fix = "Check the clock of the machine that wrote it."
+            raise Unreadable(f"this run is dated {moment:%Y-%m-%d %H:%M}, more than a day ahead", fix)
+        return seconds
+
+    def run_id(self, content: bytes, part: str = "", inside: datetime | None = None) -> str:
+        """For a report with no id. Clean runs are byte-identical, so their time tells them apart."""
+        moment = self.at or inside or self.file_time()
+        return sha256(f"{moment.timestamp()}\n{part}\n".encode() + content).hexdigest()[:24]
+
+
+def checked_name(name: str, what: str) -> str:
+    if not name or len(name) > MAX_NAME or not name.isprintable():
+        fix = f"Use 1 to {MAX_NAME} printable characters."
+        raise Unreadable(f"{what} cannot be {shorten(name, 40)!r}", fix)
+    return name

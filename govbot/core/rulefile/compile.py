@@ -1,0 +1,70 @@
+"""From a repository's rule and policy files to its rule set."""
+
+from govbot.core.layout import Files, Layout
+from govbot.core.policies.load import load_policy
+from govbot.core.policies.resolve import pins, resolve
+from govbot.core.rulefile.parse import RuleFile, parse
+from govbot.core.rulefile.values import read_category
+from govbot.core.text import decode, did_you_mean
+from govbot.model.errors import Problem, Unreadable
+from govbot.model.rule import CATEGORIES, Place, Policy, Rule, RuleSet
+from govbot.model.settings import Settings
+
+
+def categories(settings: Settings) -> frozenset[str]:
+    return frozenset((*CATEGORIES, *map(read_category, settings.categories)))
+
+
+def parse_rule_files(files: Files, settings: Settings) -> dict[str, RuleFile]:
+    parsed = {}
+    for path in Layout(settings).rule_files(files):
+        try:
+            parsed[path] = parse(path, decode(files[path]), categories(settings))
+        except Unreadable as fault:
+            parsed[path] = RuleFile([], [fault.at(path)])
+    return parsed
+
+
+def compile_rules(files: Files, settings: Settings) -> RuleSet:
+    policies, problems = _load_policies(files, Layout(settings))
+    known = pins(policies)
+    rules: list[Rule] = []
+    places: dict[str, Place] = {}
+    faulty = set()
+    for path, parsed in parse_rule_files(files, settings).items():
+        problems += parsed.problems
+        for section in parsed.sections:
+            slug, line = section.rule.slug, section.start + 1
+            if section.faults or slug in places:
+                faulty.add(slug)
+            if first := places.get(slug):
+                cause = f"{slug} is already a rule, at {first.path}:{first.line}"
+                problems.append(Problem(path, line, cause, "Rename one of them, or merge them."))
+                continue
+            rule, missing = resolve(section.rule, known)
+            for name in missing:
+                fix = did_you_mean(name, known) or f"Add it to a file in {settings.policy_folder}/."
+                problems.append(Problem(path, line, f"no policy holds the value {name}", fix, "error"))
+            places[slug] = Place(path, line)
+            rules.append(rule)
+    return RuleSet(
+        rules=tuple(rules),
+        places=places,
+        policies=policies,
+        problems=tuple(problems),
+        faulty=frozenset(faulty),
+    )
+
+
+def _load_policies(files: Files, layout: Layout) -> tuple[dict[str, Policy], list[Problem]]:
+    policies: dict[str, Policy] = {}
+    problems = []
+    for path in sorted(filter(layout.is_policy, files)):
+        try:
+            policy = load_policy(path, files[path])
+            if other := policies.get(policy.name):
+                raise Unreadable(f"{other.path} is also the policy {policy.name}", "Rename one of them.")
+            policies[policy.name] = policy
+        except Unreadable as fault:
+            problems.append(fault.at(path))
+    return policies, problems

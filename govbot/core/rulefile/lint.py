@@ -1,0 +1,87 @@
+"""What is readable in a rule file but still wrong or missing, and the defaults `--fix` writes down."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from govbot.core.layout import Files, Layout
+from govbot.core.rulefile.compile import categories, parse_rule_files
+from govbot.core.rulefile.edit import Changes
+from govbot.core.rulefile.lock import is_fresh
+from govbot.core.rulefile.parse import Section
+from govbot.core.text import did_you_mean
+from govbot.model.errors import Level, Problem
+from govbot.model.rule import SEVERITIES, RuleSet
+from govbot.model.settings import Settings
+from govbot.model.status import Status
+
+_COMMON_FIELDS = ("severity", "expires_at", "created_at", "reviewed_at", "owner", "deterrent", "category")
+
+
+def lint_rules(files: Files, rules: RuleSet, statuses: Iterable[Status], settings: Settings) -> list[Problem]:
+    unowned = {status.slug for status in statuses if "unowned" in status.flags}
+    problems = list(rules.problems)
+    for path, parsed in parse_rule_files(files, settings).items():
+        for section in parsed.sections:
+            for level, name, cause, fix in _findings(section, rules, section.rule.slug in unowned, settings):
+                field = section.field(name)
+                line = section.start + (field.line if field else 0) + 1
+                problems.append(Problem(path, line, f"{section.rule.slug} {cause}", fix, level))
+    layout = Layout(settings)
+    if not rules.rules and not rules.faults:
+        fix = "Add a ## heading with a line such as `- check: judgement`."
+        problems.append(Problem(layout.rule_file, None, "there are no rules", fix, "error"))
+    if layout.lock_file in files and not rules.faults and not is_fresh(files[layout.lock_file], rules.rules):
+        problems.append(Problem(layout.lock_file, None, "the lock is stale", "Run `govbot lock`.", "error"))
+    return problems
+
+
+def assumed_defaults(files: Files, statuses: Iterable[Status], settings: Settings) -> dict[str, Changes]:
+    """For each rule, the fields it leaves out and the values that govbot goes by."""
+    by_slug = {status.slug: status for status in statuses}
+    edits: dict[str, Changes] = {}
+    for parsed in parse_rule_files(files, settings).values():
+        for section in parsed.sections:
+            status = by_slug[section.rule.slug]
+            assumed: Mapping[str, object] = {
+                "severity": status.severity,
+                "owner": status.owner,
+                "created_at": status.created_at,
+                "expires_at": status.expires_at,
+            }
+            if missing := {name: str(v) for name, v in assumed.items() if v and not _is_set(section, name)}:
+                edits[status.slug] = missing
+    return edits
+
+
+def _is_set(section: Section, name: str) -> bool:
+    field = section.field(name)
+    return bool(field and field.value)
+
+
+def _findings(
+    section: Section, rules: RuleSet, unowned: bool, settings: Settings
+) -> Iterator[tuple[Level, str, str, str]]:
+    rule, known = section.rule, categories(settings)
+    if not rule.check:
+        yield "error", "check", "has no check", "Name one, or write `check: judgement`."
+    if not _is_set(section, "severity"):
+        yield "warning", "severity", "has no severity, so it is taken as warn", "Run `govbot lint --fix`."
+    if rule.category not in known:
+        usual = f"Use one of {', '.join(sorted(known))}, or add yours to `categories` in govbot.toml."
+        level: Level = "error" if _is_set(section, "category") else "warning"
+        cause = f"has the unknown category {rule.category}" if rule.category else "has no category"
+        yield level, "category", cause, did_you_mean(rule.category or "", known) or usual
+    if unowned:
+        yield "warning", "owner", "has no owner", "Add `owner`, a CODEOWNERS line or `default_owner`."
+    if not rule.description:
+        yield "warning", "", "does not say what it asks for", "Add a sentence that an agent can follow."
+    if rule.created_at and rule.expires_at and rule.expires_at < rule.created_at:
+        yield "error", "expires_at", "expires before it was created", "Correct one of the two dates."
+    if rule.lowered_from and SEVERITIES.index(rule.lowered_from) >= SEVERITIES.index(rule.severity):
+        yield "error", "lowered_from", f"is not below {rule.lowered_from}", "Remove `lowered_from`."
+    for alias in rule.aliases:
+        if alias in rules.places:
+            yield "error", "aliases", f"has the alias {alias}, which is a rule", "Remove the alias."
+    for name in (*rule.notes, *rule.arguments):
+        unset = (other for other in _COMMON_FIELDS if other[:3] == name[:3] and not section.field(other))
+        if guess := did_you_mean(name, unset):
+            yield "warning", name, f"has a field of its own called {name}", guess

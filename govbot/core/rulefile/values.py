@@ -1,0 +1,128 @@
+"""The known fields, their other spellings, and how each value is read."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from govbot.core.dates import read_day
+from govbot.core.text import slugify
+from govbot.model.errors import Unreadable
+from govbot.model.rule import Severity
+
+SPELLINGS = {
+    "expires": "expires_at",
+    "expires_on": "expires_at",
+    "expiry": "expires_at",
+    "expiry_date": "expires_at",
+    "review_by": "expires_at",
+    "added": "created_at",
+    "created": "created_at",
+    "created_on": "created_at",
+    "reviewed": "reviewed_at",
+    "reviewed_on": "reviewed_at",
+    "alias": "aliases",
+    "owners": "owner",
+}
+
+LIST_ARGUMENTS = frozenset({"paths", "except", "in", "when", "then"})
+ARGUMENTS = LIST_ARGUMENTS | {
+    *("pattern", "unless", "require", "forbid", "run", "timeout", "path", "max_age"),
+    *("log", "state", "notes", "manifest", "policy", "decisions", "judge"),
+}
+BUILT_IN_CHECKS = frozenset(
+    {
+        *("paths", "added_lines", "changed_together", "message", "command", "run", "fresh_file"),
+        *("feedback", "questions", "approved", "manifest", "policy", "external", "judgement"),
+    }
+)
+
+_SEVERITIES: dict[str, Severity] = {
+    **dict.fromkeys(("block", "blocking", "error"), "block"),
+    **dict.fromkeys(("warn", "warning"), "warn"),
+    "info": "info",
+}
+_ANSWERS = {"yes": True, "true": True, "no": False, "false": False}
+_CODE_SPAN = re.compile(r"(`+)(?!`)(.+?)(?<!`)\1(?!`)")
+_LIST_ITEM = re.compile(r"(?:`[^`]*`|[^,])+")
+_OWNER = re.compile(r"@?([A-Za-z0-9][\w.-]*(?:/[\w.-]+)?)")
+
+
+def unquote(value: str) -> str:
+    """A value without the backticks around it."""
+    span = _CODE_SPAN.match(value)
+    if not span or span.end() != len(value):
+        return value
+    inner = span[2]
+    return inner[1:-1] if inner.strip() and inner[0] == inner[-1] == " " else inner
+
+
+def read_list(value: str) -> tuple[str, ...]:
+    return tuple(unquote(item.strip()) for item in _LIST_ITEM.findall(value) if item.strip())
+
+
+def read_category(value: str) -> str:
+    category = re.sub(r"[ -]+", "_", unquote(value).strip("* ").lower())
+    return "definition_of_done" if category == "done" else category
+
+
+def read_owner(value: str) -> str:
+    """The first of the owners named: one person or team answers for a rule."""
+    words = value.replace("`", "").replace(",", " ").split()
+    match = _OWNER.fullmatch(words[0]) if words else None
+    if not match or (len(words) > 1 and not words[0].startswith("@")):
+        raise Unreadable(f"{value!r} is not an owner", "Write @user or @org/team.")
+    return f"@{match[1]}"
+
+
+def _word(value: str) -> str:
+    """A one-word value, without its emphasis or a note in brackets."""
+    return re.split(r" \(| [—–#-] ", value)[0].strip("`*_\"'. ").lower()
+
+
+def _read_severity(value: str) -> Severity:
+    if severity := _SEVERITIES.get(_word(value)):
+        return severity
+    raise Unreadable(f"{value!r} is not a severity", "Write block, warn or info.")
+
+
+def _read_answer(value: str) -> bool:
+    if _word(value) not in _ANSWERS:
+        raise Unreadable(f"{value!r} is neither yes nor no", "Write yes or no.")
+    return _ANSWERS[_word(value)]
+
+
+def _read_check(value: str) -> str:
+    built_in = re.sub(r"[ -]+", "_", _word(value)).replace("judgment", "judgement")
+    return built_in if built_in in BUILT_IN_CHECKS else unquote(value)
+
+
+def _read_names(value: str) -> tuple[str, ...]:
+    # No slug or id holds a comma, so a whole list in one pair of backticks is still a list.
+    return tuple(name.strip() for name in value.replace("`", "").lower().split(",") if name.strip())
+
+
+READERS: dict[str, Callable[[str], Any]] = {
+    "category": read_category,
+    "severity": _read_severity,
+    "check": _read_check,
+    "owner": read_owner,
+    "created_at": read_day,
+    "expires_at": read_day,
+    "reviewed_at": read_day,
+    "review_reason": unquote,
+    "lowered_from": _read_severity,
+    "deterrent": _read_answer,
+    "aliases": lambda value: tuple(map(slugify, _read_names(value))),
+    "reported_as": _read_names,
+}
+
+
+def is_readable(name: str, value: str) -> bool:
+    """Whether a line typed unlike the rule's other fields is a field all the same."""
+    if name in ("check", "category"):
+        return len(value.split()) == 1
+    try:
+        READERS[name](value)
+    except Unreadable:
+        return False
+    return True

@@ -1,0 +1,44 @@
+"""Small pieces of wording, and keeping users' text as text."""
+
+import json
+import re
+from collections.abc import Iterable
+
+from govbot.model.errors import Unreadable
+
+# Control characters, and the marks that reorder text on a screen.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def decode(data: bytes) -> str:
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Unreadable(f"line {line} is neither UTF-8 nor UTF-16", "Save the file as UTF-8.") from None
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def slugify(name: str) -> str:
+    return "-".join(name.replace("`", "").strip("* \t").lower().split())
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches  # only ever needed on the way to an error
+
+    return "".join(f"Did you mean {match}?" for match in get_close_matches(word, list(known), n=1))

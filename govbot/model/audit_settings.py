@@ -1,0 +1,7 @@
+"""The `[audit]` table of `govbot.toml`."""
+
+from msgspec import Struct
+
+
+class AuditSettings(Struct, frozen=True, kw_only=True):
+    pass

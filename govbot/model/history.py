@@ -1,0 +1,94 @@
+"""What git remembers of each rule and each pinned value."""
+
+from datetime import date
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from govbot.model.rule import Rule, Severity
+
+Action = Literal["keep", "lower", "delete", "restore"]
+ACTIONS: tuple[Action, ...] = ("keep", "lower", "delete", "restore")
+WEAKENING: tuple[Action, ...] = ("delete", "lower")
+
+
+class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One answer to a review. The commit that makes it carries this record as a trailer."""
+
+    slug: str
+    action: Action
+    day: date
+    reason: str
+    by: str = ""  # the person who chose it; empty while it is only govbot's proposal
+    own_reason: bool = False  # a person wrote the reason, rather than govbot from the evidence
+    evidence: str = ""
+    proposed: Action | None = None  # what the evidence called for on that day
+    silent: bool = False
+    relapsed: bool = False
+    severity: Severity | None = None  # after a lower or a restore
+    last_review: date | None = None  # the rule's `reviewed_at` before this decision
+
+
+class PastDecision(Struct, kw_only=True, omit_defaults=True):
+    decision: Decision
+    commit: str
+    landed: date
+    author: str  # of the commit that brought it to the branch
+    before: Rule
+    reverted: date | None = None
+
+
+class Name(Struct, array_like=True):
+    """A slug, and the days on which runs that mention it belong to this rule."""
+
+    slug: str
+    since: date = date.min
+    until: date = date.max
+
+
+class Definition(Struct, frozen=True, array_like=True):
+    step: int  # position in the history
+    day: date
+    digest: str
+    policy: bool = False  # only a pinned value changed
+
+
+class Life(Struct, kw_only=True, omit_defaults=True):
+    """One rule from its first commit on, through renames and reverts."""
+
+    rule: Rule  # as last seen
+    born: date | None  # None where history is cut off, or the rule is not committed yet
+    names: list[Name]
+    definitions: list[Definition]
+    severities: list[tuple[date, Severity]]
+    decisions: list[PastDecision] = []
+    deleted: date | None = None
+
+
+class ValueChange(Struct, frozen=True, kw_only=True):
+    """A pinned value's setting at one commit. `old` is None for a new value, `new` for a removed one."""
+
+    name: str
+    old: Any
+    new: Any
+    old_version: str | None
+    version: str | None
+    day: date
+    author: str
+    commit: str
+
+
+class Commit(Struct, frozen=True):
+    sha: str
+    day: date
+    author: str
+    message: str
+
+
+class History(Struct, kw_only=True):
+    steps: int = 0
+    lives: dict[str, Life] = {}
+    deleted: list[Life] = []
+    versions: dict[str, int] = {}  # each contract version, and a step at which it held
+    values: list[ValueChange] = []
+    cut_off: bool = False  # a shallow clone hides what came before

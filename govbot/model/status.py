@@ -1,0 +1,58 @@
+"""Where a rule stands on a given day, and what govbot proposes."""
+
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from govbot.model.evidence import Evidence
+from govbot.model.history import Action, Life
+from govbot.model.rule import Rule, Severity
+
+Flag = Literal[
+    "relapsed", "expired", "expiring", "silent", "noisy", "broken", "unobserved", "unmeasured", "unowned"
+]
+
+
+class Status(Struct, kw_only=True, gc=False):
+    repo: str
+    slug: str
+    category: str | None
+    severity: Severity | None  # None where only reports name the rule
+    owner: str | None
+    created_at: date | None
+    expires_at: date | None
+    reviewed_at: date | None
+    last_fired: date | None
+    last_observed: date | None
+    quiet_since: date | None
+    quiet_days: int
+    quiet_runs: int
+    quiet_inferred: int
+    quiet_replayed: int
+    violations_90d: int
+    waived_90d: int
+    runs_90d: int
+    can_fire: bool  # it has fired, had a finding suppressed or passed a self-test
+    weeks: str  # a character for each of the last 13 weeks
+    flags: list[Flag]
+    due: bool
+    proposal: Action | None
+    reason: str
+
+
+class Standing(Struct, gc=False):
+    """A rule's status beside everything it was worked out from."""
+
+    rule: Rule
+    life: Life
+    evidence: Evidence
+    status: Status
+
+
+class Totals(Struct, array_like=True):
+    rules: int = 0
+    due: int = 0
+    silent: int = 0
+    unobserved: int = 0
+    broken: int = 0
