@@ -1,0 +1,1 @@
+"""Plain git, used without touching the user's work tree or index."""

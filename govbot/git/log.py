@@ -1,0 +1,70 @@
+"""The rule and policy files at each commit that changed them, along the branch's own line."""
+
+import os
+from collections.abc import Iterator
+from datetime import date
+from posixpath import basename
+
+from govbot.core.dates import day_of
+from govbot.core.layout import MAX_FILE_BYTES, Files, Layout
+from govbot.git.repository import Git
+from govbot.model.history import Commit
+
+_RAW_LOG = ("log", "--first-parent", "--diff-merges=first-parent", "--root", "-z", "--no-color")
+
+
+def continues(git: Git, earlier: str, commit: str) -> bool:
+    """Whether `earlier` lies on the first-parent line of `commit`."""
+    line = git.answer("rev-list", "--first-parent", "--parents", f"{earlier}..{commit}")
+    return bool(line) and (line or "").rpartition("\n")[2].split()[1:2] == [earlier]
+
+
+def snapshots(
+    git: Git, layout: Layout, since: str | None, commit: str, today: date
+) -> Iterator[tuple[Commit, Files]]:
+    """A change is dated by the day it reached this branch, which is when it began to be enforced."""
+    former = [] if since else _former_paths(git, layout.rule_file, commit)
+    paths = [f":(literal){layout.rule_file}", f":(glob){layout.stem}.*{layout.ending}"]
+    paths += [f":(glob){layout.policy_folder}/*", *(f":(literal){path}" for path in former)]
+    span = f"{since}..{commit}" if since else commit
+    options = ("--reverse", "--raw", "--no-abbrev", "--no-renames", "--format=%x00%H %ct %P%x00%aN%x00%B")
+    entries = list(_entries(git.output(*_RAW_LOG, *options, span, "--", *paths)))
+    files = git.files(since, layout.folders, layout.is_source) if since else {}
+    with git.blobs(blob for _, changes in entries for blob in changes.values() if blob) as read:
+        for (about, author, message), changes in entries:
+            for path, blob in sorted(changes.items(), key=lambda change: bool(change[1])):
+                if path in former:
+                    if not blob:
+                        former.remove(path)
+                    path = f"{layout.stem}.{basename(path)}{layout.ending}"  # read as one more rule file
+                if blob and layout.is_source(path) and len(data := read(blob)) <= MAX_FILE_BYTES:
+                    files[path] = data
+                else:
+                    files.pop(path, None)
+            sha, seconds, *parents = about.split()
+            if len(parents) > 1:  # decisions and reverts are recorded in the commits it merges
+                message += git.text("log", "--format=%n%B", f"{parents[0]}..{sha}", "--", *paths)
+            yield Commit(sha, min(day_of(int(seconds)), today), author, message), files
+
+
+def _entries(log: bytes) -> Iterator[tuple[list[str], dict[str, str | None]]]:
+    fields = iter(log.split(b"\0"))
+    entry: tuple[list[str], dict[str, str | None]] | None = None
+    for field in fields:
+        if entry and field.lstrip(b"\n").startswith(b":"):
+            _, mode, _, blob, status = field.decode().split()
+            is_file = status != "D" and mode.startswith("10")
+            entry[1][os.fsdecode(next(fields))] = blob if is_file else None
+        elif field.strip():
+            if entry:
+                yield entry
+            entry = [part.decode(errors="replace") for part in (field, next(fields), next(fields))], {}
+    if entry:
+        yield entry
+
+
+def _former_paths(git: Git, path: str, commit: str) -> list[str]:
+    renames = git.output(
+        *_RAW_LOG, "--follow", "--diff-filter=R", "--name-status", "--format=", commit, "--", path
+    )
+    return [name for name in map(os.fsdecode, renames.split(b"\0")[1::3]) if name != path]

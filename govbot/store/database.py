@@ -1,0 +1,129 @@
+"""Opening the database, migrating it, and the little that differs between SQLite and PostgreSQL."""
+
+import pkgutil
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Connection, Engine, Table, event, inspect, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlmodel import create_engine
+
+from govbot.core.text import one_line
+from govbot.migrations import versions
+from govbot.model.errors import BadInput, GovbotError
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql, sqlite
+
+# Migrations are named `rNNNN_what.py`, so the newest is known without importing Alembic.
+REVISIONS = sorted(module.name[1:5] for module in pkgutil.iter_modules(versions.__path__))
+_WAIT_SECONDS = 120
+_MIGRATION_LOCK = 0x676F76626F74
+
+
+class StoreError(GovbotError):
+    title = "The database failed"
+
+
+class Store:
+    def __init__(self, url: str) -> None:
+        self.engine = _engine(url)
+        self.is_sqlite = self.engine.dialect.name == "sqlite"
+        with self.reading() as connection:
+            current = _is_current(connection)
+        if not current:
+            self._migrate()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except DBAPIError as error:
+            cause = one_line(str(error.orig))
+            raise StoreError(f"The database failed: {cause}. What it already held is unchanged.") from None
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """A transaction, committed if the block ends well."""
+        with self.reading() as connection, connection.begin():
+            if self.is_sqlite:  # taking the lock first makes a second writer wait rather than fail
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def insert(self, table: Table) -> "sqlite.Insert | postgresql.Insert":
+        if self.is_sqlite:
+            from sqlalchemy.dialects import sqlite
+
+            return sqlite.insert(table)
+        from sqlalchemy.dialects import postgresql
+
+        return postgresql.insert(table)
+
+    def upsert(self, connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
+        insert = self.insert(table)
+        others = {column.name: insert.excluded[column.name] for column in table.c if not column.primary_key}
+        connection.execute(insert.on_conflict_do_update(index_elements=table.primary_key, set_=others), rows)
+
+    def _migrate(self) -> None:
+        from alembic import command
+        from alembic.config import Config
+
+        if self.is_sqlite:
+            self._use_write_ahead_log()
+        with self.writing() as connection:
+            if not self.is_sqlite:
+                connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
+            if not _is_current(connection):  # another process may have just done it
+                config = Config(attributes={"connection": connection})
+                config.set_main_option("script_location", "govbot.migrations:.")
+                command.upgrade(config, "head")
+
+    def _use_write_ahead_log(self) -> None:
+        """So that the dashboard reads while the scheduler writes. SQLite does not wait for this lock."""
+        deadline = time.monotonic() + _WAIT_SECONDS
+        with self.reading() as connection:
+            while True:
+                try:
+                    connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                    return
+                except DBAPIError as error:
+                    if "locked" not in str(error.orig) or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.02)
+
+
+def _engine(url: str) -> Engine:
+    try:
+        address = make_url(url.replace("postgres://", "postgresql://", 1))
+        if address.get_backend_name() == "postgresql":
+            return create_engine(address, paramstyle="format", pool_pre_ping=True)
+        if address.get_backend_name() != "sqlite":
+            raise ArgumentError
+    except (ArgumentError, ValueError):
+        raise BadInput("GOVBOT_DATABASE_URL must start with sqlite:/// or postgresql://.") from None
+    except ImportError:
+        raise BadInput("PostgreSQL needs its driver: install govbot with the `postgres` extra.") from None
+    engine = create_engine(address, connect_args={"timeout": _WAIT_SECONDS})
+
+    @event.listens_for(engine, "connect")
+    def tune(connection: sqlite3.Connection, _: object) -> None:
+        connection.isolation_level = None  # `writing` begins transactions itself
+        connection.execute("PRAGMA cache_size = -64000")
+
+    return engine
+
+
+def _is_current(connection: Connection) -> bool:
+    if not inspect(connection).has_table("alembic_version"):
+        return False
+    revision = connection.execute(text("SELECT version_num FROM alembic_version")).scalar()
+    if revision is not None and revision not in REVISIONS:
+        raise BadInput(f"This database was written by a newer govbot (format {revision}). Upgrade govbot.")
+    return bool(revision == REVISIONS[-1])

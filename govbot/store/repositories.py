@@ -1,0 +1,111 @@
+"""Repositories by name, and what is remembered about each besides its runs."""
+
+import zlib
+from collections.abc import Collection, Iterable
+from datetime import date, datetime
+from decimal import Decimal
+from itertools import islice
+from typing import TypeVar
+
+import msgspec
+from sqlalchemy import Connection, ScalarSelect
+from sqlmodel import col, func, select, update
+
+from govbot import __version__
+from govbot.core.policies.load import EXACT_JSON
+from govbot.store.database import Store
+from govbot.store.tables import Cache, Repository, Sighting, table
+
+T = TypeVar("T")
+
+_KEYS_A_QUERY = 5_000
+
+
+def id_of(name: str) -> ScalarSelect[int | None]:
+    return select(Repository.id).where(Repository.key == name.lower()).scalar_subquery()
+
+
+def ensure_repositories(store: Store, connection: Connection, names: Collection[str]) -> dict[str, int]:
+    """Each name's id. Rows are made in one order, so that writers never wait on each other in a ring."""
+    by_key = {name.lower(): name for name in sorted(names)}
+    ids = _ids(connection, by_key)
+    if new := sorted(by_key.keys() - ids.keys()):
+        rows = [{"key": key, "name": by_key[key], "revision": 0} for key in new]
+        connection.execute(store.insert(table(Repository)).on_conflict_do_nothing(), rows)
+        ids |= _ids(connection, new)
+    return {name: ids[name.lower()] for name in names}
+
+
+def ensure_repository(store: Store, connection: Connection, name: str) -> int:
+    return ensure_repositories(store, connection, [name])[name]
+
+
+def _ids(connection: Connection, keys: Iterable[str]) -> dict[str, int]:
+    ids: dict[str, int] = {}
+    remaining = iter(keys)
+    while some := list(islice(remaining, _KEYS_A_QUERY)):
+        query = select(Repository.key, Repository.id).where(col(Repository.key).in_(some))
+        ids |= {key: number for key, number in connection.execute(query) if number is not None}
+    return ids
+
+
+def last_ingest(store: Store, repo: str | None = None) -> datetime | None:
+    query = select(func.max(Repository.ingested_at))
+    with store.reading() as connection:
+        return connection.scalar(query.where(Repository.key == repo.lower()) if repo else query)
+
+
+def revision(store: Store) -> int:
+    """Changes whenever any status may have, so that it can be polled."""
+    with store.reading() as connection:
+        return int(connection.scalar(select(func.sum(Repository.revision))) or 0)
+
+
+def first_seen(store: Store, repo: str, slugs: Collection[str], today: date) -> dict[str, date]:
+    query = select(Sighting.slug, col(Sighting.day)).where(Sighting.repository_id == id_of(repo))
+    with store.reading() as connection:
+        seen = {slug: day for slug, day in connection.execute(query) if slug in slugs}
+    if new := [slug for slug in slugs if slug not in seen]:
+        with store.writing() as connection:
+            number = ensure_repository(store, connection, repo)
+            rows = [{"repository_id": number, "slug": slug, "day": today} for slug in new]
+            connection.execute(store.insert(table(Sighting)).on_conflict_do_nothing(), rows)
+    return seen | dict.fromkeys(new, today)
+
+
+def pack(value: object) -> bytes:
+    return zlib.compress(f"{__version__}\n".encode() + EXACT_JSON.encode(value), 1)
+
+
+def unpack(content: bytes | None, shape: type[T]) -> T | None:
+    """A cached value, unless another version of govbot worked it out."""
+    version, _, data = zlib.decompress(content).partition(b"\n") if content else (b"", b"", b"")
+    try:
+        current = version.decode() == __version__
+        return msgspec.json.Decoder(shape, float_hook=Decimal).decode(data) if current else None
+    except msgspec.DecodeError:
+        return None
+
+
+def recall(store: Store, repo: str, key: str, shape: type[T]) -> T | None:
+    with store.reading() as connection:
+        return unpack(_cached(connection, repo, key), shape)
+
+
+def remember(store: Store, repo: str, key: str, value: object, changes_statuses: bool = False) -> None:
+    content = pack(value)
+    with store.reading() as connection:
+        if _cached(connection, repo, key) == content:
+            return
+    with store.writing() as connection:
+        number = ensure_repository(store, connection, repo)
+        store.upsert(connection, table(Cache), [{"repository_id": number, "key": key, "content": content}])
+        if changes_statuses:
+            changed = update(Repository).where(col(Repository.id) == number)
+            connection.execute(changed.values(revision=Repository.revision + 1))
+
+
+def _cached(connection: Connection, repo: str, key: str) -> bytes | None:
+    return connection.scalar(
+        select(Cache.content).where(Cache.repository_id == id_of(repo), Cache.key == key)
+    )

@@ -1,0 +1,89 @@
+"""The tables. A change here needs a migration."""
+
+from datetime import date, datetime
+
+from sqlalchemy import BigInteger, Table
+from sqlmodel import Field, SQLModel
+
+
+class Repository(SQLModel, table=True):
+    id: int | None = Field(default=None, primary_key=True)
+    key: str = Field(unique=True)  # the name in lower case, as forges compare it
+    name: str
+    revision: int = Field(default=0, sa_type=BigInteger)  # goes up whenever its statuses may have changed
+    ingested_at: datetime | None = None
+
+
+class Checklist(SQLModel, table=True):
+    """Keyed by a hash of its content, so that racing writers agree on the key."""
+
+    id: int = Field(primary_key=True, sa_type=BigInteger, sa_column_kwargs={"autoincrement": False})
+    content: bytes
+
+
+class Run(SQLModel, table=True):
+    """Only results other than a plain pass are stored. Their details lie apart so that like runs group."""
+
+    repository_id: int = Field(primary_key=True)
+    run_id: str = Field(primary_key=True)
+    at: int = Field(sa_type=BigInteger)
+    checklist_id: int = Field(sa_type=BigInteger)
+    version: str
+    subject: str
+    violations: int = Field(sa_type=BigInteger)
+    results: bytes
+    details: bytes
+
+
+class Count(SQLModel, table=True):
+    __tablename__ = "counted"
+
+    repository_id: int = Field(primary_key=True)
+    rule: str = Field(primary_key=True)
+    at: int = Field(primary_key=True, sa_type=BigInteger)
+    runs: int = Field(sa_type=BigInteger)
+    violations: int = Field(sa_type=BigInteger)
+
+
+class Ingested(SQLModel, table=True):
+    """A report that was read with no problem, and what it looked like then."""
+
+    key: str = Field(primary_key=True)
+    stamp: str
+
+
+class Sighting(SQLModel, table=True):
+    """The day an uncommitted rule was first seen."""
+
+    repository_id: int = Field(primary_key=True)
+    slug: str = Field(primary_key=True)
+    day: date
+
+
+class Cache(SQLModel, table=True):
+    repository_id: int = Field(primary_key=True)
+    key: str = Field(primary_key=True)
+    content: bytes
+
+
+class Overview(SQLModel, table=True):
+    """A repository's statuses as last worked out, so that a fleet can be shown at once."""
+
+    repository_id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
+    stamp: str
+    urgency: str
+    counts: bytes
+    statuses: bytes
+
+
+class Cycle(SQLModel, table=True):
+    id: int | None = Field(default=None, primary_key=True)
+    repository_id: int = Field(index=True)
+    started: datetime
+    finished: datetime
+    exit_status: int
+    summary: str
+
+
+def table(model: type[SQLModel]) -> Table:
+    return SQLModel.metadata.tables[str(model.__tablename__)]

@@ -1,0 +1,1 @@
+"""Alembic migrations, applied whenever the store is opened."""
