@@ -1,0 +1,42 @@
+"""`govbot lock`."""
+
+from typing import Annotated
+
+import typer
+
+from govbot.cli.options import AsJson
+from govbot.cli.output import complain, exit_if_faults, print_json, say
+from govbot.core.text import plural
+from govbot.service.project import Project
+
+
+def command(
+    check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if it is stale.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Compile the rules, with their policy values, into the lock file.
+
+    Example: `govbot lock --check`
+    """
+    from govbot.core.rulefile.compile import compile_rules
+    from govbot.core.rulefile.lock import contract_version, is_fresh, render_lock
+
+    project = Project()
+    files, path = project.files_with_rules(), project.layout.lock_file
+    rules = compile_rules(files, project.settings)
+    exit_if_faults(rules.faults)
+    if rules.problems:
+        complain("\n".join(map(str, rules.problems)))
+        raise typer.Exit(1)
+    fresh = path in files and is_fresh(files[path], rules.rules)
+    if not fresh and not check:
+        project.write({path: render_lock(rules.rules)})
+    if as_json:
+        print_json({"path": path, "was_fresh": fresh, "contract_version": contract_version(rules.rules)})
+    elif fresh:
+        say(f"{path} is up to date.")
+    elif check:
+        say(f"{path} is {'stale' if path in files else 'missing'}. Run `govbot lock`.")
+    else:
+        say(f"Wrote {plural(len(rules.rules), 'rule')} to {path}.")
+    raise typer.Exit(1 if check and not fresh else 0)

@@ -1,0 +1,97 @@
+"""`govbot show`."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime
+from typing import Annotated
+
+import typer
+from msgspec.structs import asdict
+
+from govbot.cli.options import AsJson, AsOf
+from govbot.cli.output import exit_if_faults, paint, print_json, say_painted
+from govbot.cli.statuses import wrapped
+from govbot.core.lifecycle.facts import evidence_facts, rule_facts
+from govbot.core.lifecycle.measure import LEGEND
+from govbot.core.lifecycle.wording import past_decision
+from govbot.core.text import plural
+from govbot.model.evidence import Violation
+from govbot.model.ledger import Ledger
+from govbot.model.status import Standing
+from govbot.service.project import Project, today
+
+
+def command(
+    slug: Annotated[str, typer.Argument(help="The rule, which may since have been deleted.")],
+    as_of: AsOf = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show one rule: its text, its evidence, its latest violations and its past decisions.
+
+    Example: `govbot show forbidden/no-release-edits`
+    """
+    from govbot.service.standings import assess_work_tree, recent_violations
+    from govbot.service.stores import open_store
+
+    project, day = Project(), as_of or today()
+    files = project.files_with_rules()
+    with open_store(project) as store:
+        assessment = assess_work_tree(store, project, day, files)
+        standing = assessment.find(slug, deleted_too=True)
+        day = min(day, standing.life.deleted or day)
+        violations = recent_violations(store, standing, day)
+    if as_json:
+        print_json(_as_data(standing, violations, day))
+    else:
+        say_painted(_lines(standing, violations, assessment.ledger, day))
+    exit_if_faults(assessment.ledger.rules.faults)
+
+
+def _as_data(standing: Standing, violations: Sequence[Violation], as_of: date) -> dict[str, object]:
+    life = standing.life
+    return {
+        "as_of": as_of,
+        **asdict(standing.rule),
+        **asdict(standing.status),
+        "deleted": life.deleted,
+        "definition_changes": [definition.day for definition in life.definitions[1:]],
+        "selftest_passed": standing.evidence.selftest,
+        "decisions": [
+            asdict(past.decision)
+            | {
+                "commit": past.commit,
+                "landed": past.landed,
+                "landed_by": past.author,
+                "reverted": past.reverted,
+            }
+            for past in life.decisions
+        ],
+        "violations": [asdict(v) | {"at": datetime.fromtimestamp(v.at, UTC)} for v in violations],
+        "days": standing.evidence.days,
+    }
+
+
+def _lines(standing: Standing, violations: Sequence[Violation], ledger: Ledger, as_of: date) -> Iterator[str]:
+    rule, life, status = standing.rule, standing.life, standing.status
+    place = ledger.rules.places.get(rule.slug)
+    where = f"deleted on {life.deleted}" if life.deleted or not place else f"{place.path}:{place.line}"
+    yield paint(rule.slug, bold=True) + paint(f"  {where}\n", dim=True)
+    yield from (paint(wrapped(line, 2)) for line in rule.description.splitlines())
+    yield paint(f"\n{wrapped(status.reason, 2)}\n", bold=status.due)
+    facts = [*rule_facts(standing, as_of), *evidence_facts(standing, as_of, ledger.settings.lifecycle)]
+    for label, value in facts:
+        yield paint(f"  {label:<16} ", "cyan") + paint(value)
+    yield paint(f"  {'':<16} {LEGEND}", dim=True)
+    if violations:
+        yield paint("\nLatest violations", bold=True)
+    for v in violations:
+        marks = (f"{v.waived:,} waived" if v.waived else "", "replayed" if v.origin == "replayed" else "")
+        parts = (plural(v.violations, "violation"), *marks, v.subject[:16], v.detail)
+        yield paint(f"  {datetime.fromtimestamp(v.at, UTC):%Y-%m-%d %H:%M}  {'  '.join(filter(None, parts))}")
+    if life.decisions:
+        yield paint("\nDecisions", bold=True)
+    for past in reversed(life.decisions):
+        yield paint(f"  {past_decision(past)}  ") + paint(past.commit[:10] or "not committed", dim=True)
+        if past.decision.reason:
+            yield paint(wrapped(past.decision.reason, 4))
+        if past.decision.evidence and past.decision.evidence not in past.decision.reason:
+            yield paint(wrapped(f"Evidence then: {past.decision.evidence}", 4), dim=True)

@@ -1,0 +1,53 @@
+"""What `keep`, `lower`, `delete` and `restore` share."""
+
+import os
+import shlex
+from datetime import date
+from typing import Annotated
+
+import typer
+
+from govbot.cli.output import note, print_diff, print_json, say
+from govbot.model.history import Action
+from govbot.model.rule import Severity
+from govbot.service.project import Project, today
+
+Slugs = Annotated[list[str], typer.Argument(metavar="SLUG...", help="The rule, or several.")]
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. Without one, the evidence is recorded.")]
+AsPull = Annotated[bool, typer.Option("--pr", help="Send it as a pull request; leave the work tree alone.")]
+
+
+def decide(
+    action: Action,
+    slugs: list[str],
+    reason: str,
+    as_of: date | None,
+    dry_run: bool,
+    as_pull: bool,
+    as_json: bool,
+    to: Severity = "info",
+) -> None:
+    from govbot.service.deciding import MESSAGE_FILE, draft_decisions, write_draft
+    from govbot.service.stores import open_store
+
+    project, sent = Project(), None
+    project.files_with_rules()
+    with open_store(project) as store:
+        draft = draft_decisions(store, project, slugs, action, reason, as_of or today(), to)
+        if as_pull and not dry_run:
+            from govbot.service.sending import send_decisions
+
+            sent = send_decisions(store, project, draft.decisions)
+    if not dry_run and not as_pull:
+        write_draft(project, draft)
+    for caution in draft.cautions:
+        note(caution)
+    if as_json:
+        print_json({"decisions": draft.decisions, "diff": draft.diff, "written": not dry_run, "sent": sent})
+        return
+    print_diff(draft.diff)
+    if sent:
+        say(f"\nSent as {sent}")
+    elif not dry_run and project.git:
+        paths = [os.path.relpath(project.root / path) for path in (MESSAGE_FILE, *draft.edits)]
+        say(f"\nCommit it with its record:\n  git commit -F {shlex.join(paths)}")

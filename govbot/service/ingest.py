@@ -1,0 +1,178 @@
+"""Reading reports into the store."""
+
+import io
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from stat import S_ISREG
+from typing import cast
+
+from govbot.core.reports.context import Context, Item
+from govbot.core.reports.read import read_report
+from govbot.git.repository import Git, find_root
+from govbot.model.errors import Problem, Unreadable
+from govbot.model.evidence import Count, Run
+from govbot.store.database import Store
+from govbot.store.writing import RunWriter, ingested_stamps
+
+MAX_PROBLEMS = 20  # named for each report; more are only counted
+
+Progress = Callable[[int, int], None]  # bytes read, of so many
+
+
+@dataclass(frozen=True)
+class Report:
+    """A report from anywhere. One that has a `stamp` is not read again until the stamp changes."""
+
+    name: str
+    open: Callable[[], io.BufferedReader]
+    time: Callable[[], datetime]
+    identity: str = ""
+    stamp: str = ""
+    size: int = 0
+
+
+@dataclass
+class Ingested:
+    reports: int = 0
+    unchanged: int = 0
+    runs: int = 0
+    new: int = 0
+    violations: int = 0
+    repos: set[str] = field(default_factory=set)
+    fired: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # by repository, tool and id
+    problems: list[Problem] = field(default_factory=list)
+
+
+def ingest(
+    store: Store,
+    reports: Iterable[Report | Problem],
+    repo: str | None,
+    repo_is_fixed: bool = False,
+    at: datetime | None = None,
+    progress: Progress | None = None,
+    into: Ingested | None = None,
+) -> Ingested:
+    summary, now = into or Ingested(), datetime.now(UTC)
+    wanted = _not_yet_ingested(store, reports, f"{repo} {repo_is_fixed} {at}", summary)
+    writer = RunWriter(store, now)
+    done, total = 0, sum(report.size for report, _ in wanted)
+    for report, key in wanted:
+        context = Context(report.name, repo, now, cache(report.time), at, repo_is_fixed)
+        part = Ingested(reports=1)
+        try:
+            with report.open() as stream:
+                items = read_report(stream, context)
+                if progress and report.size > 2**20:
+                    items = _reporting(items, stream, done, total, progress)
+                writer.add(_tallied(items, part, report.name))
+        except Unreadable as fault:
+            part = Ingested(problems=[fault.at(report.name)])
+        except OSError as error:
+            part = Ingested(
+                problems=[Problem(report.name, None, f"this cannot be read: {error.strerror}", "")]
+            )
+        if report.stamp and not part.problems:
+            writer.mark_ingested(key, report.stamp)
+        _add(summary, part)
+        done += report.size
+        if progress:
+            progress(done, total)
+    writer.flush()
+    summary.new += writer.changed
+    return summary
+
+
+def _not_yet_ingested(
+    store: Store, reports: Iterable[Report | Problem], options: str, summary: Ingested
+) -> list[tuple[Report, str]]:
+    keyed: dict[str, Report] = {}
+    for report in reports:
+        if isinstance(report, Problem):
+            summary.problems.append(report)
+        else:
+            keyed[sha256(ascii((report.identity, options)).encode()).hexdigest()[:32]] = report
+    stamps = ingested_stamps(store, list(keyed))
+    wanted = [(report, key) for key, report in keyed.items() if stamps.get(key) != report.stamp]
+    summary.unchanged += len(keyed) - len(wanted)
+    return wanted
+
+
+def _tallied(items: Iterable[Item], part: Ingested, name: str) -> Iterator[Run | Count]:
+    bad = 0
+    for item in items:
+        if isinstance(item, Run):
+            part.runs += 1
+            for result in item.results:
+                if result.violations and item.checklist.origin != "selftest":
+                    part.fired[item.repo, item.checklist.tool, result.rule] += result.violations
+        elif isinstance(item, Count):
+            part.runs += item.runs
+            if item.violations:
+                part.fired[item.repo, "", item.rule] += item.violations
+        else:
+            if (bad := bad + 1) <= MAX_PROBLEMS:
+                part.problems.append(item)
+            continue
+        part.repos.add(item.repo)
+        yield item
+    if bad > MAX_PROBLEMS:
+        part.problems.append(Problem(name, None, f"{bad - MAX_PROBLEMS:,} more lines cannot be read", ""))
+
+
+def _reporting(
+    items: Iterable[Item], stream: io.BufferedReader, done: int, total: int, progress: Progress
+) -> Iterator[Item]:
+    for number, item in enumerate(items):
+        if number % 2_000 == 0:
+            progress(done + stream.tell(), total)
+        yield item
+
+
+def _add(summary: Ingested, part: Ingested) -> None:
+    summary.reports += part.reports
+    summary.runs += part.runs
+    summary.violations += part.fired.total()
+    summary.repos |= part.repos
+    summary.fired.update(part.fired)
+    summary.problems += part.problems
+
+
+def standard_input() -> Report:
+    stream = cast(io.BufferedReader, sys.stdin.buffer)
+    return Report("standard input", lambda: stream, lambda: datetime.now(UTC))
+
+
+def file_reports(paths: Iterable[Path | Problem]) -> Sequence[Report | Problem]:
+    root_of = cache(lambda folder: find_root(folder.resolve()))
+    unchanged_in = cache(lambda root: Git(root).unchanged_files())
+
+    def time_of(path: Path, modified: float) -> datetime:
+        """A checkout gives every file today's date, so a committed report goes by its commit."""
+        if root := root_of(path.parent):
+            relative = (path.parent.resolve() / path.name).relative_to(root).as_posix()
+            if relative in unchanged_in(root) and (committed := Git(root).last_commit_time(relative)):
+                return committed
+        return datetime.fromtimestamp(modified, UTC)
+
+    def report(path: Path) -> Report | Problem:
+        try:
+            about = path.stat()
+        except OSError as error:
+            return Problem(str(path), None, f"this cannot be read: {error.strerror}", "")
+        stamp = f"{about.st_size} {about.st_mtime_ns} {about.st_ctime_ns} {about.st_ino}"
+        return Report(
+            str(path),
+            lambda: path.open("rb"),
+            lambda: time_of(path, about.st_mtime),
+            str(path.absolute()),
+            stamp if S_ISREG(about.st_mode) else "",
+            about.st_size,
+        )
+
+    return [path if isinstance(path, Problem) else report(path) for path in paths]

@@ -1,0 +1,96 @@
+"""Reading a repository's rules and their history, each commit only once."""
+
+from datetime import date
+from hashlib import sha256
+
+import msgspec
+from msgspec.structs import replace
+
+from govbot.core.history import advance
+from govbot.core.layout import CODEOWNERS_FILES, Files, Layout
+from govbot.core.rulefile.compile import compile_rules
+from govbot.core.rulefile.owners import file_owners
+from govbot.git.log import continues, snapshots
+from govbot.git.repository import Git
+from govbot.model.history import Commit, History
+from govbot.model.ledger import Ledger
+from govbot.model.rule import RuleSet
+from govbot.model.settings import Settings
+from govbot.service.project import Project, today
+from govbot.store.database import Store
+from govbot.store.repositories import first_seen, recall, remember
+
+
+def work_tree_ledger(store: Store, project: Project, files: Files) -> Ledger:
+    """The committed history, with the work tree's changes as if they were committed today."""
+    git, settings = project.git, project.settings
+    head = git.commit_of("HEAD") if git else None
+    if git and head:
+        ledger = ledger_at(store, project.name, git, head, settings, "work tree")
+    else:
+        ledger = Ledger(settings=settings, rules=RuleSet(), history=History())
+    if ledger.digest != _digest(files, project.layout):
+        rules = compile_rules(files, settings)
+        advance(ledger.history, ledger.rules, rules, Commit("", today(), "the work tree", ""))
+        ledger.rules = rules
+    ledger.owners = file_owners(files, settings)
+    first_step = 1 if ledger.history.cut_off else 0
+    lives = ledger.history.lives
+    if new := {
+        slug for slug, life in lives.items() if not life.born and life.definitions[0].step > first_step
+    }:
+        ledger.first_seen = first_seen(store, project.name, new, today())
+    return ledger
+
+
+def ledger_at(store: Store, repo: str, git: Git, commit: str, settings: Settings, line: str) -> Ledger:
+    """`line` names the branch being followed, since each keeps its own place in the cache."""
+    key, layout = f"ledger of {line}", Layout(settings)
+    ledger = recall(store, repo, key, Ledger)
+    if ledger and (ledger.history.cut_off or _reads_differently(ledger.settings, settings)):
+        ledger = None
+    if ledger and ledger.commit == commit and ledger.settings == settings:
+        return ledger
+    if (
+        not ledger
+        or not ledger.commit
+        or not (ledger.commit == commit or continues(git, ledger.commit, commit))
+    ):
+        ledger = Ledger(settings=settings, rules=RuleSet(), history=History(cut_off=not _deepen(git)))
+    _catch_up(ledger, git, commit, layout, today())
+    codeowners = git.files(commit, CODEOWNERS_FILES, CODEOWNERS_FILES.__contains__)
+    rule_files = {place.path: b"" for place in ledger.rules.places.values()}
+    ledger = replace(
+        ledger, settings=settings, commit=commit, owners=file_owners(codeowners | rule_files, settings)
+    )
+    remember(store, repo, key, ledger)
+    return ledger
+
+
+def _catch_up(ledger: Ledger, git: Git, commit: str, layout: Layout, day: date) -> None:
+    files = None
+    for change, files in snapshots(git, layout, ledger.commit, commit, day):
+        rules = compile_rules(files, ledger.settings)
+        advance(ledger.history, ledger.rules, rules, change)
+        ledger.rules = rules
+    if files is not None:
+        ledger.digest = _digest(files, layout)
+
+
+def _deepen(git: Git) -> bool:
+    """Fetch what a shallow clone lacks: without it, rules look new and changes to checks are hidden."""
+    if git.is_shallow():
+        git.call("fetch", "--unshallow", "--no-tags", "--no-write-fetch-head", "--refmap=", "origin", "HEAD")
+        return not git.is_shallow()
+    return True
+
+
+def _reads_differently(one: Settings, other: Settings) -> bool:
+    return any(
+        getattr(one, key) != getattr(other, key) for key in ("rule_file", "policy_folder", "categories")
+    )
+
+
+def _digest(files: Files, layout: Layout) -> str:
+    sources = sorted((path, data) for path, data in files.items() if layout.is_source(path))
+    return sha256(msgspec.msgpack.encode(sources)).hexdigest()

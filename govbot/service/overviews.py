@@ -1,0 +1,56 @@
+"""Statuses across every repository in the store. They are kept, and worked out again only when stale."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+
+from msgspec.structs import astuple
+
+from govbot.core.lifecycle.assess import assess, assess_unread, totals, urgency
+from govbot.model.evidence import RunGroup
+from govbot.model.ledger import Ledger
+from govbot.model.status import Standing, Status, Totals
+from govbot.store import overviews
+from govbot.store.database import Store
+from govbot.store.reading import RunReader, run_groups
+from govbot.store.repositories import recall, unpack
+
+_REPOSITORIES_A_WRITE = 500
+
+
+def refresh_overviews(store: Store, as_of: date, repo: str | None = None) -> None:
+    outdated = overviews.outdated(store, as_of, repo)
+    for start in range(0, len(outdated), _REPOSITORIES_A_WRITE):
+        rows = []
+        with store.reading() as connection:
+            reader = RunReader(connection)
+            for stale in outdated[start : start + _REPOSITORIES_A_WRITE]:
+                found = _standings(stale.name, unpack(stale.rules, Ledger), reader.groups(stale.id), as_of)
+                statuses = [standing.status for standing in found]
+                first = " ".join(map(str, urgency(statuses[0]))) if statuses else "~"
+                rows.append(overviews.overview_row(stale, statuses, totals(statuses), first))
+        overviews.save_overviews(store, rows)
+
+
+def all_statuses(store: Store, as_of: date) -> list[Status]:
+    refresh_overviews(store, as_of)
+    return sorted(overviews.stored_statuses(store), key=urgency)
+
+
+def most_urgent(store: Store, rules: int) -> tuple[list[Status], Totals]:
+    """The first rules and the totals as last stored, without waiting for anything to be worked out."""
+    statuses = sorted(overviews.stored_statuses(store, repositories=rules), key=urgency)
+    return statuses[:rules], _sum(overviews.stored_totals(store))
+
+
+def stored_standings(store: Store, repo: str, as_of: date) -> tuple[Ledger | None, list[Standing]]:
+    """Any repository's rules as govbot last read them, for looking at one rule of a fleet."""
+    ledger = recall(store, repo, overviews.RULES_KEY, Ledger)
+    return ledger, _standings(repo, ledger, run_groups(store, repo), as_of)
+
+
+def _standings(repo: str, ledger: Ledger | None, groups: Sequence[RunGroup], as_of: date) -> list[Standing]:
+    return assess(repo, ledger, groups, as_of) if ledger else assess_unread(repo, groups, as_of)
+
+
+def _sum(parts: Iterable[Totals]) -> Totals:
+    return Totals(*map(sum, zip(*map(astuple, parts), strict=True)))

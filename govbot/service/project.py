@@ -1,0 +1,101 @@
+"""The repository that a command is run in, as its work tree stands."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from datetime import UTC, date, datetime
+from functools import cached_property
+from pathlib import Path
+
+from govbot.core.layout import CODEOWNERS_FILES, MAX_FILE_BYTES, SETTINGS_FILE, STATE_FOLDER, Files, Layout
+from govbot.core.remotes import parse_remote
+from govbot.git.repository import Git, find_root, within_limit
+from govbot.model.errors import BadInput
+from govbot.model.settings import Settings
+from govbot.settings.file import read_settings
+
+
+def today() -> date:
+    return datetime.now(UTC).date()
+
+
+class Project:
+    def __init__(self, folder: Path | None = None) -> None:
+        folder = (folder or Path.cwd()).resolve()
+        git_root = find_root(folder)
+        marks = (SETTINGS_FILE, Settings().rule_file)
+        marked = (p for p in (folder, *folder.parents) if any((p / mark).exists() for mark in marks))
+        root = git_root or next(marked, None)
+        self.is_repository = root is not None
+        self.root = root or folder
+        self.git = Git(git_root) if git_root else None
+        self.settings = read_settings(self.read(SETTINGS_FILE))
+        self.layout = Layout(self.settings)
+
+    @cached_property
+    def name(self) -> str:
+        if self.settings.repo:
+            return self.settings.repo
+        remote = parse_remote(self.git.origin_url()) if self.git else None
+        return remote.name if remote else self.root.name
+
+    def path(self, relative: str) -> Path:
+        """Where a file of the repository is. A link could lead anywhere, so none is followed."""
+        path = self.root / relative
+        if path.resolve() != path:
+            raise BadInput(f"{relative} is a symbolic link or lies behind one, which govbot does not follow.")
+        return path
+
+    def read(self, relative: str) -> bytes | None:
+        if not (self.root / relative).is_file():
+            return None
+        with self.path(relative).open("rb") as file:
+            return within_limit(relative, file.read(MAX_FILE_BYTES + 1))
+
+    def files(self) -> Files:
+        """The rule files, policies, lock and CODEOWNERS."""
+        layout = self.layout
+        beside = (p for folder in layout.folders for p in (self.root / folder).glob("*"))
+        sources = filter(layout.is_source, (path.relative_to(self.root).as_posix() for path in beside))
+        paths = (*sorted(sources), layout.lock_file, *CODEOWNERS_FILES)
+        return {path: data for path in paths if (data := self.read(path)) is not None}
+
+    def files_with_rules(self) -> Files:
+        files = self.files()
+        if not self.layout.rule_files(files):
+            raise BadInput(
+                f"There is no {self.layout.rule_file} in {self.root}. Run `govbot init` to start one, "
+                "or set `rule_file` in govbot.toml."
+            )
+        return files
+
+    def write(self, edits: Mapping[str, bytes | None]) -> None:
+        """All the new content is on disk before any file is replaced, so none is left half-written."""
+        drafts = {}
+        try:
+            for relative, data in edits.items():
+                if data is not None:
+                    path = self.path(relative)
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    draft = drafts[path] = path.with_name(f".{path.name}.{os.getpid()}.draft")
+                    with draft.open("xb") as file:
+                        file.write(data)
+                        file.flush()
+                        os.fsync(file.fileno())
+                    if path.exists():
+                        shutil.copymode(path, draft)
+            for path, draft in drafts.items():
+                draft.replace(path)
+        finally:
+            for draft in drafts.values():
+                draft.unlink(missing_ok=True)
+        for relative, data in edits.items():
+            if data is None:
+                self.path(relative).unlink(missing_ok=True)
+
+    def state_folder(self) -> Path:
+        folder = self.path(STATE_FOLDER)
+        if not (folder / ".gitignore").exists():
+            folder.mkdir(exist_ok=True)
+            self.path(f"{STATE_FOLDER}/.gitignore").write_text("*\n")
+        return folder

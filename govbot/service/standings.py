@@ -1,0 +1,90 @@
+"""One repository's rules as of a day: its ledger and its runs put through the lifecycle."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from govbot.core.dates import day_of
+from govbot.core.layout import Files
+from govbot.core.lifecycle.assess import assess, assess_life
+from govbot.core.lifecycle.claims import Claims
+from govbot.core.lifecycle.tally import results_by_rule
+from govbot.core.text import did_you_mean, slugify
+from govbot.model.errors import BadInput
+from govbot.model.evidence import RunGroup, Violation
+from govbot.model.ledger import Ledger
+from govbot.model.status import Standing, Status
+from govbot.service.ledgers import work_tree_ledger
+from govbot.service.project import Project
+from govbot.store.database import Store
+from govbot.store.overviews import RULES_KEY
+from govbot.store.reading import failing_runs, run_groups
+from govbot.store.repositories import remember
+
+
+@dataclass
+class Assessment:
+    repo: str
+    as_of: date
+    ledger: Ledger
+    groups: list[RunGroup]
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        """Most urgent first."""
+        return assess(self.repo, self.ledger, self.groups, self.as_of)
+
+    @property
+    def statuses(self) -> list[Status]:
+        return [standing.status for standing in self.standings]
+
+    def find(self, name: str, deleted_too: bool = False) -> Standing:
+        """The rule with this slug, or one that it had before."""
+        slug = slugify(name)
+        for standing in self.standings:
+            if standing.rule.slug == slug:
+                return standing
+        for standing in self.standings:
+            if slug in standing.rule.aliases or any(old.slug == slug for old in standing.life.names):
+                return standing
+        for life in reversed(self.ledger.history.deleted):
+            if life.rule.slug == slug and life.deleted:
+                if not deleted_too:
+                    raise BadInput(
+                        f"{slug} was deleted on {life.deleted}. Revert that commit to bring it back."
+                    )
+                return assess_life(self.repo, self.ledger, life, self.groups, min(self.as_of, life.deleted))
+        if slug in self.ledger.rules.faulty:
+            raise BadInput("\n".join(map(str, self.ledger.rules.faults)))
+        known = self.ledger.rules.places
+        ending = "".join([f"Did you mean {s}?" for s in known if s.endswith(f"/{slug}")][:1])
+        hint = ending or did_you_mean(slug, known) or "`govbot status` lists them."
+        raise BadInput(f"There is no rule {slug}. {hint}")
+
+
+def assess_ledger(store: Store, repo: str, ledger: Ledger, as_of: date) -> Assessment:
+    """Also keeps these rules as the repository's own for views of the whole store."""
+    remember(store, repo, RULES_KEY, ledger, changes_statuses=True)
+    return Assessment(repo, as_of, ledger, run_groups(store, repo))
+
+
+def assess_work_tree(store: Store, project: Project, as_of: date, files: Files | None = None) -> Assessment:
+    ledger = work_tree_ledger(store, project, files or project.files_with_rules())
+    return assess_ledger(store, project.name, ledger, as_of)
+
+
+def recent_violations(store: Store, standing: Standing, as_of: date, most: int = 10) -> list[Violation]:
+    claims = Claims([standing.life])
+    found: list[Violation] = []
+    for run in failing_runs(store, standing.status.repo):
+        group = RunGroup(day_of(run.at), run.checklist, "", run.results, 1, run.at)
+        result = results_by_rule(group, claims).get(standing.rule.slug)
+        if result and result.violations and group.day <= as_of and run.checklist.origin != "selftest":
+            found.append(
+                Violation(
+                    run.at, result.violations, result.waived, run.subject, result.detail, run.checklist.origin
+                )
+            )
+            if len(found) == most:
+                break
+    return found

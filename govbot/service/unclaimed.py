@@ -1,0 +1,29 @@
+"""Violations that were just ingested and that none of the current repository's rules claims."""
+
+from collections import Counter
+
+from govbot.core.lifecycle.claims import Claims
+from govbot.model.history import Life, Name
+from govbot.service.ingest import Ingested
+from govbot.service.project import Project
+
+
+def unclaimed(project: Project, ingested: Ingested) -> dict[str, int]:
+    """Their counts by id, busiest first."""
+    name = project.name.lower()
+    fired = [
+        (tool, rule, count) for (repo, tool, rule), count in ingested.fired.items() if repo.lower() == name
+    ]
+    if not fired:
+        return {}
+    from govbot.core.rulefile.compile import compile_rules
+
+    rules = compile_rules(project.files(), project.settings).rules
+    claims = Claims(
+        Life(rule=r, born=None, names=[Name(r.slug)], definitions=[], severities=[]) for r in rules
+    )
+    strays: Counter[str] = Counter()
+    for tool, rule, count in fired:
+        if not claims.of(tool, rule):
+            strays[f"{tool}:{rule}" if tool else rule] += count
+    return dict(strays.most_common())

@@ -1,0 +1,28 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support.repo import Repo
+
+pytest_plugins = ["tests.support.databases", "tests.support.forge"]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch):
+    """No test sees the developer's git settings, database or tokens."""
+    for name in list(os.environ):
+        ours = name.startswith("GOVBOT_") and not name.startswith(("GOVBOT_TEST_", "GOVBOT_REQUIRE_"))
+        if ours or name.startswith(("GIT_", "GITHUB_", "GH_")) or name == "CI":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """An empty git repository called `shop`."""
+    return Repo(tmp_path / "shop")
