@@ -1,0 +1,23 @@
+"""`python -m tests.benchmarks [NAME...]` runs each `bench_NAME.py`, whose `measure` yields rows."""
+
+import os
+import pkgutil
+import random
+import sys
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+found = [
+    module.name[6:] for module in pkgutil.iter_modules([Path(__file__).parent]) if module.name[:6] == "bench_"
+]
+seed = int(os.environ.get("SEED", random.randrange(10**6)))
+print(f"Seed {seed}, {os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
+print("| Work | govbot | Peer | Ratio | Target | Note |\n|---|---|---|---|---|---|", flush=True)
+missed = 0
+for name in sys.argv[1:] or [name for name in found if name != "large"]:
+    with TemporaryDirectory(prefix="govbot-bench-") as folder:
+        for row in import_module(f"tests.benchmarks.bench_{name}").measure(Path(folder), random.Random(seed)):
+            print(row, flush=True)
+            missed += not row.met
+sys.exit(1 if missed else 0)
