@@ -2,7 +2,7 @@
 
 import json
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
 from posixpath import basename, splitext
@@ -14,6 +14,10 @@ from govbot.core.text import decode, one_line
 from govbot.model.errors import Unreadable
 from govbot.model.rule import Policy
 
+MAX_POLICY_BYTES = 256 * 2**10
+MAX_DEPTH = 20
+MAX_EXPONENT = 100
+
 EXACT_JSON = msgspec.json.Encoder(decimal_format="number")
 _AS_JSON = msgspec.json.Decoder(float_hook=Decimal)
 
@@ -21,23 +25,11 @@ _AS_JSON = msgspec.json.Decoder(float_hook=Decimal)
 @lru_cache(maxsize=1_000)
 def load_policy(path: str, data: bytes) -> Policy:
     name, ending = splitext(basename(path))
-    try:
-        # Through JSON, so that a value is the same in every format and when it comes back from a cache.
-        document = _AS_JSON.decode(EXACT_JSON.encode(_PARSERS[ending.lower()](decode(data))))
-    except (ValueError, TypeError, RecursionError) as error:
-        raise Unreadable(f"this policy does not parse: {one_line(str(error))}", "Mend its syntax.") from None
-    if not isinstance(document, dict):
-        raise Unreadable("a policy is a table of names and values", "Give it a version, an owner and values.")
-    values = {str(key): value for key, value in document.items()}
-    version, owner, decision = (values.pop(key, None) for key in ("version", "owner", "decision"))
-    return Policy(
-        name=name,
-        path=path,
-        version=None if version is None else str(version),
-        owner=None if owner is None else str(owner),
-        values=values,
-        decision=decision,
-    )
+    values = _document(ending.lower(), data)
+    version, owner = _label(values, "version"), _label(values, "owner")
+    decision = values.pop("decision", None)
+    unique(flatten(values, name))  # the key "a.b" and the key b of a table a have one name
+    return Policy(name=name, path=path, version=version, owner=owner, values=values, decision=decision)
 
 
 def flatten(values: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
@@ -49,17 +41,67 @@ def flatten(values: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]
             yield f"{prefix}.{key}", value
 
 
-def _parse_yaml(text: str) -> Any:
-    import yaml  # slow to import, and many repositories have no YAML policy
+def unique(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise Unreadable(f"{key} is set twice", "Keep one of them.")
+        table[key] = value
+    return table
 
+
+def _document(ending: str, data: bytes) -> dict[str, Any]:
+    if ending not in _PARSERS:
+        raise Unreadable("this is not a policy file", f"Its name must end in {', '.join(_PARSERS)}.")
+    if len(data) > MAX_POLICY_BYTES:
+        raise Unreadable(f"this policy is over {MAX_POLICY_BYTES // 2**10} KB", "Split it.")
     try:
-        return yaml.safe_load(text)
-    except yaml.YAMLError as error:
-        raise ValueError(error) from None
+        document = _PARSERS[ending](decode(data))
+    except Unreadable:
+        raise
+    except (ValueError, ArithmeticError, RecursionError) as error:
+        raise Unreadable(f"this policy does not parse: {one_line(str(error))}", "Mend its syntax.") from None
+    if not isinstance(document, dict):
+        raise Unreadable("a policy is a table of names and values", "Give it a version, an owner and values.")
+    _check(document, ())
+    try:
+        # Through JSON, so that a value is the same in every format and when it comes back from a cache.
+        return dict(_AS_JSON.decode(EXACT_JSON.encode(document)))
+    except (ValueError, OverflowError) as error:
+        raise Unreadable(f"this policy holds a value that cannot be kept: {error}", "Correct it.") from None
+
+
+def _check(value: Any, keys: tuple[str, ...]) -> None:
+    if len(keys) > MAX_DEPTH:
+        raise Unreadable(f"{keys[0]} is nested more than {MAX_DEPTH} deep", "Flatten it.")
+    if isinstance(value, Decimal) and not (value.is_finite() and abs(value.adjusted()) <= MAX_EXPONENT):
+        cause = f"{'.'.join(keys)} is {value}, which nothing can be measured against"
+        raise Unreadable(cause, "Write an ordinary number.")
+    if isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            _check(inner, (*keys, str(key)))
+
+
+def _label(values: dict[str, Any], key: str) -> str | None:
+    value = values.pop(key, None)
+    if isinstance(value, bool | list | dict):
+        raise Unreadable(f"{key} is not a piece of text", "Write one value, in quotes.")
+    return None if value is None else str(value).strip() or None
+
+
+def _parse_json(text: str) -> Any:
+    return json.loads(text, parse_float=Decimal, parse_constant=Decimal, object_pairs_hook=unique)
+
+
+def _parse_yaml(text: str) -> Any:
+    # PyYAML is slow to import, and many repositories have no YAML policy.
+    from govbot.core.policies.plain_yaml import parse_yaml
+
+    return parse_yaml(text)
 
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
-    ".json": lambda text: json.loads(text, parse_float=Decimal),
+    ".json": _parse_json,
     ".toml": lambda text: tomllib.loads(text, parse_float=Decimal),
     ".yaml": _parse_yaml,
     ".yml": _parse_yaml,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,32 +14,51 @@ REFERENCE = re.compile(r"\$\{\s*([\w-]+(?:\.[\w-]+)+)\s*\}")
 
 
 def pins(policies: Mapping[str, Policy]) -> dict[str, Pin]:
+    """Every value that is set. A decision is pinned too: changing it changes what a version means."""
     return {
         name: Pin(value, policy.version or "")
         for policy in policies.values()
-        for name, value in flatten(policy.values, policy.name)
+        for name, value in flatten(policy.values | {"decision": policy.decision}, policy.name)
+        if value is not None
     }
+
+
+def within(table: str, known: Mapping[str, Pin]) -> dict[str, Pin]:
+    """The values of one policy, or of one of its nested tables."""
+    return {name: known[name] for name in sorted(known) if name.startswith(f"{table}.")}
 
 
 def spell(value: Any) -> str:
     """A value as it reads in a sentence or an argument."""
     if isinstance(value, list):
         return ", ".join(map(spell, value))
+    if isinstance(value, dict):
+        return f"({', '.join(f'{key}: {spell(inner)}' for key, inner in value.items())})"
+    if isinstance(value, Decimal):
+        return f"{value:f}"
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def resolve(rule: Rule, known: Mapping[str, Pin]) -> tuple[Rule, list[str]]:
-    """The rule with its values filled in, and the names that no policy holds."""
-    texts = [rule.description, *(v if isinstance(v, str) else " ".join(v) for v in rule.arguments.values())]
-    names = sorted(set(REFERENCE.findall("\n".join(texts))))
+    """The rule with its values filled in, and the names that no policy holds.
+
+    A description may quote a whole table. An argument may not, since no check could read one.
+    """
+    texts = (v if isinstance(v, str) else " ".join(v) for v in rule.arguments.values())
+    in_arguments = set(REFERENCE.findall("\n".join(texts)))
+    names = sorted(in_arguments.union(REFERENCE.findall(rule.description)))
     pinned = {name: known[name] for name in names if name in known}
+    quoted = dict(pinned)
+    for name in names:
+        if name not in known and name not in in_arguments and (table := within(name, known)):
+            pinned |= table
+            quoted[name] = Pin({key[len(name) + 1 :]: pin.value for key, pin in table.items()}, "")
     if rule.check == "policy":  # it judges by the whole policy
-        prefix = f"{rule.arguments.get('policy')}."
-        pinned |= {name: pin for name, pin in sorted(known.items()) if name.startswith(prefix)}
+        pinned |= within(str(rule.arguments.get("policy")), known)
     if pinned:
-        arguments = {name: _fill_argument(value, pinned) for name, value in rule.arguments.items()}
-        rule = replace(rule, arguments=arguments, description=_fill(rule.description, pinned), pinned=pinned)
-    return rule, [name for name in names if name not in known]
+        arguments = {name: _fill_argument(value, quoted) for name, value in rule.arguments.items()}
+        rule = replace(rule, arguments=arguments, description=_fill(rule.description, quoted), pinned=pinned)
+    return rule, [name for name in names if name not in quoted]
 
 
 def _fill(text: str, pinned: Mapping[str, Pin]) -> str:
