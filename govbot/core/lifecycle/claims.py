@@ -42,7 +42,7 @@ class Claims:
             found = self._found[tool, reported] = self._by_name.get(reported, []) + [
                 claim
                 for tool_glob, id_glob, claim in self._by_glob
-                if its_id and _matches(its_tool, tool_glob) and _matches(its_id, id_glob)
+                if its_id and _matches(its_tool, tool_glob) and _claims(id_glob, its_tool, its_id)
             ]
         return found
 
@@ -63,6 +63,11 @@ class Claims:
                 if claim not in checked[claim.slug]:
                     checked[claim.slug].append(claim)
         return checked
+
+
+def _claims(glob: str, tool: str, reported: str) -> bool:
+    """SARIF may narrow a rule's id, as `CA5350/md5`. Missing that finding would make a false pass."""
+    return _matches(reported, glob) or (tool != "junit" and _matches(reported.rpartition("/")[0], glob))
 
 
 def _matches(text: str, glob: str) -> bool:

@@ -1,52 +1,59 @@
 """Telling reports apart by their content, and handing each to its reader."""
 
 import codecs
-import gzip
 import io
 import json
-import zlib
 from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Any
 
 import msgspec
 
+from govbot.core.reports.archives import GZIP, ZIP, read_archive
+from govbot.core.reports.conftest_json import is_conftest, read_conftest
 from govbot.core.reports.context import Context, Item
 from govbot.core.reports.counts import read_counts
+from govbot.core.reports.junit import read_junit
+from govbot.core.reports.limits import MAX_ARCHIVE, MAX_JSON, MAX_LINE, MAX_SARIF, MAX_TEXT, MB, read_whole
 from govbot.core.reports.receipts import read_receipts
 from govbot.core.reports.rule_report import read_rule_report, rule_lists
+from govbot.core.reports.sarif import is_sarif, read_sarif
 from govbot.model.errors import Unreadable
 
-MAX_DOCUMENT = 512 * 2**20  # a report that must be read whole; JSON Lines are streamed
-MAX_LINE = 4 * 2**20
 _HEAD = 64 * 2**10
+_ARCHIVES = (GZIP, *ZIP)
 
 
 def read_report(stream: io.BufferedReader, context: Context) -> Iterator[Item]:
     """The report's runs, counts and bad lines. `Unreadable` means that none of it should be kept."""
-    try:
-        gzipped = stream.peek(2)[:2] == b"\x1f\x8b"
-        yield from _read(io.BufferedReader(gzip.GzipFile(fileobj=stream)) if gzipped else stream, context)
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise Unreadable(f"this archive is damaged: {error}", "Fetch or write it again.") from None
+    if stream.peek(4).startswith(_ARCHIVES):
+        yield from read_archive(bytes(read_whole(b"", stream, MAX_ARCHIVE, "archive")), context, _read)
+    else:
+        yield from _read(stream, context)
 
 
 def _read(stream: IO[bytes], context: Context) -> Iterator[Item]:
     head = stream.read(_HEAD)
-    if json.detect_encoding(head) not in ("utf-8", "utf-8-sig"):
-        whole = _rest(head, stream)
-        return _read(io.BytesIO(whole.decode(json.detect_encoding(whole), "replace").encode()), context)
+    if head.startswith(_ARCHIVES):
+        raise Unreadable("this is an archive inside an archive", "Unpack the outer one.")
+    if (encoding := json.detect_encoding(head)) not in ("utf-8", "utf-8-sig"):
+        whole = read_whole(head, stream, MAX_TEXT, "UTF-16 report")
+        return _read(io.BytesIO(whole.decode(encoding, "replace").encode()), context)
     head = head.removeprefix(codecs.BOM_UTF8)
-    if not head.strip():
+    start = head.lstrip()[:1]
+    if not start:
         raise Unreadable(
             "this file is empty", "An empty report is no evidence: check the tool that wrote it."
         )
+    if is_sarif(head):
+        return read_sarif(read_whole(head, stream, MAX_SARIF, "SARIF log"), context)
+    if start == b"<":
+        return read_junit(read_whole(head, stream, MAX_TEXT, "XML"), context)
     if _is_json_lines(head):
         return read_receipts(_lines(head + stream.readline(MAX_LINE), stream), context)
-    data = _rest(head, stream)
-    if head.lstrip().startswith((b"{", b"[")):
-        return _read_json(data, context)
-    return read_counts(data.decode(errors="replace"), context)
+    if start in b"{[":
+        return _read_json(read_whole(head, stream, MAX_JSON, "JSON"), context)
+    return read_counts(read_whole(head, stream, MAX_TEXT, "table").decode(errors="replace"), context)
 
 
 def _is_json_lines(head: bytes) -> bool:
@@ -60,20 +67,11 @@ def _lines(head: bytes, stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
     rest = iter(lambda: stream.readline(MAX_LINE), b"")
     for number, line in enumerate(chain(io.BytesIO(head), rest), 1):
         if len(line) >= MAX_LINE:
-            raise Unreadable(f"line {number} is longer than {MAX_LINE >> 20} MB", "Write one receipt a line.")
+            raise Unreadable(f"line {number} is longer than {MAX_LINE // MB} MB", "Write one receipt a line.")
         yield number, line
 
 
-def _rest(head: bytes, stream: IO[bytes]) -> bytes:
-    parts, size = [head], len(head)
-    while part := stream.read(2**22):
-        parts.append(part)
-        if (size := size + len(part)) > MAX_DOCUMENT:
-            raise Unreadable(f"this report is larger than {MAX_DOCUMENT >> 20} MB", "Split it.")
-    return b"".join(parts)
-
-
-def _read_json(data: bytes, context: Context) -> Iterator[Item]:
+def _read_json(data: bytearray, context: Context) -> Iterator[Item]:
     try:
         document = json.loads(data)
     except json.JSONDecodeError as error:
@@ -83,9 +81,11 @@ def _read_json(data: bytes, context: Context) -> Iterator[Item]:
     entries = document if isinstance(document, list) else [document]
     if any(map(_is_receipt, entries)):
         return read_receipts(((None, msgspec.json.encode(entry)) for entry in entries), context)
+    if any(map(is_conftest, entries)):
+        return read_conftest(entries, context)
     if lists := rule_lists(document):
         return read_rule_report(lists, context)
-    fix = "govbot reads receipts, counts tables and rule_report.json."
+    fix = "govbot reads receipts, SARIF, Conftest's JSON and rule_report.json."
     raise Unreadable("this JSON holds no runs that govbot knows how to read", fix)
 
 
