@@ -8,7 +8,7 @@ from typing import Any
 from simpleeval import EvalWithCompoundTypes, InvalidExpression  # type: ignore[import-untyped]
 
 from govbot.core.policies.load import flatten
-from govbot.core.policies.operations import FUNCTIONS, OPERATORS, Missing, items, shown, truth
+from govbot.core.policies.operations import FUNCTIONS, OPERATORS, Missing, has_null, items, shown, truth
 from govbot.core.text import did_you_mean, one_line, shorten
 from govbot.model.errors import Unreadable
 
@@ -48,11 +48,14 @@ class _Evaluator(EvalWithCompoundTypes):  # type: ignore[misc]
     def _eval_attribute(self, node: ast.Attribute) -> Any:
         """A dot reads data, never a Python attribute. On a list it reads each item."""
         owner = node.value
-        table = self.record if type(owner) is ast.Name and owner.id == "record" else self._eval(owner)
+        if type(owner) is ast.Attribute:
+            table = self._eval_attribute(owner)
+        else:
+            table = self.record if type(owner) is ast.Name and owner.id == "record" else self._eval(owner)
         try:
             if type(table) is list:
                 value: Any = [item.get(node.attr) for item in items(table)]
-                present = None not in value
+                present = not has_null(value)
             else:
                 value = table.get(node.attr)
                 present = value is not None

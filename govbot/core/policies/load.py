@@ -19,7 +19,7 @@ MAX_DEPTH = 20
 MAX_EXPONENT = 100
 
 EXACT_JSON = msgspec.json.Encoder(decimal_format="number")
-_AS_JSON = msgspec.json.Decoder(float_hook=Decimal)
+FROM_JSON = msgspec.json.Decoder(float_hook=Decimal)
 
 
 @lru_cache(maxsize=1_000)
@@ -66,7 +66,7 @@ def _document(ending: str, data: bytes) -> dict[str, Any]:
     _check(document, ())
     try:
         # Through JSON, so that a value is the same in every format and when it comes back from a cache.
-        return dict(_AS_JSON.decode(EXACT_JSON.encode(document)))
+        return dict(FROM_JSON.decode(EXACT_JSON.encode(document)))
     except (ValueError, OverflowError) as error:
         raise Unreadable(f"this policy holds a value that cannot be kept: {error}", "Correct it.") from None
 

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable
 from decimal import Context, Decimal
 from functools import reduce
+from types import NoneType
 from typing import Any
 
 from govbot.core.policies.load import EXACT_JSON
@@ -53,10 +54,14 @@ def truth(value: Any) -> bool:
     return value
 
 
+def has_null(group: list[Any]) -> bool:
+    return NoneType in map(type, group)  # several times faster on Decimals than `None in group`
+
+
 def items(value: Any) -> list[Any]:
     if type(value) is not list:
         raise _unfit(value, "a list")
-    if None in value:
+    if has_null(value):
         raise _unfit(None, "")
     return value
 

@@ -1,0 +1,141 @@
+"""`govbot policy`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from msgspec.structs import asdict
+
+from govbot.cli.options import AsJson
+from govbot.cli.output import exit_if_faults, paint, print_json, say, say_painted
+from govbot.core.policies.resolve import spell
+from govbot.core.text import one_line, plural, shorten
+from govbot.model.errors import Problem
+from govbot.model.history import ValueChange
+from govbot.service.project import Project
+
+if TYPE_CHECKING:
+    from govbot.core.policies.verify import Verification
+    from govbot.core.policies.views import PolicyView
+
+command = typer.Typer(
+    no_args_is_help=True,
+    help="List, show and verify the pinned policies.\n\nExample: `govbot policy show refunds`",
+)
+
+Name = Annotated[str, typer.Argument(help="The policy: its file's name, without the ending.")]
+
+
+@command.command("list")
+def list_policies(as_json: AsJson = False) -> None:
+    """List each policy with its owner, its values and the rules that read them.
+
+    Example: `govbot policy list`
+    """
+    project = Project()
+    views, faults = _views(project)
+    if as_json:
+        print_json({"policies": views})
+    elif views:
+        say_painted(["\n\n".join("\n".join(_summary(view, 60)) for view in views)])
+    elif not faults:
+        say(f"There are no policies. Add a JSON, TOML or YAML file to {project.layout.policy_folder}/.")
+    exit_if_faults(faults)
+
+
+@command.command()
+def show(name: Name, as_json: AsJson = False) -> None:
+    """Show one policy: its values, its decision, its history and the rules that read it.
+
+    Example: `govbot policy show refunds`
+    """
+    from govbot.service.policies import find_policy
+
+    project = Project()
+    policy = find_policy(project, name)
+    views, faults = _views(project)
+    for view in (view for view in views if view.name == policy.name):
+        if as_json:
+            print_json(view)
+        else:
+            say_painted([*_summary(view, 2_000), *_details(view)])
+    exit_if_faults(faults)
+
+
+@command.command()
+def verify(
+    name: Name,
+    file: Annotated[Path, typer.Argument(help="Decisions, one JSON object a line; `-` for standard input.")],
+    as_json: AsJson = False,
+) -> None:
+    """Recompute the decisions that a model declared.
+
+    Exits 0 only if there is at least one and all match.
+    Example: `govbot policy verify refunds decisions.jsonl`
+    """
+    from govbot.service.policies import find_policy, verify_file
+
+    policy = find_policy(Project(), name)
+    result = verify_file(policy, file)
+    if as_json:
+        print_json({"policy": policy.name, "version": policy.version, "ok": result.ok, **asdict(result)})
+    else:
+        say_painted(paint(line) for line in _outcomes(result, f"{policy.name} {policy.version}"))
+    exit_if_faults(problem for problem in result.problems if problem.level == "fault")
+    raise typer.Exit(0 if result.ok else 1)
+
+
+def _views(project: Project) -> tuple[list["PolicyView"], list[Problem]]:
+    from govbot.core.policies.views import policy_views
+    from govbot.service.ledgers import work_tree_ledger
+    from govbot.service.stores import open_store
+
+    files = project.files()
+    if not any(map(project.layout.is_policy, files)):
+        return [], []
+    with open_store(project) as store:
+        ledger = work_tree_ledger(store, project, files)
+    return policy_views(ledger), ledger.rules.faults
+
+
+def _summary(view: "PolicyView", width: int) -> Iterator[str]:
+    about = one_line(f"version {view.version or 'missing'}, owned by {view.owner or 'nobody'}")
+    yield paint(view.name, bold=True) + paint(f"  {about}  ") + paint(view.path, dim=True)
+    for value in view.values:
+        readers = [*value.rules, *["its decision"] * value.read_by_decision]
+        changed = f"; last changed {value.changes[-1].day}" if len(value.changes) > 1 else ""
+        yield paint(f"  {value.name}", "cyan") + paint(f" = {shorten(one_line(spell(value.value)), width)}")
+        yield paint(f"    read by {', '.join(readers) or 'nothing'}{changed}", dim=True)
+
+
+def _details(view: "PolicyView") -> Iterator[str]:
+    if isinstance(view.decision, dict):
+        yield paint("\nDecision", bold=True)
+        for key, value in view.decision.items():
+            yield paint(f"  {key:<9}", "cyan") + paint(one_line(spell(value)))
+    yield paint("\nHistory", bold=True)
+    for change in reversed(view.changes):
+        what = f"{change.name.removeprefix(f'{view.name}.')} {_change(change)}"
+        by = f"{change.author} {change.commit[:10]}" if change.commit else "not committed"
+        yield paint(f"  {change.day}  {one_line(what)}  ") + paint(by, dim=True)
+
+
+def _change(change: ValueChange) -> str:
+    if change.new is None:
+        return f"removed; it was {spell(change.old)}"
+    how = "set" if change.old is None else f"changed from {spell(change.old)}"
+    return f"{how} to {spell(change.new)} in version {change.version or 'missing'}"
+
+
+def _outcomes(result: "Verification", policy: str) -> Iterator[str]:
+    if not result.checked and not result.unreadable:
+        yield "The file holds no decisions, so nothing was verified."
+        return
+    listed = [str(problem) for problem in result.problems if problem.level == "error"]
+    yield from listed
+    if more := result.checked - result.matched - len(listed):
+        yield f"… and {more:,} more."
+    names = ("matched", "mismatched", "stale", "wrong_record", "abstained", "unreadable")
+    counts = ", ".join(f"{getattr(result, name):,} {name}" for name in names if getattr(result, name))
+    yield f"{plural(result.checked, 'decision')} checked against {policy}: {counts}."

@@ -1,0 +1,1 @@
+"""Finding hidden contracts: vague judgements that decide real consequences."""
