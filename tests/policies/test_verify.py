@@ -137,6 +137,7 @@ def test_a_wrong_expression_names_the_policy_file(repo, verify):
         ("record.a < 1 && record.b", "does not parse"),
         ("amount < 1", "amount is not a value"),
         ("record.a + 1", "neither true nor false"),
+        ("record.a < '$100'", "Write a number or a day"),
         ("open('x')", "not a function"),
         ("record.a.upper() == 'X'", "not a function"),
         ("record.a ** 9 > 1", "not allowed"),

@@ -3,12 +3,22 @@
 import ast
 from collections.abc import Mapping
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 from simpleeval import EvalWithCompoundTypes, InvalidExpression  # type: ignore[import-untyped]
 
 from govbot.core.policies.load import flatten
-from govbot.core.policies.operations import FUNCTIONS, OPERATORS, Missing, has_null, items, shown, truth
+from govbot.core.policies.operations import (
+    FUNCTIONS,
+    OPERATORS,
+    Missing,
+    has_null,
+    has_order,
+    items,
+    shown,
+    truth,
+)
 from govbot.core.text import did_you_mean, one_line, shorten
 from govbot.model.errors import Unreadable
 
@@ -17,7 +27,7 @@ MAX_PARTS = 400
 
 _ARITY = dict.fromkeys((*FUNCTIONS, "has"), 1) | {"subset": 2}
 _WORDS = {"true": True, "false": False}
-_PLAIN_SYNTAX = (ast.Compare, ast.BinOp, ast.List, ast.Load, ast.And, ast.Or, *OPERATORS)
+_PLAIN_SYNTAX = (ast.BinOp, ast.List, ast.Load, ast.And, ast.Or, *OPERATORS)
 _SYNTAX = "Use record.NAME, policy.NAME, comparisons, in, and, or, not, + - * / and the functions."
 
 
@@ -119,6 +129,17 @@ class _Compiler(ast.NodeTransformer):
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
         return ast.BoolOp(node.op, [self.condition(value) for value in node.values])
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        """A limit such as "$100" is the policy's fault, so it is found now and not blamed on each record."""
+        sides = [(side, self.visit(side)) for side in (node.left, *node.comparators)]
+        for comparison, pair in zip(node.ops, pairwise(sides), strict=True):
+            ordering = isinstance(comparison, ast.Lt | ast.LtE | ast.Gt | ast.GtE)
+            for written, side in pair:
+                if ordering and isinstance(side, ast.Constant) and not has_order(side.value):
+                    raise self._wrong(written, f"is {shown(side.value)}", "Write a number or a day.")
+        first, *rest = (side for _, side in sides)
+        return ast.Compare(first, [self.visit(comparison) for comparison in node.ops], rest)
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
         operand = self.condition if isinstance(node.op, ast.Not) else self.visit

@@ -48,6 +48,12 @@ def number(value: Any) -> Any:
     raise _unfit(value, "a number")
 
 
+def has_order(value: Any) -> bool:
+    if type(value) is str:
+        return bool(_NUMBER_IN_QUOTES.fullmatch(value) or _DAY.fullmatch(value))
+    return type(value) in _NUMBERS
+
+
 def truth(value: Any) -> bool:
     if type(value) is not bool:
         raise _unfit(value, "true or false")
