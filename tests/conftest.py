@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.repo import Repo
+from tests.support.world import World
 
 pytest_plugins = ["tests.support.databases", "tests.support.forge"]
 
@@ -26,3 +27,15 @@ def clean_environment(monkeypatch):
 def repo(tmp_path):
     """An empty git repository called `shop`."""
     return Repo(tmp_path / "shop")
+
+
+@pytest.fixture
+def world(hosted, tmp_path, monkeypatch):
+    """On the real Gitea, and on the GitHub stand-in."""
+    return World(hosted, tmp_path, monkeypatch)
+
+
+@pytest.fixture
+def hub(on_github, tmp_path, monkeypatch):
+    """On the stand-in alone, which has a clock, faults and a record of requests."""
+    return World(on_github, tmp_path, monkeypatch)

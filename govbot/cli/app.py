@@ -11,7 +11,7 @@ import typer
 from govbot import __version__
 from govbot.cli import commands
 from govbot.cli.output import complain
-from govbot.model.errors import GovbotError
+from govbot.model.errors import GovbotError, describe
 
 PANELS = {
     "Start": ("demo", "init", "adopt", "new", "install", "doctor"),
@@ -55,7 +55,7 @@ def run(arguments: Sequence[str]) -> int:
     except SystemExit as ending:
         return int(ending.code or 0)
     except GovbotError as error:
-        complain(str(error))
+        complain(describe(error))
         return error.exit_status
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")

@@ -25,7 +25,7 @@ def say(text: str = "", colour: str | None = None, bold: bool = False, dim: bool
 
 def say_painted(lines: Iterable[str]) -> None:
     """For lines whose every piece went through `paint`."""
-    typer.echo("\n".join(lines))
+    typer.echo("".join(f"{line}\n" for line in lines), nl=False)
 
 
 def note(text: str) -> None:

@@ -16,7 +16,7 @@ from govbot.core.rulefile.lock import render_lock
 from govbot.core.text import decode, one_line, plural, shorten
 from govbot.model.errors import BadInput
 from govbot.model.history import ACTIONS, Action, Decision
-from govbot.model.rule import SEVERITIES, Severity
+from govbot.model.rule import SEVERITIES, Rule, Severity
 from govbot.model.settings import Settings
 from govbot.model.status import Standing
 
@@ -41,9 +41,9 @@ def decide(
     if action == "keep" and by and not reason:
         raise BadInput("A keep needs a reason: say why the rule should stay.")
     if action == "lower" and SEVERITIES.index(to) <= SEVERITIES.index(rule.severity):
-        raise BadInput(f"{rule.slug} is {rule.severity}, so it cannot be lowered to {to}.")
+        raise BadInput(f"The rule is {rule.severity}, so it cannot be lowered to {to}.")
     if action == "restore" and not rule.lowered_from:
-        raise BadInput(f"{rule.slug} has no lowered_from, so there is no severity to restore.")
+        raise BadInput("The rule has no lowered_from, so there is no severity to restore.")
     return Decision(
         slug=rule.slug,
         action=action,
@@ -58,6 +58,15 @@ def decide(
         severity={"lower": to, "restore": rule.lowered_from}.get(action),
         last_review=rule.reviewed_at,
     )
+
+
+def still_applies(decision: Decision, rule: Rule) -> bool:
+    """False once the rule has been reviewed some other way, or is already where the decision would put it."""
+    if rule.reviewed_at != decision.last_review:
+        return False
+    if decision.action == "lower":
+        return SEVERITIES.index(decision.severity or "info") > SEVERITIES.index(rule.severity)
+    return decision.action != "restore" or rule.lowered_from == decision.severity
 
 
 def apply_decisions(files: Files, decisions: Sequence[Decision], settings: Settings) -> Edits:
@@ -110,8 +119,7 @@ def diff(before: Files, edits: Edits) -> str:
 def tally(decisions: Iterable[Decision]) -> str:
     """Such as `delete 1, keep 2`, with what weakens most first."""
     actions = [decision.action for decision in decisions]
-    order = sorted(ACTIONS, key=("delete", "lower", "restore", "keep").index)
-    return ", ".join(f"{action} {actions.count(action)}" for action in order if action in actions)
+    return ", ".join(f"{action} {actions.count(action)}" for action in ACTIONS if action in actions)
 
 
 def commit_message(decisions: Sequence[Decision], subject: str = "") -> str:

@@ -1,5 +1,6 @@
 """Problems found in users' files, and the failures that end a command."""
 
+import time
 from typing import Literal
 
 from msgspec import Struct
@@ -43,3 +44,24 @@ class Unreadable(ValueError):
 
     def at(self, path: str, line: int | None = None) -> Problem:
         return Problem(path, line, self.cause, self.fix)
+
+
+class ForgeError(GovbotError):
+    title = "The forge failed"
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class RateLimited(ForgeError):
+    def __init__(self, until: float) -> None:
+        super().__init__(
+            f"The forge's rate limit is reached until {time.strftime('%H:%M', time.gmtime(until))} UTC."
+        )
+        self.until = until
+
+
+def describe(error: Exception) -> str:
+    """The message, and whatever was added to it on the way up."""
+    return "\n".join([str(error), *getattr(error, "__notes__", ())])

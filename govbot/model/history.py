@@ -8,7 +8,7 @@ from msgspec import Struct
 from govbot.model.rule import Rule, Severity
 
 Action = Literal["keep", "lower", "delete", "restore"]
-ACTIONS: tuple[Action, ...] = ("keep", "lower", "delete", "restore")
+ACTIONS: tuple[Action, ...] = ("delete", "lower", "restore", "keep")  # what weakens most first
 WEAKENING: tuple[Action, ...] = ("delete", "lower")
 
 
@@ -26,6 +26,7 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     silent: bool = False
     relapsed: bool = False
     severity: Severity | None = None  # after a lower or a restore
+    comment: int = 0  # the comment that chose it
     last_review: date | None = None  # the rule's `reviewed_at` before this decision
 
 

@@ -56,3 +56,13 @@ class Totals(Struct, array_like=True):
     silent: int = 0
     unobserved: int = 0
     broken: int = 0
+
+
+class Pool(Struct, gc=False):
+    """The recent evidence for one slug across the repositories that have it. It names none of them."""
+
+    repos: int = 0
+    firing: int = 0
+    silent: int = 0
+    runs: int = 0
+    violations: int = 0

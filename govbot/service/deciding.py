@@ -50,7 +50,12 @@ def draft_decisions(
     refuse_faults(assessment.ledger.rules)
     standings = {standing.rule.slug: standing for standing in map(assessment.find, slugs)}
     person = (project.git.user() if project.git else "") or getpass.getuser()
-    decisions = [decide(standing, action, day, reason, person, to) for standing in standings.values()]
+    decisions = []
+    for slug, standing in standings.items():
+        try:
+            decisions.append(decide(standing, action, day, reason, person, to))
+        except BadInput as refusal:
+            raise BadInput(f"{slug}: {refusal}") from None
     for cases in map(project.layout.cases_file, standings):
         if (data := project.read(cases)) is not None:
             files[cases] = data

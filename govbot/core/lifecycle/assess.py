@@ -154,8 +154,11 @@ def _flags(
 def _is_due(rule: Rule, flags: list[Flag], as_of: date, limits: Lifecycle) -> bool:
     if "expiring" in flags or "expired" in flags or "relapsed" in flags:
         return True
-    resting = rule.reviewed_at is not None and (as_of - rule.reviewed_at).days < limits.rest_days
-    return not resting and ("silent" in flags or "noisy" in flags)
+    return ("silent" in flags or "noisy" in flags) and not is_resting(rule, as_of, limits)
+
+
+def is_resting(rule: Rule, as_of: date, limits: Lifecycle) -> bool:
+    return rule.reviewed_at is not None and (as_of - rule.reviewed_at).days < limits.rest_days
 
 
 def _propose(

@@ -57,7 +57,7 @@ def evidence_facts(standing: Standing, as_of: date, limits: Lifecycle) -> Iterat
         yield "Pinned value", f"{name} = {spell(pin.value)} (version {pin.version or 'missing'})"
     if "unmeasured" in status.flags and not days:
         return
-    since = f" since {status.quiet_since}" if status.quiet_since else ""
+    since = f" since {status.quiet_since}" if status.quiet_since and status.quiet_days else ""
     yield "Quiet", f"{plural(status.quiet_days, 'covered day')} and {quiet_runs(status)}{since}"
     waived = f", {status.waived_90d:,} waived" if status.waived_90d else ""
     recent = f"{plural(status.runs_90d, 'run')}, {plural(status.violations_90d, 'violation')}{waived}"

@@ -1,0 +1,1 @@
+"""The quarterly look at the whole rule set."""

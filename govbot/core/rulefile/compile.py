@@ -3,6 +3,7 @@
 from govbot.core.layout import Files, Layout
 from govbot.core.policies.load import load_policy
 from govbot.core.policies.resolve import pins, resolve
+from govbot.core.rulefile.outline import split_lines
 from govbot.core.rulefile.parse import RuleFile, parse
 from govbot.core.rulefile.values import read_category
 from govbot.core.text import decode, did_you_mean
@@ -23,6 +24,17 @@ def parse_rule_files(files: Files, settings: Settings) -> dict[str, RuleFile]:
         except Unreadable as fault:
             parsed[path] = RuleFile([], [fault.at(path)])
     return parsed
+
+
+def word_counts(files: Files, settings: Settings) -> dict[str, int]:
+    """How many words an agent reads for each rule: its heading, fields and description."""
+    counts = {}
+    for path, parsed in parse_rule_files(files, settings).items():
+        lines = split_lines(decode(files[path]))
+        for section in parsed.sections:
+            words = "".join(lines[section.start : section.end]).split()
+            counts[section.rule.slug] = sum(any(map(str.isalnum, word)) for word in words)
+    return counts
 
 
 def compile_rules(files: Files, settings: Settings) -> RuleSet:

@@ -1,0 +1,62 @@
+"""`govbot prune`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from govbot.cli.options import AsJson, AsOf, DryRun
+from govbot.cli.output import exit_if_faults, note, print_json, say
+from govbot.cli.reviews import print_outcome
+from govbot.service.project import Project, today
+
+
+def command(
+    output: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="PATH",
+            help="Also save the report: a .md, .json, .csv or .html file, or a folder for all four.",
+        ),
+    ] = None,
+    dry_run: DryRun = False,
+    as_of: AsOf = None,
+    as_json: AsJson = False,
+) -> None:
+    """Open the quarter's pull request: a report on the whole set, and what it can do without.
+
+    `--as-of` implies `--dry-run`, which prints the report.
+    Example: `govbot prune --dry-run --output report.html`
+    """
+    from govbot.core.prune.formats import FORMATS, as_markdown
+    from govbot.service.gathering import gather
+    from govbot.service.governed import governed_here
+    from govbot.service.reviewing.pruning import prune
+    from govbot.service.stores import open_store
+    from govbot.store.locks import exclusive
+
+    for path in output or ():
+        if path.suffix and path.suffix not in FORMATS and not path.is_dir():
+            raise typer.BadParameter(
+                f"{path} must end in one of {', '.join(FORMATS)}.", param_hint="--output"
+            )
+    project = Project()
+    repo = governed_here(project, dry_run or as_of is not None)
+    with open_store(project) as store, exclusive(store, repo.name) as repo.before_writing:
+        # There is one prune a quarter, so it must not be spent on a store that is behind.
+        gathered = gather(store, repo, repo.fetch())
+        report, outcome = prune(store, repo, as_of or today())
+    for path in output or ():
+        for file in (
+            [path] if path.suffix in FORMATS else [path / f"{report.quarter}{end}" for end in FORMATS]
+        ):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(FORMATS[file.suffix](report).encode())
+            note(f"Saved {file}.")
+    if as_json:
+        print_json(report)
+    else:
+        if repo.dry_run:
+            say(as_markdown(report))
+        print_outcome(outcome, repo.dry_run, in_full=False)
+    exit_if_faults(gathered.problems)

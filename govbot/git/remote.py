@@ -1,0 +1,89 @@
+"""Fetching from `origin` into refs of govbot's own, and pushing to it with a lease."""
+
+import time
+from typing import NamedTuple
+
+from govbot.git.repository import Git, GitError
+
+RECEIPTS_REF = "refs/govbot/receipts"
+
+_SEEN = "refs/govbot/origin"
+_BRANCHES = (f"+HEAD:{_SEEN}/default", f"+refs/heads/govbot/*:{_SEEN}/heads/govbot/*")
+_RECEIPTS = f"+{RECEIPTS_REF}*:{_SEEN}/receipts*"  # as a pattern, it is no error for the ref to be absent
+_ABANDONED_SECONDS = 5
+
+
+class Tips(NamedTuple):
+    default: str | None
+    branches: dict[str, str]  # govbot's own, by name
+    receipts: str | None = None
+
+
+def fetch(git: Git, receipts_only: bool = False) -> Tips:
+    options = (
+        "--quiet",
+        "--prune",
+        "--no-tags",
+        "--no-write-fetch-head",
+        "--no-recurse-submodules",
+        "--refmap=",
+    )
+    arguments = ("fetch", *options, "origin", _RECEIPTS, *(() if receipts_only else _BRANCHES))
+    try:
+        git.output(*arguments)
+    except GitError as error:
+        if "couldn't find remote ref HEAD" in str(error):
+            return fetch(git, receipts_only=True)._replace(default=None, branches={})
+        if ".lock" not in str(error):
+            raise
+        _clear_abandoned_locks(git)
+        git.output(*arguments)
+    return last_fetched(git)
+
+
+def last_fetched(git: Git) -> Tips:
+    refs = _refs(git, f"{_SEEN}/")
+    branches = {name.removeprefix("heads/"): tip for name, tip in refs.items() if name.startswith("heads/")}
+    return Tips(refs.get("default"), branches, refs.get("receipts"))
+
+
+def local_branches(git: Git) -> dict[str, str]:
+    return {f"govbot/{name}": tip for name, tip in _refs(git, "refs/heads/govbot/").items()}
+
+
+def local_default(git: Git) -> str | None:
+    """The default branch of a repository with no remote."""
+    names = (git.answer("config", "--get", "init.defaultBranch"), "main", "master")
+    tips = (git.commit_of(revision) for revision in (*(f"refs/heads/{n}" for n in names if n), "HEAD"))
+    return next(filter(None, tips), None)
+
+
+def checked_out(git: Git) -> set[str]:
+    lines = git.text("worktree", "list", "--porcelain").splitlines()
+    return {line.removeprefix("branch refs/heads/") for line in lines if line.startswith("branch ")}
+
+
+def push(git: Git, ref: str, commit: str | None, expected: str | None) -> None:
+    """Move the remote's ref, or with None delete it, unless it is no longer where it was `expected`."""
+    options = ("--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
+    git.output(
+        "push", *options, f"--force-with-lease={ref}:{expected or ''}", "origin", f"{commit or ''}:{ref}"
+    )
+
+
+def move_local(git: Git, ref: str, commit: str | None, expected: str | None) -> None:
+    git.output("update-ref", *((ref, commit) if commit else ("-d", ref)), expected or "")
+
+
+def _refs(git: Git, prefix: str) -> dict[str, str]:
+    lines = git.text("for-each-ref", "--format=%(refname) %(objectname)", prefix).splitlines()
+    return {ref.removeprefix(prefix): tip for ref, tip in map(str.split, lines)}
+
+
+def _clear_abandoned_locks(git: Git) -> None:
+    """A fetch that was killed leaves its locks. A live one holds them for a moment only."""
+    folder = git.folder / git.text("rev-parse", "--git-common-dir") / _SEEN
+    locks = list(folder.rglob("*.lock"))
+    time.sleep(_ABANDONED_SECONDS if locks else 0)
+    for lock in locks:
+        lock.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Opening and tending pull requests: look, plan in the core, then write."""

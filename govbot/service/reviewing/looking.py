@@ -1,0 +1,78 @@
+"""Gathering what a plan goes by, from git, the store and the forge."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from govbot.core.reviews.commands import unanswered
+from govbot.core.reviews.situation import Situation
+from govbot.git.remote import Tips
+from govbot.model.errors import ForgeError, RateLimited
+from govbot.model.review import ForgeView
+from govbot.service.deciding import refuse_faults
+from govbot.service.gathering import has_unread
+from govbot.service.governed import Governed
+from govbot.service.reviewing.branches import read_branches
+from govbot.service.standings import Assessment
+from govbot.store.database import Store
+from govbot.store.repositories import recall, remember
+
+VIEW_KEY = "forge"
+
+
+@dataclass(frozen=True)
+class Sight:
+    view: ForgeView | None
+    tips: Tips
+    is_fresh: bool  # read in full just now, and not only found unchanged
+
+
+@dataclass(frozen=True)
+class Scene:
+    base: str
+    assessment: Assessment
+    now: Situation
+    unanswered: list[str]
+
+
+def look(store: Store, repo: Governed, afresh: bool = False) -> Sight:
+    """The forge comes first, so that a pull request seen as merged is in the fetch that follows."""
+    view, is_fresh = None, True
+    if repo.forge:
+        view = None if afresh else recall(store, repo.name, VIEW_KEY, ForgeView)
+        is_fresh = not view or not repo.forge.is_unchanged(view)
+        view = repo.forge.look() if is_fresh else view
+        remember(store, repo.name, VIEW_KEY, view)
+    return Sight(view, repo.fetch(), is_fresh)
+
+
+def survey(store: Store, repo: Governed, sight: Sight, today: date) -> Scene:
+    base, assessment = repo.assess(store, sight.tips, today)
+    refuse_faults(assessment.ledger.rules)
+    settings = assessment.ledger.settings
+    may_write, failed = _permissions(repo, sight.view)
+    now = Situation(
+        standings=assessment.standings,
+        today=today,
+        settings=settings,
+        branches=read_branches(store, repo, base, sight.tips.branches, settings),
+        forge=sight.view,
+        may_write=may_write,
+        unread_sources=has_unread(store, repo.name),
+    )
+    return Scene(base, assessment, now, failed)
+
+
+def _permissions(repo: Governed, view: ForgeView | None) -> tuple[dict[str, bool], list[str]]:
+    """Of those whose commands await an answer. A failed look-up means "not yet", never yes or no."""
+    if not repo.forge or not view:
+        return {}, []
+    may_write, failed = {}, []
+    for login in sorted({comment.author for t in view.threads for comment, _ in unanswered(t, view.bot)}):
+        try:
+            may_write[login] = repo.forge.may_write(login)
+        except RateLimited:
+            raise
+        except ForgeError as error:
+            # A 404 is also the answer for a bot or a deleted account, so it does not fail the cycle.
+            failed += [] if error.status == 404 else [login]
+    return may_write, failed

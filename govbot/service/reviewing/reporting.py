@@ -1,0 +1,39 @@
+"""The quarterly report for a prune, whether it is being opened, rebuilt or only previewed."""
+
+from govbot.core.decisions import Edits
+from govbot.core.layout import Files
+from govbot.core.prune.formats import as_markdown, summary
+from govbot.core.prune.quarters import quarter_name
+from govbot.core.prune.report import prune_report
+from govbot.core.reviews.markdown import code
+from govbot.core.reviews.plan import plan_prune
+from govbot.core.reviews.situation import Situation
+from govbot.core.rulefile.compile import word_counts
+from govbot.model.prune import PruneReport
+from govbot.model.review import Review
+from govbot.model.settings import Settings
+from govbot.service.overviews import shared_slugs
+from govbot.service.standings import Assessment
+from govbot.store.database import Store
+
+
+def report_path(settings: Settings, quarter: str) -> str:
+    return f"{settings.prune.folder}/{quarter}.md"
+
+
+def report_for(
+    store: Store, assessment: Assessment, now: Situation, files: Files, review: Review | None = None
+) -> PruneReport:
+    """For the open prune `review`, or without one for the prune as it would be today."""
+    quarter = review.quarter if review else quarter_name(now.today, now.settings.prune.first_month)
+    planned, spared = plan_prune(now, quarter)
+    words, pools = word_counts(files, now.settings), shared_slugs(store, now.today)
+    return prune_report(
+        assessment.repo, assessment.ledger, now.standings, review or planned, spared, words, pools, now.today
+    )
+
+
+def report_addition(report: PruneReport, settings: Settings) -> tuple[Edits, str]:
+    """The file that a prune adds, and the opening of its pull request."""
+    path = report_path(settings, report.quarter)
+    return {path: as_markdown(report).encode()}, f"{summary(report)} The full report is {code(path)}."
