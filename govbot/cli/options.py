@@ -1,11 +1,13 @@
 """Options that many commands share."""
 
-from datetime import date
+import re
+from datetime import date, datetime, timedelta
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from govbot.core.dates import read_day
+from govbot.core.dates import read_day, read_time
 from govbot.model.errors import Unreadable
 
 
@@ -16,6 +18,22 @@ def _day(text: str) -> date:
         raise typer.BadParameter(str(fault)) from None
 
 
+def _time(text: str) -> datetime:
+    try:
+        return read_time(text)
+    except Unreadable as fault:
+        raise typer.BadParameter(str(fault)) from None
+
+
+def duration(text: str | timedelta) -> timedelta:
+    if isinstance(text, timedelta):
+        return text
+    match = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smhd])[a-z]*", text.strip().lower())
+    if not match or not float(match[1]):
+        raise typer.BadParameter(f"{text!r} is not a length of time. Write one such as 90s, 15m, 6h or 1d.")
+    return timedelta(seconds=float(match[1]) * {"s": 1, "m": 60, "h": 3_600, "d": 86_400}[match[2]])
+
+
 def day_option(name: str, help: str) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = typer.Option(name, parser=_day, metavar="DAY", help=help)
     return option
@@ -24,3 +42,13 @@ def day_option(name: str, help: str) -> typer.models.OptionInfo:
 AsOf = Annotated[date | None, day_option("--as-of", "Work as of this UTC day, not today.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else on standard output.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print what would be done, and change nothing.")]
+At = Annotated[
+    datetime | None, typer.Option("--at", parser=_time, metavar="TIME", help="When these runs happened.")
+]
+FleetFile = Annotated[
+    Path | None, typer.Option("--fleet", metavar="FILE", help="Govern the repositories it lists.")
+]
+Reports = Annotated[
+    list[str] | None,
+    typer.Option("--reports", metavar="PATH", help="Also ingest this file, folder or glob in each cycle."),
+]

@@ -3,14 +3,15 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from govbot.cli.output import paint
 from govbot.core.lifecycle.assess import is_dark, totals
 from govbot.core.lifecycle.measure import LEGEND, WEEKS
+from govbot.core.lifecycle.pools import pool_sentence
 from govbot.core.lifecycle.wording import expiry, totals_sentence
-from govbot.model.status import Status
+from govbot.model.status import Pool, Status
 
 PROPOSAL_COLOURS = {"restore": "magenta", "delete": "red", "lower": "yellow", "keep": "green"}
 _WIDEST_COLUMN = 48
@@ -45,3 +46,9 @@ def status_lines(title: str, statuses: Sequence[Status], as_of: date, name_repos
             yield paint(wrapped(status.reason, 10))
     if statuses:
         yield paint(f"\nLast {WEEKS} weeks: {LEGEND}", dim=True)
+
+
+def pool_lines(shared: Mapping[str, Pool]) -> Iterator[str]:
+    if shared:
+        yield paint("\nShared slugs", bold=True)
+    yield from (paint(f"  {slug} is {pool_sentence(pool)}") for slug, pool in shared.items())

@@ -1,40 +1,24 @@
 """Reading reports into the store."""
 
 import io
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
 from hashlib import sha256
-from pathlib import Path
-from stat import S_ISREG
-from typing import cast
 
 from govbot.core.reports.context import Context, Item
 from govbot.core.reports.read import read_report
-from govbot.git.repository import Git, find_root
 from govbot.model.errors import Problem, Unreadable
 from govbot.model.evidence import Count, Run
+from govbot.service.sources import Report
 from govbot.store.database import Store
 from govbot.store.writing import RunWriter, ingested_stamps
 
 MAX_PROBLEMS = 20  # named for each report; more are only counted
 
 Progress = Callable[[int, int], None]  # bytes read, of so many
-
-
-@dataclass(frozen=True)
-class Report:
-    """A report from anywhere. One that has a `stamp` is not read again until the stamp changes."""
-
-    name: str
-    open: Callable[[], io.BufferedReader]
-    time: Callable[[], datetime]
-    identity: str = ""
-    stamp: str = ""
-    size: int = 0
 
 
 @dataclass
@@ -96,7 +80,7 @@ def _not_yet_ingested(
         if isinstance(report, Problem):
             summary.problems.append(report)
         else:
-            keyed[sha256(ascii((report.identity, options)).encode()).hexdigest()[:32]] = report
+            keyed[sha256(ascii((report.identity or report.name, options)).encode()).hexdigest()[:32]] = report
     stamps = ingested_stamps(store, list(keyed))
     wanted = [(report, key) for key, report in keyed.items() if stamps.get(key) != report.stamp]
     summary.unchanged += len(keyed) - len(wanted)
@@ -141,38 +125,3 @@ def _add(summary: Ingested, part: Ingested) -> None:
     summary.repos |= part.repos
     summary.fired.update(part.fired)
     summary.problems += part.problems
-
-
-def standard_input() -> Report:
-    stream = cast(io.BufferedReader, sys.stdin.buffer)
-    return Report("standard input", lambda: stream, lambda: datetime.now(UTC))
-
-
-def file_reports(paths: Iterable[Path | Problem]) -> Sequence[Report | Problem]:
-    root_of = cache(lambda folder: find_root(folder.resolve()))
-    unchanged_in = cache(lambda root: Git(root).unchanged_files())
-
-    def time_of(path: Path, modified: float) -> datetime:
-        """A checkout gives every file today's date, so a committed report goes by its commit."""
-        if root := root_of(path.parent):
-            relative = (path.parent.resolve() / path.name).relative_to(root).as_posix()
-            if relative in unchanged_in(root) and (committed := Git(root).last_commit_time(relative)):
-                return committed
-        return datetime.fromtimestamp(modified, UTC)
-
-    def report(path: Path) -> Report | Problem:
-        try:
-            about = path.stat()
-        except OSError as error:
-            return Problem(str(path), None, f"this cannot be read: {error.strerror}", "")
-        stamp = f"{about.st_size} {about.st_mtime_ns} {about.st_ctime_ns} {about.st_ino}"
-        return Report(
-            str(path),
-            lambda: path.open("rb"),
-            lambda: time_of(path, about.st_mtime),
-            str(path.absolute()),
-            stamp if S_ISREG(about.st_mode) else "",
-            about.st_size,
-        )
-
-    return [path if isinstance(path, Problem) else report(path) for path in paths]

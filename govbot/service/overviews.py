@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import lru_cache
 
 from msgspec.structs import astuple
 
 from govbot.core.lifecycle.assess import assess, assess_unread, totals, urgency
+from govbot.core.lifecycle.pools import pools
 from govbot.model.evidence import RunGroup
 from govbot.model.ledger import Ledger
-from govbot.model.status import Standing, Status, Totals
+from govbot.model.status import Pool, Standing, Status, Totals
 from govbot.store import overviews
 from govbot.store.database import Store
 from govbot.store.reading import RunReader, run_groups
@@ -54,3 +56,13 @@ def _standings(repo: str, ledger: Ledger | None, groups: Sequence[RunGroup], as_
 
 def _sum(parts: Iterable[Totals]) -> Totals:
     return Totals(*map(sum, zip(*map(astuple, parts), strict=True)))
+
+
+def shared_slugs(store: Store, as_of: date) -> dict[str, Pool]:
+    """Worked out once a day, since every repository's prune asks for it."""
+    return _shared_slugs(store, as_of, overviews.count(store))
+
+
+@lru_cache(maxsize=1)
+def _shared_slugs(store: Store, as_of: date, repositories: int) -> dict[str, Pool]:
+    return pools(all_statuses(store, as_of)) if repositories > 1 else {}

@@ -1,13 +1,33 @@
-"""Finding the report files that paths, folders and globs name."""
+"""Where reports come from: paths, folders, globs, standard input, or bytes already in hand."""
 
 import glob
+import io
 import os
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
+from stat import S_ISREG
+from typing import cast
 
+from govbot.git.repository import Git, find_root
 from govbot.model.errors import Problem
 
 REPORT_ENDINGS = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".sarif", ".xml", ".gz", ".zip")
+
+
+@dataclass(frozen=True)
+class Report:
+    """A report from anywhere. One that has a `stamp` is not read again until the stamp changes."""
+
+    name: str
+    open: Callable[[], io.BufferedReader]
+    time: Callable[[], datetime]
+    identity: str = ""
+    stamp: str = ""
+    size: int = 0
 
 
 def find_reports(patterns: Iterable[str], inside: Path | None = None) -> Iterator[Path | Problem]:
@@ -39,3 +59,42 @@ def _walk(folder: Path) -> Iterator[Path | Problem]:
         yield from (Path(parent, name) for name in reports if not name.startswith("."))
     for failure in failures:
         yield Problem(failure.filename, None, f"this folder cannot be read: {failure.strerror}", "")
+
+
+def in_memory(name: str, content: Callable[[], bytes], time: Callable[[], datetime]) -> Report:
+    return Report(name, lambda: io.BufferedReader(io.BytesIO(content())), time)
+
+
+def standard_input() -> Report:
+    stream = cast(io.BufferedReader, sys.stdin.buffer)
+    return Report("standard input", lambda: stream, lambda: datetime.now(UTC))
+
+
+def file_reports(paths: Iterable[Path | Problem]) -> Sequence[Report | Problem]:
+    root_of = cache(lambda folder: find_root(folder.resolve()))
+    unchanged_in = cache(lambda root: Git(root).unchanged_files())
+
+    def time_of(path: Path, modified: float) -> datetime:
+        """A checkout gives every file today's date, so a committed report goes by its commit."""
+        if root := root_of(path.parent):
+            relative = (path.parent.resolve() / path.name).relative_to(root).as_posix()
+            if relative in unchanged_in(root) and (committed := Git(root).last_commit_time(relative)):
+                return committed
+        return datetime.fromtimestamp(modified, UTC)
+
+    def report(path: Path) -> Report | Problem:
+        try:
+            about = path.stat()
+        except OSError as error:
+            return Problem(str(path), None, f"this cannot be read: {error.strerror}", "")
+        stamp = f"{about.st_size} {about.st_mtime_ns} {about.st_ctime_ns} {about.st_ino}"
+        return Report(
+            str(path),
+            lambda: path.open("rb"),
+            lambda: time_of(path, about.st_mtime),
+            str(path.absolute()),
+            stamp if S_ISREG(about.st_mode) else "",
+            about.st_size,
+        )
+
+    return [path if isinstance(path, Problem) else report(path) for path in paths]

@@ -1,6 +1,7 @@
 """One repository's rules as of a day: its ledger and its runs put through the lifecycle."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -10,10 +11,11 @@ from govbot.core.lifecycle.assess import assess, assess_life
 from govbot.core.lifecycle.claims import Claims
 from govbot.core.lifecycle.tally import results_by_rule
 from govbot.core.text import did_you_mean, slugify
-from govbot.model.errors import BadInput
+from govbot.model.errors import BadInput, Problem
 from govbot.model.evidence import RunGroup, Violation
 from govbot.model.ledger import Ledger
 from govbot.model.status import Standing, Status
+from govbot.service.gathering import gather_at_hand
 from govbot.service.ledgers import work_tree_ledger
 from govbot.service.project import Project
 from govbot.store.database import Store
@@ -28,6 +30,7 @@ class Assessment:
     as_of: date
     ledger: Ledger
     groups: list[RunGroup]
+    unread: Sequence[Problem] = ()
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -70,7 +73,9 @@ def assess_ledger(store: Store, repo: str, ledger: Ledger, as_of: date) -> Asses
 
 def assess_work_tree(store: Store, project: Project, as_of: date, files: Files | None = None) -> Assessment:
     ledger = work_tree_ledger(store, project, files or project.files_with_rules())
-    return assess_ledger(store, project.name, ledger, as_of)
+    # Without what is at hand, a rule that fired an hour ago could look silent.
+    unread = gather_at_hand(store, project)
+    return replace(assess_ledger(store, project.name, ledger, as_of), unread=unread)
 
 
 def recent_violations(store: Store, standing: Standing, as_of: date, most: int = 10) -> list[Violation]:

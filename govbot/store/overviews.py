@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 import msgspec
-from sqlmodel import and_, col, select
+from sqlmodel import and_, col, func, select
 
 from govbot import __version__
 from govbot.model.status import Status, Totals
@@ -30,6 +30,7 @@ def outdated(store: Store, as_of: date, repo: str | None = None) -> list[Outdate
         .add_columns(col(Cache.content))
         .outerjoin(Overview, col(Overview.repository_id) == Repository.id)
         .outerjoin(Cache, and_(Cache.repository_id == Repository.id, Cache.key == RULES_KEY))
+        .where(col(Repository.retired) == "")
     )
     with store.reading() as connection:
         rows = connection.execute(query.where(col(Repository.key) == repo.lower()) if repo else query).all()
@@ -72,3 +73,8 @@ def stored_statuses(store: Store, repositories: int | None = None) -> list[Statu
 def stored_totals(store: Store) -> list[Totals]:
     with store.reading() as connection:
         return [msgspec.msgpack.decode(c, type=Totals) for c in connection.scalars(select(Overview.counts))]
+
+
+def count(store: Store) -> int:
+    with store.reading() as connection:
+        return connection.scalar(select(func.count()).where(Repository.retired == "")) or 0

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import msgspec
 from sqlalchemy import Connection, ScalarSelect
-from sqlmodel import col, func, select, update
+from sqlmodel import col, delete, func, select, update
 
 from govbot import __version__
 from govbot.core.policies.load import EXACT_JSON
@@ -30,7 +30,7 @@ def ensure_repositories(store: Store, connection: Connection, names: Collection[
     by_key = {name.lower(): name for name in sorted(names)}
     ids = _ids(connection, by_key)
     if new := sorted(by_key.keys() - ids.keys()):
-        rows = [{"key": key, "name": by_key[key], "revision": 0} for key in new]
+        rows = [{"key": key, "name": by_key[key]} for key in new]
         connection.execute(store.insert(table(Repository)).on_conflict_do_nothing(), rows)
         ids |= _ids(connection, new)
     return {name: ids[name.lower()] for name in names}
@@ -55,10 +55,11 @@ def last_ingest(store: Store, repo: str | None = None) -> datetime | None:
         return connection.scalar(query.where(Repository.key == repo.lower()) if repo else query)
 
 
-def revision(store: Store) -> int:
-    """Changes whenever any status may have, so that it can be polled."""
+def revision(store: Store, repo: str | None = None) -> int:
+    """Changes whenever a status may have, so that it can be polled."""
+    query = select(func.sum(Repository.revision))
     with store.reading() as connection:
-        return int(connection.scalar(select(func.sum(Repository.revision))) or 0)
+        return int(connection.scalar(query.where(Repository.key == repo.lower()) if repo else query) or 0)
 
 
 def first_seen(store: Store, repo: str, slugs: Collection[str], today: date) -> dict[str, date]:
@@ -92,6 +93,13 @@ def recall(store: Store, repo: str, key: str, shape: type[T]) -> T | None:
         return unpack(_cached(connection, repo, key), shape)
 
 
+def recall_all(store: Store, key: str, shape: type[T]) -> dict[str, T | None]:
+    query = select(Repository.name, Cache.content).join(Cache, col(Cache.repository_id) == Repository.id)
+    with store.reading() as connection:
+        rows = connection.execute(query.where(Cache.key == key, Repository.retired == "")).all()
+    return {name: unpack(content, shape) for name, content in rows}
+
+
 def remember(store: Store, repo: str, key: str, value: object, changes_statuses: bool = False) -> None:
     content = pack(value)
     with store.reading() as connection:
@@ -103,6 +111,13 @@ def remember(store: Store, repo: str, key: str, value: object, changes_statuses:
         if changes_statuses:
             changed = update(Repository).where(col(Repository.id) == number)
             connection.execute(changed.values(revision=Repository.revision + 1))
+
+
+def forget(store: Store, repo: str, key: str) -> None:
+    with store.writing() as connection:
+        connection.execute(
+            delete(Cache).where(col(Cache.repository_id) == id_of(repo), col(Cache.key) == key)
+        )
 
 
 def _cached(connection: Connection, repo: str, key: str) -> bytes | None:

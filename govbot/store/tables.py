@@ -12,6 +12,9 @@ class Repository(SQLModel, table=True):
     name: str
     revision: int = Field(default=0, sa_type=BigInteger)  # goes up whenever its statuses may have changed
     ingested_at: datetime | None = None
+    fleet: str = ""  # the fleet that last listed it
+    forge_id: str = ""  # stays the same through a rename
+    retired: str = ""  # why it is no longer governed; its runs are kept
 
 
 class Checklist(SQLModel, table=True):
@@ -83,6 +86,14 @@ class Cycle(SQLModel, table=True):
     finished: datetime
     exit_status: int
     summary: str
+
+
+class Opened(SQLModel, table=True):
+    """A new pull request, counted against its owner's day."""
+
+    owner: str = Field(primary_key=True)
+    day: date = Field(primary_key=True)
+    repository_id: int = Field(primary_key=True)
 
 
 def table(model: type[SQLModel]) -> Table:

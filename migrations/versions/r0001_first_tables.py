@@ -51,6 +51,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key"),
     )
     op.create_table(
+        "opened",
+        sa.Column("owner", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("repository_id", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("owner", "day", "repository_id"),
+    )
+    op.create_table(
         "overview",
         sa.Column("repository_id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("stamp", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
@@ -66,6 +73,9 @@ def upgrade() -> None:
         sa.Column("name", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
         sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.Column("ingested_at", sqlmodel.sql.sqltypes.UTCDateTime(), nullable=True),
+        sa.Column("fleet", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("forge_id", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("retired", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("key"),
     )

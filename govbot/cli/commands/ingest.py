@@ -4,18 +4,17 @@ from typing import Annotated
 
 import typer
 
-from govbot.cli.options import AsJson
+from govbot.cli.options import AsJson, At
 from govbot.cli.output import exit_if_faults, print_json, progress_bar, say
-from govbot.core.dates import read_time
 from govbot.core.text import plural
-from govbot.model.errors import BadInput, Unreadable
+from govbot.model.errors import BadInput
 from govbot.service.project import Project
-from govbot.service.sources import REPORT_ENDINGS, find_reports
+from govbot.service.sources import REPORT_ENDINGS, file_reports, find_reports, standard_input
 
 
 def command(
     paths: Annotated[list[str], typer.Argument(help="Files, folders or globs; - is standard input.")],
-    at: Annotated[str | None, typer.Option(metavar="TIME", help="When these runs happened.")] = None,
+    at: At = None,
     repo: Annotated[str | None, typer.Option(metavar="NAME", help="The repository they count for.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -23,14 +22,10 @@ def command(
 
     Example: `govbot ingest reports/ counts.csv`
     """
-    from govbot.service.ingest import file_reports, ingest, standard_input
+    from govbot.service.ingest import ingest
     from govbot.service.stores import open_store
     from govbot.service.unclaimed import unclaimed
 
-    try:
-        moment = read_time(at) if at else None
-    except Unreadable as fault:
-        raise typer.BadParameter(str(fault), param_hint="--at") from None
     project = Project()
     reports = [*file_reports(find_reports(path for path in paths if path != "-"))]
     reports += [standard_input()] if "-" in paths else []
@@ -38,7 +33,7 @@ def command(
         raise BadInput(f"No reports are there. In a folder, govbot reads {', '.join(REPORT_ENDINGS)}.")
     with open_store(project) as store, progress_bar("Ingesting") as progress:
         current = repo or (project.name if project.is_repository else None)
-        done = ingest(store, reports, current, bool(repo), moment, progress)
+        done = ingest(store, reports, current, bool(repo), at, progress)
     strays = unclaimed(project, done)
     if as_json:
         counts = ("reports", "unchanged", "runs", "new", "violations", "problems")
@@ -50,9 +45,7 @@ def command(
         where = next(iter(done.repos)) if len(done.repos) == 1 else f"{len(done.repos):,} repositories"
         if done.reports:
             found = f"{plural(done.runs, 'run')} with {plural(done.violations, 'violation')}"
-            say(
-                f"Read {plural(done.reports, 'report')} for {where}: {found}; {done.new:,} new records stored."
-            )
+            say(f"Read {plural(done.reports, 'report')} for {where}: {found}; {done.new:,} new.")
         if done.unchanged:
             say(f"Skipped {plural(done.unchanged, 'report')} already ingested and unchanged.")
         if project.is_repository and done.repos and project.name.lower() not in map(str.lower, done.repos):

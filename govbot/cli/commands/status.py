@@ -6,8 +6,9 @@ import typer
 
 from govbot.cli.options import AsJson, AsOf
 from govbot.cli.output import exit_if_faults, note, print_json, say, say_painted
-from govbot.cli.statuses import status_lines
+from govbot.cli.statuses import pool_lines, status_lines
 from govbot.core.lifecycle.filters import Filter
+from govbot.core.lifecycle.pools import pools
 from govbot.core.text import did_you_mean
 from govbot.model.rule import SEVERITIES
 from govbot.model.status import Flag
@@ -27,6 +28,7 @@ def command(
 
     Example: `govbot status --owner @acme/platform --flag silent`
     """
+    from govbot.service.health import health
     from govbot.service.overviews import all_statuses
     from govbot.service.standings import assess_work_tree
     from govbot.service.stores import open_store
@@ -42,14 +44,24 @@ def command(
     with open_store(project) as store:
         here = assess_work_tree(store, project, day, files) if project.layout.rule_files(files) else None
         statuses = wanted.apply(here.statuses if here and not everywhere else all_statuses(store, day))
+        cycles = health(store, None if everywhere else project.name)
+    shared = pools(statuses) if everywhere else {}
     if as_json:
-        print_json({"as_of": day, "rules": statuses}, indent=0 if everywhere else 2)
+        more = {"last_success": cycles.last_success} | ({"shared": shared} if everywhere else {})
+        print_json({"as_of": day, "rules": statuses, **more}, indent=0 if everywhere else 2)
     else:
         say_painted(
             status_lines("All repositories" if everywhere else project.name, statuses, day, everywhere)
         )
+        say_painted(pool_lines(shared))
+        if cycles.last_success or cycles.last_failure:
+            say(str(cycles), "red" if cycles.last_failure else None)
         if here and not here.groups:
-            say("No runs are stored yet. Bring some in with `govbot ingest PATH`.")
+            say(
+                "No runs are stored yet. Make one with `govbot check`, or bring some in with `govbot ingest`."
+            )
+    for problem in here.unread if here else ():
+        note(f"The evidence may be incomplete. {problem}")
     if here and here.ledger.history.cut_off:
         note(
             "This clone is shallow and could not be deepened, so rules may be older than shown, and none "

@@ -1,0 +1,44 @@
+name: govbot
+description: Check a change against the agent rules and publish the run, or run one review cycle.
+
+inputs:
+  command:
+    description: "check, publish, run or prune"
+    default: check
+  base:
+    description: The ref whose rules judge the change.
+    default: origin/${{ github.base_ref || github.event.repository.default_branch }}
+  publish:
+    description: Whether check also publishes its receipt, which needs permission to write contents.
+    default: "false"
+  reports:
+    description: A file, folder or glob of other tools' reports to publish.
+    default: ""
+  token:
+    description: Given to publish, run and prune, and never to check.
+    default: ${{ github.token }}
+
+runs:
+  using: composite
+  steps:
+    - run: |
+        python3 -m venv "$RUNNER_TEMP/govbot"
+        "$RUNNER_TEMP/govbot/bin/pip" install -q -c "$GITHUB_ACTION_PATH/requirements.txt" "$GITHUB_ACTION_PATH"
+      shell: bash
+    - if: ${{ inputs.command == 'check' }}
+      run: '"$RUNNER_TEMP/govbot/bin/govbot" check --base "$BASE"'
+      shell: bash
+      env:
+        BASE: ${{ inputs.base }}
+    - if: ${{ !cancelled() && (inputs.command == 'publish' || inputs.publish == 'true') }}
+      run: '"$RUNNER_TEMP/govbot/bin/govbot" publish ${REPORTS:+"$REPORTS"}'
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        REPORTS: ${{ inputs.reports }}
+    - if: ${{ inputs.command != 'check' && inputs.command != 'publish' }}
+      run: '"$RUNNER_TEMP/govbot/bin/govbot" "$COMMAND"'
+      shell: bash
+      env:
+        COMMAND: ${{ inputs.command }}
+        GITHUB_TOKEN: ${{ inputs.token }}

@@ -1,0 +1,51 @@
+"""`govbot demo`."""
+
+import os
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Annotated
+
+import typer
+from msgspec.structs import replace
+
+from govbot.cli.options import AsJson
+from govbot.cli.output import print_json, say, say_painted
+from govbot.cli.reviews import print_outcome
+from govbot.cli.statuses import status_lines
+from govbot.service.project import Project, today
+
+
+def command(
+    folder: Annotated[
+        Path | None, typer.Argument(help="Where to make it; a temporary folder by default.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make a sample repository with four months of runs, and show what govbot proposes for it.
+
+    It needs no token and no network. Example: `govbot demo`
+    """
+    from govbot.service.demo.sample import make_sample
+    from govbot.service.governed import governed_here
+    from govbot.service.reviewing.rolling import review
+    from govbot.service.standings import assess_work_tree
+    from govbot.service.stores import open_store
+
+    os.environ.pop("GOVBOT_DATABASE_URL", None)  # made-up runs must never reach a real store
+    folder, day = (folder or Path(mkdtemp(prefix="govbot-demo-"))).resolve(), today()
+    make_sample(folder, day)
+    project = Project(folder)
+    with open_store(project) as store:
+        statuses = assess_work_tree(store, project, day).statuses
+        outcome = review(store, governed_here(project), day)
+    if as_json:
+        print_json({"folder": str(folder), "as_of": day, "rules": statuses, "reviews": outcome.reviews})
+        return
+    say_painted(status_lines(project.name, statuses, day, name_repos=False))
+    say()
+    # One review in full shows what they are like; `govbot review --dry-run` there prints the rest.
+    print_outcome(replace(outcome, reviews=outcome.reviews[:1]))
+    print_outcome(replace(outcome, reviews=outcome.reviews[1:]), in_full=False)
+    say("\nWith no forge, those reviews are local branches. On GitHub or Gitea they are pull requests.")
+    say(f"The sample repository is {folder}", bold=True)
+    say("Try there: govbot show forbidden/no-raw-sql, govbot review --dry-run, govbot prune --dry-run")

@@ -1,0 +1,39 @@
+"""`govbot run`."""
+
+from pathlib import Path
+
+import typer
+
+from govbot.cli.options import AsJson, FleetFile, Reports
+from govbot.cli.output import complain, print_json, say
+from govbot.cli.reviews import print_outcome
+from govbot.model.errors import describe
+
+
+def command(fleet: FleetFile = None, reports: Reports = None, as_json: AsJson = False) -> None:
+    """Run one cycle: fetch, ingest, review. It is safe to stop at any point and run again.
+
+    Example: `govbot run --reports /var/reports`
+    """
+    from govbot.service.operating import Operation
+    from govbot.service.project import Project
+    from govbot.service.stores import open_store
+
+    operation, results, status = Operation(Path.cwd(), fleet, reports or ()), [], 0
+    operation.check()
+    with open_store(Project()) as store:
+        for cycled in operation.cycle(store):
+            status = max(status, cycled.exit_status)
+            for problem in cycled.gathered.problems:
+                complain(f"{cycled.repo}: {problem}" if fleet else str(problem))
+            if cycled.error:
+                complain(f"{cycled.repo}: {describe(cycled.error)}")
+            if as_json:
+                results.append(cycled.as_data() | {"outcome": cycled.outcome})
+            elif not cycled.error:
+                say(f"{cycled.repo}: {cycled.summary}")
+            if cycled.outcome and not as_json:
+                print_outcome(cycled.outcome, in_full=not fleet)
+    if as_json:
+        print_json({"cycles": results})
+    raise typer.Exit(status)

@@ -1,0 +1,152 @@
+"""Ingesting a repository's own sources. Whatever they name, they count for that repository alone."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from typing import TYPE_CHECKING
+
+from govbot.core.layout import RECEIPTS_FOLDER
+from govbot.git.remote import RECEIPTS_REF, Tips, last_fetched
+from govbot.git.repository import SYMLINK, Git, within_limit
+from govbot.model.errors import BadInput, Problem, Unreadable
+from govbot.model.settings import Settings
+from govbot.service.ingest import Ingested, ingest
+from govbot.service.project import Project
+from govbot.service.sources import REPORT_ENDINGS, Report, file_reports, find_reports, in_memory
+from govbot.store.database import Store
+from govbot.store.repositories import recall, remember
+
+if TYPE_CHECKING:
+    from govbot.service.governed import Governed
+
+UNREAD_KEY = "unread sources"
+
+
+def gather_work_tree(store: Store, project: Project, into: Ingested) -> None:
+    local = [RECEIPTS_FOLDER] if (project.root / RECEIPTS_FOLDER).exists() else []
+    reports = file_reports(find_reports([*local, *project.settings.sources], inside=project.root))
+    if reports:
+        ingest(store, reports, project.name, repo_is_fixed=True, into=into)
+
+
+def gather_at_hand(store: Store, project: Project) -> list[Problem]:
+    """All that needs no network: the work tree's sources, and published receipts as last fetched."""
+    gathered = Ingested()
+    gather_work_tree(store, project, gathered)
+    if project.git and (tip := last_fetched(project.git).receipts):
+        gather_published(store, project.name, project.git, tip, gathered)
+    return gathered.problems
+
+
+def gather_remote(store: Store, repo: "Governed", tips: Tips, into: Ingested) -> None:
+    """The rest of its sources, after which it is noted whether all of them could be read."""
+    if tips.receipts:
+        gather_published(store, repo.name, repo.git, tips.receipts, into)
+    settings = _settings(store, repo, tips.default)
+    if tips.default and settings.sources and not repo.project:
+        _gather_committed(store, repo, tips.default, settings.sources, into)
+    if settings.artifacts.workflows and repo.forge:
+        from govbot.service.artifacts import ingest_artifacts
+
+        ingest_artifacts(store, repo.name, repo.forge, settings.artifacts, into)
+    elif settings.artifacts.workflows:
+        into.problems.append(
+            Problem("GitHub Actions artifacts", None, "they need a token", "Set GOVBOT_TOKEN.")
+        )
+    note_unread(store, repo.name, "its own", bool(into.problems))
+
+
+def gather(store: Store, repo: "Governed", tips: Tips) -> Ingested:
+    gathered = Ingested()
+    if repo.project:
+        gather_work_tree(store, repo.project, gathered)
+    gather_remote(store, repo, tips, gathered)
+    return gathered
+
+
+def note_unread(store: Store, repo: str, sources: str, unread: bool) -> None:
+    known = recall(store, repo, UNREAD_KEY, dict[str, bool]) or {}
+    if known.get(sources, False) != unread:
+        remember(store, repo, UNREAD_KEY, known | {sources: unread})
+
+
+def has_unread(store: Store, repo: str) -> bool:
+    return any((recall(store, repo, UNREAD_KEY, dict[str, bool]) or {}).values())
+
+
+def gather_published(store: Store, repo: str, git: Git, tip: str, into: Ingested) -> None:
+    """Only the files added since the tip that was last read whole."""
+    last = recall(store, repo, "published", str)
+    if last == tip:
+        return
+    old = git.entries(last, [""]) if last and git.commit_of(last) else {}
+    new = {path: entry for path, entry in git.entries(tip, [""]).items() if old.get(path) != entry}
+    if _ingest_blobs(store, repo, git, tip, new, f"{RECEIPTS_REF}:", into):
+        remember(store, repo, "published", tip)
+
+
+def _gather_committed(
+    store: Store, repo: "Governed", commit: str, sources: Sequence[str], into: Ingested
+) -> None:
+    """A mirror has no work tree, so its sources are the reports that are committed."""
+    if recall(store, repo.name, "committed", str) == commit:
+        return
+    from pathspec import GitIgnoreSpec
+
+    entries, missing = repo.git.entries(commit, [""]), []
+    wanted: dict[str, tuple[str, str]] = {}
+    for source in sources:
+        matched = GitIgnoreSpec.from_lines([f"/{source}"]).match_files(entries)
+        found = {
+            path: entries[path] for path in matched if path == source or path.lower().endswith(REPORT_ENDINGS)
+        }
+        missing += (
+            [] if found else [Problem(source, None, "no report is committed there", "Check `sources`.")]
+        )
+        wanted |= found
+    into.problems += missing
+    if _ingest_blobs(store, repo.name, repo.git, commit, wanted, "", into) and not missing:
+        remember(store, repo.name, "committed", commit)
+
+
+def _ingest_blobs(
+    store: Store,
+    repo: str,
+    git: Git,
+    commit: str,
+    entries: Mapping[str, tuple[str, str]],
+    prefix: str,
+    into: Ingested,
+) -> bool:
+    def content(read: Callable[[str], bytes], path: str) -> bytes:
+        mode, blob = entries[path]
+        if mode == SYMLINK:
+            raise Unreadable(
+                "this is a symbolic link, which govbot does not follow", "Commit the report itself."
+            )
+        try:
+            return within_limit("this report", read(blob))
+        except BadInput as error:
+            raise Unreadable(str(error).rstrip(".")) from None
+
+    def reports(read: Callable[[str], bytes]) -> Iterator[Report]:
+        for path in entries:
+            yield in_memory(prefix + path, partial(content, read, path), partial(committed, path))
+
+    def committed(path: str) -> datetime:
+        return git.last_commit_time(path, commit) or datetime.now(UTC)
+
+    before = len(into.problems)
+    with git.blobs(blob for _, blob in entries.values()) as reader:
+        ingest(store, reports(reader), repo, repo_is_fixed=True, into=into)
+    return len(into.problems) == before
+
+
+def _settings(store: Store, repo: "Governed", commit: str | None) -> Settings:
+    known = None if repo.project else recall(store, repo.name, "settings", tuple[str | None, Settings])
+    if known and known[0] == commit:
+        return known[1]
+    settings = repo.settings_at(commit)
+    if not repo.project:
+        remember(store, repo.name, "settings", (commit, settings))
+    return settings

@@ -1,0 +1,60 @@
+"""The record of each cycle, and of the pull requests opened for each owner."""
+
+from datetime import UTC, date, datetime, timedelta
+
+from sqlalchemy import text
+from sqlmodel import Session, col, delete, func, select
+
+from govbot.store.database import Store
+from govbot.store.repositories import ensure_repository, id_of
+from govbot.store.tables import Cycle, Opened, Repository, table
+
+KEPT = timedelta(days=30)
+
+
+def record_cycle(store: Store, repo: str, started: datetime, exit_status: int, summary: str) -> None:
+    now = datetime.now(UTC)
+    with store.writing() as connection, Session(connection) as session:
+        number = ensure_repository(store, connection, repo)
+        session.add(
+            Cycle(
+                repository_id=number, started=started, finished=now, exit_status=exit_status, summary=summary
+            )
+        )
+        if not exit_status:  # so that the last success is never trimmed away
+            connection.execute(
+                delete(Cycle).where(col(Cycle.repository_id) == number, col(Cycle.finished) < now - KEPT)
+            )
+        session.commit()
+
+
+def last_cycle(store: Store, repo: str | None = None, succeeded: bool = False) -> Cycle | None:
+    query = select(Cycle).order_by(col(Cycle.id).desc()).limit(1)
+    query = query.where(Cycle.repository_id == id_of(repo)) if repo else query
+    with store.reading() as connection, Session(connection) as session:
+        return session.exec(query.where(Cycle.exit_status == 0) if succeeded else query).first()
+
+
+def last_handled(store: Store) -> dict[str, datetime]:
+    """When each repository, by its name in lower case, last had a turn."""
+    query = select(Repository.key, func.max(Cycle.finished)).join(
+        Cycle, col(Cycle.repository_id) == Repository.id
+    )
+    with store.reading() as connection:
+        return dict(connection.execute(query.group_by(Repository.key)).all())
+
+
+def claim_opening(store: Store, repo: str, owner: str, day: date, most: int) -> bool:
+    """Count a new pull request against its owner's day, unless the day is full. Asking again counts once."""
+    with store.writing() as connection:
+        if not store.is_sqlite:
+            connection.execute(text("SELECT pg_advisory_xact_lock(hashtext(:owner), 0)"), {"owner": owner})
+        number = ensure_repository(store, connection, repo)
+        connection.execute(delete(Opened).where(col(Opened.owner) == owner, col(Opened.day) < day))
+        taken = set(
+            connection.scalars(select(Opened.repository_id).where(Opened.owner == owner, Opened.day == day))
+        )
+        if number not in taken and len(taken) < most:
+            connection.execute(table(Opened).insert(), {"owner": owner, "day": day, "repository_id": number})
+            return True
+        return number in taken

@@ -1,0 +1,58 @@
+"""Which repositories a fleet has, as they are added, renamed, archived and removed."""
+
+from collections.abc import Mapping
+
+from sqlalchemy import Connection, exists
+from sqlmodel import col, delete, update
+
+from govbot.store.database import Store
+from govbot.store.repositories import ensure_repositories
+from govbot.store.tables import Cache, Count, Cycle, Opened, Overview, Repository, Run, Sighting, table
+
+
+def enrol(
+    store: Store, fleet: str, members: Mapping[str, str], retired: Mapping[str, str], complete: bool
+) -> None:
+    """`members` gives each one's id on the forge, and `retired` a reason.
+
+    Only a `complete` listing shows that a repository has left, since a failed read is not an empty list.
+    """
+    with store.writing() as connection:
+        ids = ensure_repositories(store, connection, members)
+        known = {row.id: row for row in connection.execute(table(Repository).select())}
+        wanted = {ids[name]: (name, forge_id) for name, forge_id in members.items()}
+        by_forge_id = {forge_id: number for number, (_, forge_id) in wanted.items()}
+        reasons = {name.lower(): reason for name, reason in retired.items()}
+        for number, row in known.items():
+            changes: dict[str, str] = {}
+            if number in wanted:
+                changes = {
+                    "name": wanted[number][0],
+                    "forge_id": wanted[number][1],
+                    "fleet": fleet,
+                    "retired": "",
+                }
+            elif row.forge_id in by_forge_id:
+                _merge(connection, number, by_forge_id[row.forge_id])
+            elif row.key in reasons or (complete and row.fleet == fleet and not row.retired):
+                changes = {"retired": reasons.get(row.key, "no longer in the fleet")}
+                connection.execute(delete(Overview).where(col(Overview.repository_id) == number))
+            if any(getattr(row, name) != value for name, value in changes.items()):
+                connection.execute(update(Repository).where(col(Repository.id) == number).values(changes))
+
+
+def _merge(connection: Connection, old: int, new: int) -> None:
+    """Move a renamed repository's evidence to its new name."""
+    for model in (Run, Count, Sighting, Cycle):
+        rows, twin = table(model), table(model).alias()
+        same = [twin.c[key.name] == key for key in rows.primary_key if key.name != "repository_id"]
+        is_there = exists().where(twin.c.repository_id == new, *same)
+        connection.execute(
+            rows.update().where(rows.c.repository_id == old, ~is_there).values(repository_id=new)
+        )
+    for rows in map(table, (Run, Count, Sighting, Cache, Overview, Opened)):
+        connection.execute(rows.delete().where(rows.c.repository_id == old))
+    connection.execute(delete(Repository).where(col(Repository.id) == old))
+    connection.execute(
+        update(Repository).where(col(Repository.id) == new).values(revision=Repository.revision + 1)
+    )
