@@ -4,22 +4,22 @@ import json
 import re
 from collections.abc import Iterable
 
-from govbot.model.errors import Unreadable
-
 # Control characters, and the marks that reorder text on a screen.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def decode(data: bytes) -> str:
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
+        from govbot.model.errors import Unreadable  # brings msgspec, which a hook has no time for
+
         line = data.count(b"\n", 0, error.start) + 1
         raise Unreadable(f"line {line} is neither UTF-8 nor UTF-16", "Save the file as UTF-8.") from None
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("\ufffd", text)
+    return text if text.isprintable() else re.sub(_UNPRINTABLE, "\ufffd", text)
 
 
 def one_line(text: str) -> str:

@@ -1,0 +1,62 @@
+"""`govbot check`."""
+
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from govbot.cli.options import AsJson, AsOf
+from govbot.cli.output import complain, note, print_json, say
+from govbot.service.project import Project, today
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    SARIF = "sarif"
+    GITHUB = "github"
+
+
+def command(
+    base: Annotated[
+        str | None, typer.Option(metavar="REF", help="Judge the changes since REF, by the rules of REF.")
+    ] = None,
+    staged: Annotated[bool, typer.Option("--staged", help="Judge only what is staged.")] = False,
+    trace: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="Also judge an agent's recorded turn.")
+    ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Refuse for warn rules too.")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show the rules that hold, too.")] = False,
+    shape: Annotated[Format, typer.Option("--format", help="github adds annotations to text.")] = Format.TEXT,
+    as_of: AsOf = None,
+    as_json: AsJson = False,
+) -> None:
+    """Judge a change by the rules, and leave a receipt.
+
+    Exits 1 if a block rule fails, errors or abstains. Example: `govbot check --base origin/main`
+    """
+    from govbot.cli.checking import annotations, as_sarif, print_results
+    from govbot.service.checking.runs import Scope, check, expiry_warnings, open_hearing, replay_trace
+    from govbot.service.hints import silent_rules
+
+    project, day = Project(), as_of or today()
+    in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
+    traced = replay_trace(project, trace) if trace else None
+    hearing = open_hearing(project, Scope(base, staged, in_ci, traced), as_of)
+    results, receipt = check(project, hearing)
+    silent = [f"{slug} is silent. Run `govbot show {slug}`." for slug in silent_rules(project, day)]
+    for warning in (*hearing.notices, *expiry_warnings(hearing, day), *silent):
+        note(warning)
+    if as_json or shape == Format.JSON:
+        print_json(receipt)
+    elif shape == Format.SARIF:
+        print_json(as_sarif(results, hearing.rules))
+    else:
+        for line in annotations(results, hearing.rules) if shape == Format.GITHUB else ():
+            say(line)
+        print_results(results, len(hearing.rules.rules), strict, verbose, base)
+    for fault in hearing.workspace.book.faults:
+        complain(f"In {base}: {fault}" if base else fault)
+    raise typer.Exit(2 if hearing.faults else 1 if any(one.refuses(strict) for one in results) else 0)

@@ -1,0 +1,81 @@
+"""Reading the arguments of a check."""
+
+import re
+import shlex
+from itertools import groupby
+from posixpath import normpath
+from re import _constants, _parser  # type: ignore[attr-defined]
+
+from govbot.core.checks.base import composed
+from govbot.model.checking import Globs, Pattern
+from govbot.model.errors import Unreadable
+
+_DURATION = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([a-z]*)")
+_UNITS = {
+    **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60),
+    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3_600),
+    **dict.fromkeys(("d", "day", "days"), 86_400),
+    **dict.fromkeys(("w", "week", "weeks"), 604_800),
+}
+_SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"})
+
+
+def read_pattern(source: str) -> Pattern:
+    try:
+        re.compile(source)
+    except (re.error, OverflowError, RecursionError) as error:
+        fix = "Put \\ before characters such as ( [ * + ? that stand for themselves."
+        raise Unreadable(f"is not a regular expression: {error}", fix) from None
+    return Pattern(source, _required_text(source))
+
+
+def _required_text(source: str) -> str:
+    """The longest run of plain characters outside any group, branch or repeat."""
+    parsed = _parser.parse(source)
+    if parsed.state.flags & re.IGNORECASE:
+        return ""
+    runs = groupby(parsed, key=lambda part: part[0] is _constants.LITERAL)
+    return max(("".join(chr(code) for _, code in run) for plain, run in runs if plain), key=len, default="")
+
+
+def read_globs(globs: tuple[str, ...]) -> Globs:
+    return tuple(map(_read_glob, globs))
+
+
+def _read_glob(glob: str) -> tuple[Pattern, bool]:
+    from pathspec import lookup_pattern  # slow to import
+
+    if {".", ".."} & set(glob.lstrip("!").split("/")):
+        raise Unreadable(f"holds {glob}, which can match no file", "Write it from the root, with no . or ..")
+    try:
+        read = lookup_pattern("gitignore")(composed(glob))
+    except (ValueError, re.error):
+        read = None
+    if read is None or read.include is None:
+        raise Unreadable(f"holds {glob}, which is not a glob", "Write it as in .gitignore.")
+    return read_pattern(f"(?s){read.regex.pattern}"), read.include  # type: ignore[attr-defined]
+
+
+def read_seconds(text: str) -> float:
+    match = _DURATION.fullmatch(text.strip().lower())
+    if not match or match[2] not in _UNITS or not float(match[1]):
+        raise Unreadable(f"is {text!r}, which is no length of time", "Write it like 90s, 10m, 24h or 7d.")
+    return float(match[1]) * _UNITS[match[2]]
+
+
+def read_argv(text: str) -> list[str]:
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise Unreadable(f"is not a command: {str(error).lower()}", "Check its quotes.") from None
+    if not words or _SHELL_OPERATORS.intersection(words) or re.match(r"\w+=", words[0]):
+        raise Unreadable("needs a shell, and is run without one", "Move it to a script, or use sh -c '…'.")
+    return words
+
+
+def read_path(text: str) -> str:
+    path = normpath(text.replace("\\", "/"))
+    if path.startswith("/") or ".." in path.split("/") or "\0" in path:
+        raise Unreadable(f"is {text}, which is outside the repository", "Give a path from its root.")
+    return path

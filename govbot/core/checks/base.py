@@ -1,0 +1,109 @@
+"""The interface of a check, and what several of them share."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from govbot.model.checking import Event, Finding, Globs, Occasion, Outcome, Prepared, Rulebook
+
+if TYPE_CHECKING:
+    from govbot.core.signoffs import Cover, Kind
+    from govbot.model.rule import Policy
+
+
+class CheckError(Exception):
+    """The check could not do its work. `code` is for the receipt, and so holds nothing of the input."""
+
+    def __init__(self, code: str, says: str) -> None:
+        super().__init__(says)
+        self.code = code
+
+
+class World(Protocol):
+    """All that a check may ask of the machine. Paths are from the repository's root."""
+
+    book: Rulebook
+    now: float
+
+    def read(self, path: str) -> bytes | None:
+        """A file of the work tree, or None if it is not there."""
+
+    def content(self, path: str) -> bytes | None:
+        """A changed file as the event leaves it."""
+
+    def modified(self, path: str) -> float | None: ...
+
+    def sha256(self, path: str) -> str | None: ...
+
+    def files(self) -> list[str]:
+        """Those that git tracks or would track."""
+
+    def files_in(self, folder: str) -> list[str]: ...
+
+    def run(self, argv: Sequence[str], seconds: float, stdin: bytes = b"") -> tuple[int, str, str]:
+        """The exit status, and the end of the standard output and standard error."""
+
+    def policy(self, name: str) -> "Policy": ...
+
+    def call_function(self, rule: Prepared, event: Event) -> Outcome: ...
+
+    def signed(self, kind: "Kind", slug: str, subjects: Mapping[str, float]) -> "Cover":
+        """Which of the subjects a valid entry covers, made no later than the time given for each."""
+
+
+class Check(NamedTuple):
+    evaluate: Callable[[Prepared, Event, World], Outcome]
+    occasions: Callable[[Prepared], Iterable[Occasion]]
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    any_of: tuple[str, ...] = ()
+
+
+def turn_phase(rule: Prepared) -> tuple[Occasion]:
+    return ("start",) if rule.category == "startup" else ("stop",)
+
+
+def turn_phase_and_check(rule: Prepared) -> tuple[Occasion, ...]:
+    return (*turn_phase(rule), "check")
+
+
+def matches(globs: Globs, path: str) -> bool:
+    """As in `.gitignore`, the last glob that matches decides."""
+    path = composed(path)
+    for pattern, includes in reversed(globs):
+        if pattern.search(path):
+            return includes
+    return False
+
+
+def composed(text: str) -> str:
+    """macOS tools may spell é as two characters."""
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    return normalize("NFC", text)
+
+
+def in_scope(rule: Prepared, name: str, path: str) -> bool:
+    """Whether `path` is within the globs of this argument, if it is given, and outside `except`."""
+    globs = rule.globs
+    within = name not in globs or matches(globs[name], path)
+    return within and not ("except" in globs and matches(globs["except"], path))
+
+
+def is_written_by_reviews(rule: Prepared, name: str, path: str, book: Rulebook) -> bool:
+    """Rules and their cases spell out what they forbid, so only a glob that names one exactly reaches it."""
+    return book.generated.search(path) and path not in (g.lstrip("/") for g in rule.lists.get(name, ()))
+
+
+def verdict(findings: Iterable[Finding], if_found: str, if_none: str, code: str = "") -> Outcome:
+    found = tuple(findings)
+    return Outcome("fail", if_found, found, code) if found else Outcome("pass", if_none)
+
+
+def out_of_scope(says: str) -> Outcome:
+    return Outcome("not_applicable", says)
+
+
+def abstain(code: str, says: str) -> Outcome:
+    return Outcome("abstain", says, code=code)

@@ -1,0 +1,50 @@
+"""What changed, and what the commits say, whatever the user's own diff settings are."""
+
+import os
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from govbot.core.diffs import read_patch
+from govbot.git.repository import Git
+from govbot.model.checking import Change, Message
+
+# --text, because a `-diff` line in .gitattributes would otherwise hide a file's lines.
+PATCH = (
+    *("--patch", "--unified=0", "--text", "--find-renames", "--no-prefix", "--no-color", "--no-relative"),
+    *("--no-ext-diff", "--no-textconv", "--diff-algorithm=myers", "--submodule=short"),
+    "--ignore-submodules=dirty",
+)
+
+
+def work_tree_changes(git: Git, since: str | None) -> tuple[Change, ...]:
+    """Untracked files are entered in a copy of the index, so that git also sees a plain `mv` as a rename."""
+    index = git.folder / os.fsdecode(git.output("rev-parse", "--git-path", "index").rstrip(b"\n"))
+    with TemporaryDirectory(prefix="govbot-") as folder:
+        copy = {"GIT_INDEX_FILE": str(Path(folder) / "index")}
+        if index.exists():
+            shutil.copy2(index, copy["GIT_INDEX_FILE"])  # git goes by its time to spot edits made just then
+        adding = ("add", "--intent-to-add", "--ignore-errors", "--ignore-removal", "--sparse", ".")
+        if git.call(*adding, environment=copy).returncode > 1:  # 1: a nested repository with no commit
+            git.output(*adding, environment=copy)
+        return read_patch(git.output("diff", *PATCH, since or _empty_tree(git), "--", environment=copy))
+
+
+def staged_changes(git: Git, since: str | None) -> tuple[Change, ...]:
+    return read_patch(git.output("diff", "--cached", *PATCH, since or _empty_tree(git), "--"))
+
+
+def _empty_tree(git: Git) -> str:
+    return git.text("hash-object", "-t", "tree", "--stdin")
+
+
+def messages_since(git: Git, commit: str) -> tuple[Message, ...]:
+    """Merges are left out: git or the forge words those."""
+    log = git.output("log", "-z", "--no-merges", "--format=%H%n%B", f"{commit}..HEAD", "--")
+    entries = (entry.partition("\n") for entry in log.decode(errors="replace").split("\0") if entry)
+    return tuple(Message(sha, text.strip()) for sha, _, text in entries)
+
+
+def listed_files(git: Git, untracked_too: bool = True) -> list[str]:
+    others = ("--others", "--exclude-standard") if untracked_too else ()
+    return sorted(set(map(os.fsdecode, git.output("ls-files", "-z", "--cached", *others).split(b"\0")[:-1])))
