@@ -93,6 +93,8 @@ def _rows(
                 yield line, Unreadable("this row has more cells than the header", fix)
             elif any("\n" in row[name] for name in _REQUIRED):
                 yield line, Unreadable("a quote is never closed, and takes in later rows", "Close it.")
+            elif not row["rule"]:
+                yield line, Unreadable("this row names no rule", "If it holds totals or units, remove it.")
             else:
                 yield line, row
     except csv.Error as error:
