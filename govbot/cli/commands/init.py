@@ -1,0 +1,40 @@
+"""`govbot init`."""
+
+from typing import Annotated
+
+import typer
+
+from govbot.cli.output import note, say
+from govbot.cli.starting import NO_OWNER, Owner
+from govbot.service.project import Project
+
+
+def command(
+    owner: Owner = None,
+    ci: Annotated[bool, typer.Option("--ci", help="Add GitHub workflows that check and review.")] = False,
+    publish: Annotated[bool, typer.Option("--publish", help="Publish receipts on each git push.")] = False,
+) -> None:
+    """Start a repository off with settings and a rule in each category. It overwrites nothing.
+
+    Example: `govbot init --owner @acme/platform`
+    """
+    from govbot.service.starting.setting_up import set_up
+
+    project = Project()
+    done = set_up(project, owner, ci)
+    for path in done.created:
+        say(f"Created {path}")
+    for path in done.kept:
+        say(f"Kept {path} as it is", dim=True)
+    if publish:
+        from govbot.service.publishing import install_pre_push
+
+        say(install_pre_push(project))
+    if ci:
+        say("For the workflows, set the repository variable GOVBOT_PACKAGE to what pip should install.")
+    if done.unowned:
+        note(NO_OWNER)
+    if done.to_adopt:
+        say("Next: `govbot adopt` shows your agents' instructions as rules.")
+    else:
+        say(f"Next: read {project.layout.rule_file}, then add a rule of your own with `govbot new`.")

@@ -1,0 +1,131 @@
+"""`govbot new`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from govbot.cli.options import AsJson, DryRun
+from govbot.cli.output import note, print_json, say
+from govbot.cli.starting import NO_OWNER, Owner
+from govbot.core.adoption.placement import DETERMINISTIC, ESCALATE, JUDGED, Placement, Question, place
+from govbot.core.adoption.suggest import JUDGEMENT, Check, suggest_check
+from govbot.core.checks import find_check
+from govbot.core.lifecycle.facts import layer
+from govbot.core.rulefile.values import BUILT_IN_CHECKS, LIST_ARGUMENTS, read_list
+from govbot.core.text import printable
+from govbot.model.errors import BadInput
+from govbot.model.rule import Argument, Severity
+from govbot.service.project import Project
+
+
+def _answer(name: str, help: str) -> Any:
+    return typer.Option(f"--{name}/--not-{name}", help=help, show_default=False, rich_help_panel="Answers")
+
+
+def command(
+    words: Annotated[str | None, typer.Argument(help="The instruction. Without it, govbot asks.")] = None,
+    check: Annotated[str | None, typer.Option(help="A built-in check, or a function of yours.")] = None,
+    given: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="An argument or another field.")
+    ] = None,
+    severity: Annotated[Severity, typer.Option(help="What a violation does.")] = "warn",
+    slug: Annotated[str | None, typer.Option(help="Its name; else one made from the words.")] = None,
+    category: Annotated[str | None, typer.Option(help="Else the slug's, or one that fits the words.")] = None,
+    owner: Owner = None,
+    stable: Annotated[bool | None, _answer("stable", "The same for every task.")] = None,
+    observable: Annotated[bool | None, _answer("observable", "Can be seen before the act.")] = None,
+    decidable: Annotated[bool | None, _answer("decidable", "A program can say yes or no.")] = None,
+    known: Annotated[bool | None, _answer("known-consequence", "What breaking it costs is known.")] = None,
+    testable: Annotated[bool | None, _answer("testable", "One case passes and one fails.")] = None,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write one rule, once five questions have said where the instruction belongs.
+
+    It exits 1, and writes nothing, if the answers show that it is not yet a rule.
+
+    Example: `govbot new "Leave the vendored code alone." --check paths --set paths=vendor/`
+    """
+    from govbot.service.starting.writing import Request, draft_rule
+
+    project, asking = Project(), words is None
+    text = (_ask("What should the agent do, or never do?") if words is None else words).strip()
+    if not text:
+        raise BadInput("A rule needs words. Say what the agent should do.")
+    fields = dict(map(_field, given or [])) | ({"check": check} if check else {})
+    suggested = suggest_check(text)
+    decidable = False if check == "judgement" and decidable is None else decidable
+    answers = {"stable": stable, "observable": observable, "decidable": decidable}
+    answers |= {"known_consequence": known, "testable": testable}
+    has_check = (suggested | fields)["check"] != "judgement"
+
+    def answer(question: Question) -> bool:
+        if (flagged := answers[question.name]) is not None:
+            return flagged
+        if asking:
+            return typer.confirm(question.text, default=None, err=True)
+        return question.name != "decidable" or has_check or known is False or testable is False
+
+    placement = place(answer)
+    if not placement.is_rule:
+        _report_no_rule(placement, as_json)
+    fields = {"severity": severity} | _check_for(placement, fields, suggested, asking) | fields
+    category = category or ("approval" if placement is ESCALATE and not slug else None)
+    new = draft_rule(project, Request(text, fields, slug, category, owner))
+    if not dry_run:
+        project.write(new.edits)
+    if as_json:
+        print_json(
+            {"placement": placement.name, "written": not dry_run, "layer": layer(new.rule), "rule": new.rule}
+        )
+        return
+    say(f"{new.section}\nPlaced as: {placement.name}. {placement.advice}")
+    say(f"{'Would add' if dry_run else 'Added'} {new.rule.slug} to {project.layout.rule_file}.")
+    for caution in new.cautions + [NO_OWNER] * new.unowned:
+        note(caution)
+
+
+def _report_no_rule(placement: Placement, as_json: bool) -> None:
+    if as_json:
+        print_json({"placement": placement.name, "written": False, "advice": placement.advice})
+    else:
+        say(f"Placed as: {placement.name}. {placement.advice}\nNo rule was written.")
+    raise typer.Exit(1)
+
+
+def _check_for(placement: Placement, fields: Check, suggested: Check, asking: bool) -> Check:
+    """The check and arguments that the flags leave open."""
+    named = fields.get("check")
+    if placement is not DETERMINISTIC:
+        gated = placement is ESCALATE and ("paths" in fields or "pattern" in fields)
+        fitting = "approved" if gated else "judgement"
+        if named not in (None, fitting):
+            why = "no program can decide it" if placement is JUDGED else "a person decides each case"
+            raise BadInput(f"By these answers {why}, so its check is {fitting}. Leave --check out.")
+        return {"check": fitting}
+    if not named and suggested != JUDGEMENT and (not asking or _accepts(suggested)):
+        return suggested
+    if not asking and named in (None, "judgement"):
+        raise BadInput("A decidable rule needs a check. Name one with --check, or pass --not-decidable.")
+    choices = ", ".join(sorted(BUILT_IN_CHECKS - {"judgement"}))
+    name = str(named or _ask(f"Which check? {choices}, or a function of yours"))
+    needed = (*find_check(name).required, *find_check(name).any_of[:1]) if name in BUILT_IN_CHECKS else ()
+    asked = (_field(f"{one}={_ask(one)}") for one in needed if asking and one not in fields)
+    return {"check": name, **dict(asked)}
+
+
+def _accepts(suggested: Check) -> bool:
+    shown = "; ".join(f"{name}: {v if isinstance(v, str) else ', '.join(v)}" for name, v in suggested.items())
+    return typer.confirm(f"Use this? {printable(shown)}", default=True, err=True)
+
+
+def _ask(question: str) -> str:
+    return str(typer.prompt(question, err=True))
+
+
+def _field(pair: str) -> tuple[str, Argument]:
+    name, _, value = pair.partition("=")
+    name = name.strip().lower().replace("-", "_")
+    if not (name.isascii() and name.isidentifier() and value.strip()):
+        raise typer.BadParameter(f"{pair!r} is not NAME=VALUE", param_hint="--set")
+    return name, read_list(value) if name in LIST_ARGUMENTS else value.strip()

@@ -1,0 +1,1 @@
+"""Making rules: from a team's instruction files, from answers to five questions, or as a starter set."""

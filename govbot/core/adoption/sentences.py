@@ -1,0 +1,102 @@
+"""Telling an instruction from a description, by the way English words an order."""
+
+import re
+
+
+def _any_of(words: str) -> str:
+    return f"(?:{'|'.join(words.split())})"
+
+
+_VERBS = _any_of(
+    """add adhere aim always annotate apply ask assume avoid be break bump catch choose cite clean co-locate
+    colocate confirm conform consider consult create declare define delete describe disable discuss do don't
+    enable ensure escalate exclude explain expose extend extract favor favour fix follow give handle implement
+    include inspect install invoke keep leave let make maintain mention minimise minimize modify move never
+    no omit organise organize place prefer prefix preserve prioritise prioritize provide put raise re-run
+    reach rebuild refactor regenerate remember remove rename replace rerun respect restart reuse rely run send
+    separate skip specify split squash start stay stick stop strive submit tell think throw treat try
+    understand update use validate verify wait wrap write"""
+)
+# "Test every change" is an order, but "Test files live in tests/" is not.
+_ALSO_NOUNS = _any_of(
+    """branch build call change check comment commit document edit export format group import limit lint log
+    mark match merge mock name note open pass pin push read rebase record report return review search set sign
+    sort store tag test"""
+)
+_DESCRIBES = _any_of(
+    "is are was has have lives? runs? uses? of goes mirrors? contains? can will output outputs"
+)
+_ORDER = re.compile(
+    rf"(?:(?:please|also|only|then|first|just|instead|\w+ly),? )*"
+    rf"(?:{_VERBS}|{_ALSO_NOUNS}(?!(?: \S+)? {_DESCRIBES}\b| that\b| \w+:?$))(?: |$)(?!of )",
+    re.IGNORECASE,
+)
+_DUTY = re.compile(
+    r"\b(?:must|should|shall|do not|don't(?! need| have)|needs? to|make sure|forbidden|prohibited|mandatory|"
+    rf"not (?:allowed|permitted)|required (?:for|on|in|before)|(?:never|always) {_VERBS}|remember to|"
+    r"(?:requires?|needs?) (?:\w+ ){0,2}(?:approval|permission|sign-off))\b",
+    re.IGNORECASE,
+)
+_OPENING = re.compile(
+    r"(?:(?:when|whenever|if|before|after|for|in|while|unless|once|where|on|to)\b[^,]*,|[^:`]{1,40}:) ",
+    re.IGNORECASE,
+)
+_LOOK_UP = re.compile(r"[^:`]{1,60}: `[^`]+`\.?")  # "Run the tests: `make test`"
+_END = re.compile(r"`[^`]*`|(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)([.!?][*_)]{0,3}\s+)")
+_MARKUP = re.compile(r"(`+[^`]*`+)|\[([^\]]*)\]\([^)]*\)|\*+|(?<!\w)_+|_+(?!\w)")
+_DECORATION = re.compile(r"^(?:\[[ xX]\]|[^\w`\"'\[(@.]|(?:IMPORTANT|CRITICAL|Important|Critical)[:!])+")
+
+NEGATIVE = (
+    r"(?:(?:you |agents? )?(?:must|should|may|shall) (?:not|never)|never(?: ever)?|do not|don't|avoid|"
+    r"forbidden|prohibited|no)\b"
+)
+
+
+# A heading or lead-in that turns each item below it into a ban.
+BAN = (
+    rf"(?:{NEGATIVE}(?: do)?|don'ts|(?:forbidden|prohibited) \w+|anti-?patterns|"
+    r"(?:what|things) (?:not to do|to avoid))"
+)
+
+
+def plain(text: str) -> str:
+    """On one line, without emphasis, link targets or a leading emoji. Code keeps its backticks."""
+    words = " ".join(text.replace("’", "'").replace("❌", "Never: " * text.startswith("❌")).split())
+    return _DECORATION.sub("", _MARKUP.sub(lambda match: match[1] or match[2] or "", words)).strip()
+
+
+def sentences(text: str) -> list[str]:
+    """Pieces that join up to `text` again."""
+    ends = [match.end() for match in _END.finditer(text) if match[1]]
+    pieces = (text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
+    return [piece for piece in pieces if piece]
+
+
+def as_one_order(sentence: str) -> str:
+    """Plain words, with "Don'ts: use x" and "Never: don't use x" both as "Never use x"."""
+    return re.sub(rf"^{BAN}: (?:{NEGATIVE} )?", "Never ", plain(sentence), flags=re.IGNORECASE)
+
+
+def main_clause(sentence: str) -> str:
+    """The order itself, past a label or a condition that opens the sentence."""
+    opening = None if _ORDER.match(sentence) else _OPENING.match(sentence)
+    rest = sentence[opening.end() :] if opening else ""
+    return rest if _ORDER.match(rest) else sentence
+
+
+def is_duty(sentence: str) -> bool:
+    words = re.sub(r"`[^`]*`", "code", plain(sentence))
+    return bool(
+        _DUTY.search(words) or re.match(rf"{NEGATIVE}|always\b|before\b|after\b", words, re.IGNORECASE)
+    )
+
+
+def is_instruction(sentence: str) -> bool:
+    words = plain(sentence)
+    if is_duty(words) or sentence.lstrip("*").startswith(("IMPORTANT", "CRITICAL")):
+        return True
+    return not _LOOK_UP.fullmatch(words) and bool(_ORDER.match(main_clause(words)))
+
+
+def instructs(text: str) -> bool:
+    return any(map(is_instruction, sentences(text)))
