@@ -1,6 +1,6 @@
 """`govbot init`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,6 +12,9 @@ from govbot.service.project import Project
 def command(
     owner: Owner = None,
     ci: Annotated[bool, typer.Option("--ci", help="Add GitHub workflows that check and review.")] = False,
+    agent: Annotated[
+        Literal["claude", "codex", "cursor", "gemini"] | None, typer.Option(help="Add this agent's hooks.")
+    ] = None,
     publish: Annotated[bool, typer.Option("--publish", help="Publish receipts on each git push.")] = False,
 ) -> None:
     """Start a repository off with settings and a rule in each category. It overwrites nothing.
@@ -26,7 +29,11 @@ def command(
         say(f"Created {path}")
     for path in done.kept:
         say(f"Kept {path} as it is", dim=True)
-    if publish:
+    if agent:
+        from govbot.cli.commands.install import command as install
+
+        install(agent, publish=publish)
+    elif publish:
         from govbot.service.publishing import install_pre_push
 
         say(install_pre_push(project))
