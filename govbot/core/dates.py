@@ -29,6 +29,8 @@ def read_time(text: str, order: Order | None = None) -> datetime:
         moment = _read_spelled(text.strip(), order)
     if not 1970 <= moment.year < 9000:
         raise Unreadable(f"{text!r} is not a plausible date", _ISO_FIX)
+    if moment.tzinfo is UTC:
+        return moment
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 

@@ -9,6 +9,7 @@ Files = Mapping[str, bytes]  # content by path from the repository's root
 
 SETTINGS_FILE = "govbot.toml"
 STATE_FOLDER = ".govbot"
+REPORT_ENDINGS = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".sarif", ".xml", ".gz", ".zip")
 RECEIPTS_FOLDER = ".govbot/receipts"
 CODEOWNERS_FILES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS")
 POLICY_ENDINGS = (".json", ".toml", ".yaml", ".yml")

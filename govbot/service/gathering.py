@@ -5,14 +5,14 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
-from govbot.core.layout import RECEIPTS_FOLDER
+from govbot.core.layout import RECEIPTS_FOLDER, REPORT_ENDINGS
 from govbot.git.remote import RECEIPTS_REF, Tips, last_fetched
 from govbot.git.repository import SYMLINK, Git, within_limit
 from govbot.model.errors import BadInput, Problem, Unreadable
 from govbot.model.settings import Settings
 from govbot.service.ingest import Ingested, ingest
 from govbot.service.project import Project
-from govbot.service.sources import REPORT_ENDINGS, Report, file_reports, find_reports, in_memory
+from govbot.service.sources import Report, file_reports, find_reports, in_memory
 from govbot.store.database import Store
 from govbot.store.repositories import recall, remember
 
@@ -22,10 +22,13 @@ if TYPE_CHECKING:
 UNREAD_KEY = "unread sources"
 
 
-def gather_work_tree(store: Store, project: Project, into: Ingested) -> None:
+def work_tree_reports(project: Project) -> Sequence[Report | Problem]:
     local = [RECEIPTS_FOLDER] if (project.root / RECEIPTS_FOLDER).exists() else []
-    reports = file_reports(find_reports([*local, *project.settings.sources], inside=project.root))
-    if reports:
+    return file_reports(find_reports([*local, *project.settings.sources], inside=project.root))
+
+
+def gather_work_tree(store: Store, project: Project, into: Ingested) -> None:
+    if reports := work_tree_reports(project):
         ingest(store, reports, project.name, repo_is_fixed=True, into=into)
 
 

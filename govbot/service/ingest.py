@@ -27,9 +27,10 @@ class Ingested:
     unchanged: int = 0
     runs: int = 0
     new: int = 0
+    without_passes: int = 0  # other tools' runs that vouch for nothing
     violations: int = 0
     repos: set[str] = field(default_factory=set)
-    fired: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # by repository, tool and id
+    fired: Counter[tuple[str, str]] = field(default_factory=Counter)  # in this repository, by tool and id
     problems: list[Problem] = field(default_factory=list)
 
 
@@ -54,7 +55,7 @@ def ingest(
                 items = read_report(stream, context)
                 if progress and report.size > 2**20:
                     items = _reporting(items, stream, done, total, progress)
-                writer.add(_tallied(items, part, report.name))
+                writer.add(_tallied(items, part, context))
         except Unreadable as fault:
             part = Ingested(problems=[fault.at(report.name)])
         except OSError as error:
@@ -87,18 +88,23 @@ def _not_yet_ingested(
     return wanted
 
 
-def _tallied(items: Iterable[Item], part: Ingested, name: str) -> Iterator[Run | Count]:
-    bad = 0
+def _tallied(items: Iterable[Item], part: Ingested, context: Context) -> Iterator[Run | Count]:
+    bad, here = 0, (context.repo or "").lower()
     for item in items:
         if isinstance(item, Run):
             part.runs += 1
-            for result in item.results:
-                if result.violations and item.checklist.origin != "selftest":
-                    part.fired[item.repo, item.checklist.tool, result.rule] += result.violations
+            if not item.checklist.ids and item.checklist.tool:
+                part.without_passes += 1
+            if item.results and item.checklist.origin != "selftest":
+                for result in item.results:
+                    part.violations += result.violations
+                    if here and result.violations and item.repo.lower() == here:
+                        part.fired[item.checklist.tool, result.rule] += result.violations
         elif isinstance(item, Count):
             part.runs += item.runs
-            if item.violations:
-                part.fired[item.repo, "", item.rule] += item.violations
+            part.violations += item.violations
+            if item.violations and item.repo.lower() == here:
+                part.fired["", item.rule] += item.violations
         else:
             if (bad := bad + 1) <= MAX_PROBLEMS:
                 part.problems.append(item)
@@ -106,7 +112,9 @@ def _tallied(items: Iterable[Item], part: Ingested, name: str) -> Iterator[Run |
         part.repos.add(item.repo)
         yield item
     if bad > MAX_PROBLEMS:
-        part.problems.append(Problem(name, None, f"{bad - MAX_PROBLEMS:,} more lines cannot be read", ""))
+        part.problems.append(
+            Problem(context.path, None, f"{bad - MAX_PROBLEMS:,} more lines cannot be read", "")
+        )
 
 
 def _reporting(
@@ -121,7 +129,8 @@ def _reporting(
 def _add(summary: Ingested, part: Ingested) -> None:
     summary.reports += part.reports
     summary.runs += part.runs
-    summary.violations += part.fired.total()
+    summary.without_passes += part.without_passes
+    summary.violations += part.violations
     summary.repos |= part.repos
     summary.fired.update(part.fired)
     summary.problems += part.problems

@@ -12,10 +12,9 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import cast
 
+from govbot.core.layout import REPORT_ENDINGS
 from govbot.git.repository import Git, find_root
 from govbot.model.errors import Problem
-
-REPORT_ENDINGS = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".sarif", ".xml", ".gz", ".zip")
 
 
 @dataclass(frozen=True)

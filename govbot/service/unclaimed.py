@@ -10,11 +10,7 @@ from govbot.service.project import Project
 
 def unclaimed(project: Project, ingested: Ingested) -> dict[str, int]:
     """Their counts by id, busiest first."""
-    name = project.name.lower()
-    fired = [
-        (tool, rule, count) for (repo, tool, rule), count in ingested.fired.items() if repo.lower() == name
-    ]
-    if not fired:
+    if not ingested.fired or project.name.lower() not in map(str.lower, ingested.repos):
         return {}
     from govbot.core.rulefile.compile import compile_rules
 
@@ -23,7 +19,7 @@ def unclaimed(project: Project, ingested: Ingested) -> dict[str, int]:
         Life(rule=r, born=None, names=[Name(r.slug)], definitions=[], severities=[]) for r in rules
     )
     strays: Counter[str] = Counter()
-    for tool, rule, count in fired:
+    for (tool, rule), count in ingested.fired.items():
         if not claims.of(tool, rule):
             strays[f"{tool}:{rule}" if tool else rule] += count
     return dict(strays.most_common())

@@ -12,14 +12,15 @@ import msgspec
 from sqlalchemy import Connection, Insert, bindparam, case, tuple_
 from sqlmodel import col, select, update
 
-from govbot.model.evidence import Checklist, Count, Result, Run
+from govbot.model.evidence import Checklist, Count, Run
 from govbot.store import tables
 from govbot.store.database import Store
 from govbot.store.repositories import ensure_repositories
 from govbot.store.tables import Ingested, Repository, table
 
-_BATCH = 20_000
+_BATCH = 5_000
 _ENCODE = msgspec.msgpack.Encoder().encode
+_NOTHING = _ENCODE([])
 
 
 def ingested_stamps(store: Store, keys: Sequence[str]) -> dict[str, str]:
@@ -115,19 +116,21 @@ def _execute(connection: Connection, statement: Insert, rows: list[Any]) -> int:
     """Rows go to the driver as tuples in column order, which is several times faster than as dicts."""
     if not rows:
         return 0
-    rows.sort(key=itemgetter(0))
+    rows.sort(key=itemgetter(0))  # neighbours in the index
     return connection.exec_driver_sql(str(statement.compile(connection)), rows).rowcount
 
 
 def _run_row(run: Run, repository: int) -> tuple[Any, ...]:
     checklist = _checklist_id(run.checklist)
-    return repository, run.run_id, run.at, checklist, run.version, run.subject, *_result_columns(run.results)
-
-
-@lru_cache(maxsize=8_192)
-def _result_columns(results: tuple[Result, ...]) -> tuple[int, bytes, bytes]:
-    figures = [(r.rule, r.verdict, r.violations, r.waived, r.suppressed) for r in results]
-    return sum(r.violations for r in results), _ENCODE(figures), _ENCODE([r.detail for r in results])
+    if not run.results:
+        return repository, run.run_id, run.at, checklist, run.version, run.subject, 0, _NOTHING, _NOTHING
+    violations, figures, details = 0, [], []
+    for result in run.results:
+        violations += result.violations
+        figures.append((result.rule, result.verdict, result.violations, result.waived, result.suppressed))
+        details.append(result.detail)
+    results = violations, _ENCODE(figures), _ENCODE(details)
+    return repository, run.run_id, run.at, checklist, run.version, run.subject, *results
 
 
 @lru_cache(maxsize=8_192)

@@ -6,10 +6,11 @@ import typer
 
 from govbot.cli.options import AsJson, At
 from govbot.cli.output import exit_if_faults, print_json, progress_bar, say
+from govbot.core.layout import REPORT_ENDINGS
 from govbot.core.text import plural
 from govbot.model.errors import BadInput
 from govbot.service.project import Project
-from govbot.service.sources import REPORT_ENDINGS, file_reports, find_reports, standard_input
+from govbot.service.sources import file_reports, find_reports, standard_input
 
 
 def command(
@@ -36,7 +37,7 @@ def command(
         done = ingest(store, reports, current, bool(repo), at, progress)
     strays = unclaimed(project, done)
     if as_json:
-        counts = ("reports", "unchanged", "runs", "new", "violations", "problems")
+        counts = ("reports", "unchanged", "runs", "new", "without_passes", "violations", "problems")
         print_json(
             {name: getattr(done, name) for name in counts}
             | {"repos": sorted(done.repos), "unclaimed": strays}
@@ -46,13 +47,13 @@ def command(
         if done.reports:
             found = f"{plural(done.runs, 'run')} with {plural(done.violations, 'violation')}"
             say(f"Read {plural(done.reports, 'report')} for {where}: {found}; {done.new:,} new.")
+        if done.without_passes:
+            runs = plural(done.without_passes, "run")
+            say(f"No pass is inferred from {runs} that looked broken, partial or empty.", "yellow")
         if done.unchanged:
             say(f"Skipped {plural(done.unchanged, 'report')} already ingested and unchanged.")
         if project.is_repository and done.repos and project.name.lower() not in map(str.lower, done.repos):
-            say(
-                f"None of it counts for this repository, {project.name}. See --repo.",
-                "yellow",
-            )
+            say(f"None of it counts for this repository, {project.name}. See --repo.", "yellow")
         if strays:
             busiest = ", ".join(f"{name} ({count:,})" for name, count in list(strays.items())[:5])
             say(f"No rule claims {plural(sum(strays.values()), 'violation')}, which are kept: {busiest}.")

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import IO, cast
 
+from govbot.core.layout import REPORT_ENDINGS
 from govbot.core.reports import limits
 from govbot.core.reports.context import Context, Item
 from govbot.core.text import one_line, shorten
@@ -16,7 +17,6 @@ from govbot.model.errors import Unreadable
 
 GZIP = b"\x1f\x8b"
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-REPORT_ENDINGS = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".sarif", ".xml", ".gz", ".zip")
 
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _ENCRYPTED = 0x1

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from hashlib import sha256
 
 from govbot.core.text import shorten
@@ -12,7 +12,7 @@ from govbot.model.evidence import Count, Run
 Item = Run | Count | Problem  # what a reader yields; a `Problem` is a bad line among good ones
 
 MAX_NAME = 400
-_A_DAY = 86_400
+_A_DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,10 @@ class Context:
 
     def time_of(self, inside: datetime | None = None) -> int:
         moment = self.at or inside or self.file_time()
-        seconds = int(moment.timestamp())
-        if seconds > self.now.timestamp() + _A_DAY:
+        if moment - self.now > _A_DAY:
             fix = "Check the clock of the machine that wrote it."
             raise Unreadable(f"this run is dated {moment:%Y-%m-%d %H:%M}, more than a day ahead", fix)
-        return seconds
+        return int(moment.timestamp())
 
     def run_id(self, content: bytes, part: str = "", inside: datetime | None = None) -> str:
         """For a report with no id. Clean runs are byte-identical, so their time tells them apart."""

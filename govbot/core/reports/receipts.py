@@ -20,12 +20,12 @@ _FIX = "Compare it with the receipt schema in the docs."
 
 
 class _Line(msgspec.Struct, gc=False):
-    """A `Receipt` whose two lists are left undecoded, since most runs repeat an earlier run's."""
+    """A `Receipt` whose checklist is left undecoded, since most runs repeat an earlier run's."""
 
     run_id: str | int
     evaluated_at: str
     checks_executed: msgspec.Raw
-    reasons: msgspec.Raw = msgspec.Raw(b"null")
+    reasons: list[Reason] | None = None
     schema: str | None = None
     contract_id: str | None = None
     contract_version: str | None = None
@@ -35,48 +35,56 @@ class _Line(msgspec.Struct, gc=False):
     govbot_tool: str = ""
 
 
-_LINE = msgspec.json.Decoder(_Line)
-_REASONS = msgspec.json.Decoder(list[Reason] | None, strict=False)
+_LINE = msgspec.json.Decoder(_Line, strict=False)
 
 
 def read_receipts(lines: Iterable[tuple[int | None, bytes]], context: Context) -> Iterator[Item]:
-    for number, line in lines:
+    previous: dict[str | None, tuple[_Line, Run]] = {}  # by the repository named
+    for number, text in lines:
         try:
-            yield _run(_LINE.decode(line), context)
+            line = _LINE.decode(text)
+            before = previous.get(line.contract_id)
+            if before and _checks_the_same(line, before[0]):
+                yield _run(line, before[1].repo, before[1].checklist, context)
+            else:
+                checklist = _checklist(bytes(line.checks_executed), line.govbot_origin, line.govbot_tool)
+                run = _run(line, context.repo_of(line.contract_id), checklist, context)
+                previous[line.contract_id] = line, run
+                yield run
         except Unreadable as fault:
             yield fault.at(context.path, number)
         except (ValueError, RecursionError, msgspec.DecodeError) as error:
-            if line.strip():
+            if text.strip():
                 cause = f"this is not a receipt: {shorten(one_line(str(error)), 200)}"
                 yield Unreadable(cause, _FIX).at(context.path, number)
 
 
-def _run(line: _Line, context: Context) -> Run:
-    if line.schema != SCHEMA and line.schema is not None:
-        raise Unreadable(f"the schema {shorten(line.schema, 40)!r} is not {SCHEMA}", "Upgrade govbot.")
-    results = _results(bytes(line.reasons), bool(line.govbot_tool))
-    checklist = _checklist(bytes(line.checks_executed), line.govbot_origin, line.govbot_tool)
-    if not results and checklist.ids and line.result and line.result.lower() in _NOT_CLEAN:
-        # Read by the letter, every rule passed in a run that says it did not.
-        cause = f"the run's result is {line.result}, but no reason says for which rule"
-        raise Unreadable(cause, "List the rule under `reasons`.")
-    return Run(
-        context.repo_of(line.contract_id),
-        checked_name(str(line.run_id), "run_id"),
-        context.time_of(read_time(line.evaluated_at)),
-        checklist,
-        results,
-        _label(line.contract_version),
-        _label(line.input_identity),
+def _checks_the_same(one: _Line, other: _Line) -> bool:
+    return (
+        one.checks_executed == other.checks_executed
+        and one.govbot_origin == other.govbot_origin
+        and one.govbot_tool == other.govbot_tool
     )
 
 
-def _label(text: str | None) -> str:
-    return text[:MAX_DETAIL].replace("\0", "") if text else ""
+def _run(line: _Line, repo: str, checklist: Checklist, context: Context) -> Run:
+    if line.schema != SCHEMA and line.schema is not None:
+        raise Unreadable(f"the schema {shorten(line.schema, 40)!r} is not {SCHEMA}", "Upgrade govbot.")
+    tool, version, subject = checklist.tool, line.contract_version or "", line.input_identity or ""
+    results = worth_keeping([_result(reason, tool) for reason in line.reasons]) if line.reasons else ()
+    if not results and line.result != "pass" and checklist.ids and (line.result or "").lower() in _NOT_CLEAN:
+        # Read by the letter, every rule passed in a run that says it did not.
+        cause = f"the run's result is {line.result}, but no reason says for which rule"
+        raise Unreadable(cause, "List the rule under `reasons`.")
+    if "\0" in version or "\0" in subject:
+        raise Unreadable("this receipt holds a NUL character", "Remove it.")
+    run_id, at = checked_name(str(line.run_id), "run_id"), context.time_of(read_time(line.evaluated_at))
+    return Run(repo, run_id, at, checklist, results, version[:MAX_DETAIL], subject[:MAX_DETAIL])
 
 
-def _id(name: str, of_tool: bool) -> str:
-    return name.lower() if of_tool else checked_name(slugify(name), "a rule's slug")
+@lru_cache(maxsize=65_536)
+def _id(name: str, tool: str) -> str:
+    return name.lower() if tool else checked_name(slugify(name), "a rule's slug")
 
 
 @lru_cache(maxsize=8_192)
@@ -85,24 +93,19 @@ def _checklist(raw: bytes, origin: Origin, tool: str) -> Checklist:
         names = msgspec.json.decode(raw, type=list[str])
     except msgspec.ValidationError:
         raise Unreadable("checks_executed is not a list of slugs", _FIX) from None
-    return Checklist(tuple(sorted({_id(name, bool(tool)) for name in names})), origin, tool.lower())
+    return Checklist(tuple(sorted({_id(name, tool) for name in names})), origin, tool.lower())
 
 
-@lru_cache(maxsize=8_192)
-def _results(raw: bytes, of_tool: bool) -> tuple[Result, ...]:
-    return worth_keeping(_result(reason, of_tool) for reason in _REASONS.decode(raw) or ())
-
-
-def _result(reason: Reason, of_tool: bool) -> Result:
-    violations = reason.violations or int(reason.result == "fail")
-    waived = reason.waived or 0
+def _result(reason: Reason, tool: str) -> Result:
+    violations, waived = reason.violations or int(reason.result == "fail"), reason.waived or 0
     if waived > violations:
         raise Unreadable(
             f"{shorten(reason.rule, 80)!r} has more waived than violations", "Correct the counts."
         )
     verdict = "fail" if violations else reason.result  # violations always count
-    detail = one_line((reason.detail or "")[:MAX_DETAIL])
-    return Result(_id(reason.rule, of_tool), verdict, violations, waived, reason.suppressed or 0, detail)
+    detail = reason.detail[:MAX_DETAIL] if reason.detail else ""
+    detail = detail if detail.isprintable() else one_line(detail)
+    return Result(_id(reason.rule, tool), verdict, violations, waived, reason.suppressed or 0, detail)
 
 
 def as_receipt(run: Run) -> Receipt:

@@ -1,11 +1,13 @@
 """One result for each rule in a run."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 
 from govbot.model.evidence import Result, Verdict
 
 MAX_DETAIL = 200
 MAX_COUNT = 10**9
+_RULE = attrgetter("rule")
 
 # A doubt outranks a pass, and a violation outranks everything.
 _WEIGHT: tuple[Verdict, ...] = ("not_evaluated", "not_applicable", "pass", "abstain", "error", "fail")
@@ -28,4 +30,5 @@ def worth_keeping(results: Iterable[Result]) -> tuple[Result, ...]:
     by_rule: dict[str, Result] = {}
     for result in results:
         by_rule[result.rule] = combine(by_rule[result.rule], result) if result.rule in by_rule else result
-    return tuple(r for _, r in sorted(by_rule.items()) if r.verdict != "pass" or r.suppressed)
+    kept = [result for result in by_rule.values() if result.verdict != "pass" or result.suppressed]
+    return tuple(sorted(kept, key=_RULE) if len(kept) > 1 else kept)
