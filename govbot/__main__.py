@@ -1,12 +1,22 @@
 """The `govbot` command."""
 
+import gc
+import os
 import sys
 
 
 def main() -> None:
-    from govbot.cli.app import run
+    match sys.argv[1:]:
+        case ["hook", "claude" | "codex" | "cursor" | "gemini" as agent]:
+            # This runs before each of an agent's tool calls, so it skips Typer and Python's own tidying up.
+            gc.disable()
+            from govbot.cli.hooking import run_hook
 
-    sys.exit(run(sys.argv[1:]))
+            os._exit(run_hook(agent))
+        case arguments:
+            from govbot.cli.app import run
+
+            sys.exit(run(arguments))
 
 
 if __name__ == "__main__":

@@ -48,8 +48,10 @@ def _read_glob(glob: str) -> tuple[Pattern, bool]:
 
     if {".", ".."} & set(glob.lstrip("!").split("/")):
         raise Unreadable(f"holds {glob}, which can match no file", "Write it from the root, with no . or ..")
+    # git ignores all that is below a folder which `a/*` matches. pathspec does so only for `a/**`.
+    deep = glob + "*" * (glob.endswith("/*") and not glob.startswith("!"))
     try:
-        read = lookup_pattern("gitignore")(composed(glob))
+        read = lookup_pattern("gitignore")(composed(deep))
     except (ValueError, re.error):
         read = None
     if read is None or read.include is None:

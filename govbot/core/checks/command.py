@@ -47,7 +47,8 @@ def _starts_outside_quotes(pattern: Pattern, words: Words) -> bool:
     for word in words:
         start, end = end, end + len(word) + 1
         if match and match.start() < end:
-            if len(word.split()) < 2 or not start or match.start() == end - 1:
+            is_program = not start and "=" not in word
+            if len(word.split()) < 2 or is_program or match.start() == end - 1:
                 return True
             match = search(text, end - 1)
     return match is not None

@@ -10,9 +10,10 @@ from govbot.core.checks.prepare import rulebook
 from govbot.core.checks.results import receipt
 from govbot.core.layout import SETTINGS_FILE, Layout
 from govbot.core.rulefile.compile import compile_rules
+from govbot.core.text import did_you_mean, slugify
 from govbot.git.changes import messages_since, staged_changes, work_tree_changes
 from govbot.git.repository import Git
-from govbot.model.checking import Change, Command, Event, Judged, Message, Occasion, Rulebook
+from govbot.model.checking import Change, Command, Event, Judged, Message, Occasion, Prepared, Rulebook
 from govbot.model.errors import BadInput
 from govbot.model.rule import RuleSet
 from govbot.model.settings import Settings
@@ -61,6 +62,13 @@ def work_tree_rules(project: Project) -> tuple[RuleSet, Rulebook]:
     rules = compile_rules(project.files_with_rules(), project.settings)
     _refuse_if_empty(rules, project.layout.rule_file)
     return rules, rulebook(rules, project.settings)
+
+
+def find_rule(book: Rulebook, name: str) -> Prepared:
+    rules = {rule.slug: rule for rule in book.rules}
+    if rule := rules.get(slugify(name)):
+        return rule
+    raise BadInput(f"There is no rule {name}. {did_you_mean(name, rules) or '`govbot status` lists them.'}")
 
 
 def _refuse_if_empty(rules: RuleSet, name: str) -> None:

@@ -41,3 +41,8 @@ def load(root: Path, name: str) -> dict[str, object]:
     except (OSError, ValueError):
         return {}
     return value if isinstance(value, dict) else {}
+
+
+def session_file(session: str, purpose: str = "start") -> str:
+    name = "".join(char if char.isascii() and char.isalnum() else "-" for char in session)
+    return f"sessions/{name[:100]}.{purpose}.json"

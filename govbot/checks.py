@@ -1,0 +1,12 @@
+"""What a project's own checks are written with.
+
+def no_large_files(context: Context) -> Iterator[Violation]:
+    for change in context.changes:
+        if len(change.added) > int(context.arguments["most"]):
+            yield Violation("too many lines at once", change.path)
+"""
+
+from govbot.model.checking import Change
+from govbot.service.checking.functions import Abstain, Context, NotApplicable, Violation
+
+__all__ = ["Abstain", "Change", "Context", "NotApplicable", "Violation"]

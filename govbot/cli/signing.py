@@ -1,0 +1,56 @@
+"""What `override` and `approve` share."""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from govbot.cli.options import AsJson, day_option
+from govbot.cli.output import print_json, say
+from govbot.service.project import Project, today
+
+_USUAL_DAYS = 7
+
+
+def signing_command(kind: Literal["override", "approval"], help: str) -> Callable[..., None]:
+    def command(
+        slug: Annotated[str, typer.Argument(help="The rule.")],
+        reason: Annotated[str, typer.Option(help="Why. It is kept in the audit log.")],
+        until: Annotated[
+            date | None, day_option("--until", "Its last day; a week from today if absent.")
+        ] = None,
+        base: Annotated[
+            str | None, typer.Option(metavar="REF", help="Sign for the changes since REF.")
+        ] = None,
+        line: Annotated[str | None, typer.Option("--command", help="Sign for this exact shell line.")] = None,
+        subjects: Annotated[
+            list[str] | None,
+            typer.Option("--subject", help="Sign for what a hook refused, as it printed it."),
+        ] = None,
+        person: Annotated[str | None, typer.Option("--by", help="Who signs; else git's user.email.")] = None,
+        key: Annotated[Path | None, typer.Option(help="An SSH key; else git's user.signingkey.")] = None,
+        as_json: AsJson = False,
+    ) -> None:
+        from govbot.service.checking.signing import find_signer, sign_off, what_to_sign
+
+        project = Project()
+        signer = find_signer(project, person, key)
+        request = what_to_sign(project, kind, slug, base, line, subjects or [])
+        usual = today() + timedelta(min(_USUAL_DAYS, request.workspace.book.limits["sign_off_days"]))
+        path, entry = sign_off(project, request, reason, until or usual, signer)
+        if as_json:
+            print_json({"path": path, "entry": entry})
+            return
+        say(f"{entry.person} signed an {kind} of {entry.rule}, until {entry.until}, for exactly:")
+        for subject in entry.subjects:
+            name = subject.rpartition("@")[0]
+            say(f"  {line if line and name == 'command' else _WORDS.get(name, name.removeprefix('file:'))}")
+        say(f"Commit {path} with the change.")
+
+    command.__doc__ = help
+    return command
+
+
+_WORDS = {"change": "the whole change, as it stands", "message": "a commit message", "command": "a command"}

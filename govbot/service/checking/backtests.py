@@ -1,0 +1,109 @@
+"""Replaying the diff and message checks over a branch's history."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from functools import partial
+from pathlib import Path
+
+from govbot.core.backtest import Replayed, Summary, can_replay, runs_to_save, summarise, why_not_replayed
+from govbot.core.checks.results import detail
+from govbot.core.dates import day_of
+from govbot.core.text import one_line
+from govbot.git.replay import Landed, landed, patches
+from govbot.model.checking import Event, Prepared, Rulebook
+from govbot.model.errors import BadInput
+from govbot.model.evidence import Result
+from govbot.service.checking.judging import evaluate, without_audit_log
+from govbot.service.checking.runs import git_of, work_tree_rules
+from govbot.service.checking.workspace import Workspace
+from govbot.service.project import Project, today
+
+_COMMITS_A_TASK = 125
+_MOST_WORKERS = 8
+
+
+@dataclass
+class Backtest:
+    commits: list[Replayed]
+    rules: list[Summary]
+    not_replayed: dict[str, str]  # why, by slug
+    shallow: bool
+    version: str
+
+
+def backtest(
+    project: Project,
+    since: date | None = None,
+    until: date | None = None,
+    most: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Backtest:
+    git, (_, book) = git_of(project), work_tree_rules(project)
+    if book.faults:
+        raise BadInput("\n".join(book.faults))
+    history = landed(git) if git.commit_of("HEAD") else []
+    commits = [one for one in history if (since or date.min) <= day_of(one.at) <= (until or today())][
+        -(most or 0) :
+    ]
+    rules = list(filter(can_replay, book.rules))
+    replayed: list[Replayed] = []
+    for part in _in_parts(partial(_replay, project.root, book, rules), commits if rules else []):
+        replayed += part
+        if progress:
+            progress(len(replayed), len(commits))
+    skipped = {rule.slug: why_not_replayed(rule) for rule in book.rules if not can_replay(rule)}
+    summaries = summarise(rules, replayed) if replayed else []
+    return Backtest(replayed, summaries, skipped, git.is_shallow(), book.version)
+
+
+def _in_parts(
+    replay: Callable[[Sequence[Landed]], list[Replayed]], commits: Sequence[Landed]
+) -> Iterator[list[Replayed]]:
+    """Most of the time goes on git's diffs, which it makes on one core."""
+    parts = [commits[start : start + _COMMITS_A_TASK] for start in range(0, len(commits), _COMMITS_A_TASK)]
+    if len(parts) < 2:
+        yield from map(replay, parts)
+        return
+    with ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS)) as pool:
+        yield from pool.map(replay, parts)
+
+
+def _replay(root: Path, book: Rulebook, rules: list[Prepared], commits: Sequence[Landed]) -> list[Replayed]:
+    workspace, replayed, rules = Workspace(root, book), [], list(rules)
+    for commit, changes in zip(commits, patches(workspace.git, [one.sha for one in commits]), strict=True):
+        workspace.judged_at = commit.sha
+        event = without_audit_log(Event(frozenset({"diff", "commits"}), changes, (), commit.messages), book)
+        results = []
+        for number, one in enumerate(evaluate(rules, event, workspace)):
+            if one.outcome.code == "timed out":  # or it would take that long at every commit
+                rules[number] = one.rule._replace(fault="it timed out")
+            place = detail(one) and one_line(detail(one))
+            results.append(Result(one.rule.slug, one.outcome.answer, len(one.outcome.findings), detail=place))
+        replayed.append(Replayed(commit.sha, commit.at, commit.title, tuple(results)))
+    return replayed
+
+
+def save_backtest(project: Project, done: Backtest) -> tuple[int, bool]:
+    """How many runs lie between a rule's creation and its first live run, and whether the store changed."""
+    from govbot.service.standings import assess_work_tree
+    from govbot.service.stores import open_store
+    from govbot.store.replays import replace_replays
+
+    if not done.commits:
+        return 0, False
+    with open_store(project) as store:
+        windows = {
+            one.rule.slug: (
+                one.status.created_at or today(),
+                one.evidence.first_live or today() + timedelta(1),
+            )
+            for one in assess_work_tree(store, project, today()).standings
+        }
+        runs = runs_to_save(done.commits, windows, project.name, done.version)
+        times = [commit.at for commit in done.commits]
+        return len(runs), replace_replays(
+            store, project.name, runs, (min(times), max(times)), datetime.now(UTC)
+        )

@@ -1,0 +1,168 @@
+"""Running rules against their cases, each in a scratch folder, through the checks that judge real work."""
+
+import json
+import os
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import get_args
+
+from govbot.core.agents.edits import Edit
+from govbot.core.checks.arguments import read_path, read_seconds
+from govbot.core.checks.base import CheckError
+from govbot.core.checks.prepare import prepare
+from govbot.core.checks.results import receipt
+from govbot.core.selftest.cases import Case, CaseFile, Tried, mark, selftest_result
+from govbot.core.selftest.mutants import mutants
+from govbot.git.changes import listed_files
+from govbot.model.checking import Command, Event, Judged, Message, Occasion, Prepared, Rulebook
+from govbot.model.errors import BadInput, Unreadable
+from govbot.service.checking.edits import changes_of
+from govbot.service.checking.judging import evaluate, new_run_id
+from govbot.service.checking.runs import find_rule, work_tree_rules
+from govbot.service.checking.state import append_receipt
+from govbot.service.checking.workspace import Workspace
+from govbot.service.project import Project
+from govbot.settings.file import read_toml
+
+_RUN_THE_PROJECT = ("run", "function", "judgement")
+
+
+@dataclass
+class SelfTests:
+    cases: list[Tried] = field(default_factory=list)
+    proven: list[str] = field(default_factory=list)
+    unproven: list[str] = field(default_factory=list)  # no case made them fire
+    mutants: int = 0
+    survivors: list[tuple[str, str]] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    receipt: dict[str, object] | None = None
+
+
+def run_selftests(project: Project, names: Sequence[str], mutate: bool) -> SelfTests:
+    rules, book = work_tree_rules(project)
+    wanted = {find_rule(book, name).slug for name in names}
+    done, results = SelfTests(faults=list(book.faults)), []
+    for rule, prepared in zip(rules.rules, book.rules, strict=True):
+        if (wanted and rule.slug not in wanted) or not prepared.occasions:
+            continue
+        try:
+            cases = _cases(project, rule.slug)
+            tried = list(_try(prepared, cases, project, book))
+        except BadInput as fault:
+            done.faults.append(str(fault))
+            continue
+        done.cases += tried
+        if rule.check == "judgement":  # an opinion is no evidence
+            continue
+        if not (result := selftest_result(tried)):
+            done.unproven.append(rule.slug)
+            continue
+        results.append(Judged(prepared, result))
+        if result.answer == "pass":
+            done.proven.append(rule.slug)
+            for change, mutant in mutants(rule) if mutate else ():
+                done.mutants += 1
+                if all(one.mark == "ok" for one in _try(prepare(mutant), cases, project, book)):
+                    done.survivors.append((rule.slug, change))
+    done.faults += _orphans(project, book)
+    if results:
+        more = {"contract_id": project.name, "govbot_origin": "selftest"}
+        done.receipt = receipt(results, book.version, new_run_id(), time.time(), **more)
+        append_receipt(project.root, done.receipt)
+    return done
+
+
+def _cases(project: Project, slug: str) -> Sequence[Case]:
+    path = project.layout.cases_file(slug)
+    cases = read_toml(path, project.read(path) or b"", CaseFile).case
+    for number, case in enumerate(cases, 1):
+        try:
+            for name in (*case.files, *case.ages, *case.links, *case.links.values(), *case.rename.values()):
+                read_path(name)
+            for age in case.ages.values():
+                read_seconds(age)
+        except Unreadable as fault:
+            raise BadInput(f"{path}: a value in case {number} {fault}") from None
+    return cases
+
+
+def _orphans(project: Project, book: Rulebook) -> list[str]:
+    """Cases that a renamed rule left behind would otherwise stop running, unnoticed."""
+    expected = {project.layout.cases_file(rule.slug) for rule in book.rules}
+    found = Workspace(project.root, book).files_in(project.layout.cases_folder)
+    strays = (path for path in found if path.endswith(".toml") and path not in expected)
+    return [f"{path} belongs to no rule. Name it after the rule's slug, or remove it." for path in strays]
+
+
+def _try(rule: Prepared, cases: Sequence[Case], project: Project, book: Rulebook) -> Iterator[Tried]:
+    for number, case in enumerate(cases, 1):
+        name = case.name or f"case {number}"
+        try:
+            with _scratch(project, rule.check in _RUN_THE_PROJECT) as root:
+                workspace = Workspace(root, book, home=project.root)
+                [judged] = evaluate([rule], _stage(case, workspace), workspace)
+        except (OSError, CheckError) as error:
+            raise BadInput(
+                f"{project.layout.cases_file(rule.slug)}: {name} cannot be set up: {error}"
+            ) from None
+        outcome = judged.outcome
+        yield Tried(rule.slug, name, case.kind, outcome.answer, mark(case.kind, outcome), outcome.says)
+
+
+@contextmanager
+def _scratch(project: Project, with_files: bool) -> Iterator[Path]:
+    with TemporaryDirectory(prefix="govbot-") as folder:
+        root = Path(folder).resolve()
+        for path in listed_files(project.git) if with_files and project.git else ():
+            if (project.root / path).is_file():
+                shutil.copy(project.root / path, _place(root, path))
+        yield root
+
+
+def _place(root: Path, path: str) -> Path:
+    file = root / path
+    if not Path(os.path.realpath(file)).is_relative_to(root):
+        raise CheckError("outside", f"{path} leads out of the case's folder.")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    return file
+
+
+def _stage(case: Case, workspace: Workspace) -> Event:
+    """Set the scene, and make the case's edits as an agent would."""
+    root = workspace.root
+    for path, text in case.files.items():
+        _place(root, path).write_bytes(text.encode())
+    for path, target in case.links.items():
+        _place(root, path).symlink_to(root / target)
+    edits = [Edit(path, text) for path, text in case.write.items()]
+    edits += (Edit(path, removes=True) for path in case.remove)
+    edits += (Edit(new, replacements=(), moved_from=old) for old, new in case.rename.items())
+    changes, contents = changes_of(root, (("", edit) for edit in edits))
+    for change in changes:
+        if change.removed or change.moved_from:
+            (root / (change.moved_from or change.path)).unlink(missing_ok=True)
+    for path, data in contents.items():
+        _place(root, path).write_bytes(data)
+    for path, age in case.ages.items():
+        os.utime(_place(root, path), (workspace.now - read_seconds(age),) * 2)
+    commands = () if case.command is None else (Command(case.command, workspace.now),)
+    messages = () if case.message is None else (Message("", case.message),)
+    return Event(frozenset(get_args(Occasion)), changes, commands, messages)
+
+
+def store_selftests(project: Project, made: dict[str, object]) -> None:
+    """So that `status` shows the result at once."""
+    from govbot.service.ingest import ingest
+    from govbot.service.sources import in_memory
+    from govbot.service.stores import open_store
+
+    report = in_memory("the self-tests", json.dumps(made).encode, lambda: datetime.now(UTC))
+    with open_store(project) as store:
+        if problems := ingest(store, [report], project.name).problems:
+            raise BadInput("\n".join(map(str, problems)))

@@ -1,0 +1,82 @@
+"""`govbot backtest`."""
+
+import pytest
+
+from govbot.service.checking import backtests
+from tests.checks.support import SLUG, block
+from tests.support.repo import RULES, Repo, ago, receipt
+
+PRINTS = block("added_lines", pattern="print", in_="*.py", created_at=ago(45))
+
+
+@pytest.fixture
+def history(repo):
+    steps = [(60, "a.py", "print\nprint"), (50, "b.md", "print"), (40, "c.py", "x"), (30, "d.py", "print")]
+    for days, path, text in [*steps, (20, "e.py", "x"), (10, "f.py", "x")]:
+        repo.write(path, text)
+        repo.commit(ago(days), f"feat: {path}")
+    repo.write(RULES, PRINTS + block("command", "forbidden/npm", pattern="npm"))
+    return repo
+
+
+@pytest.mark.parametrize("part", [2, 100])
+def test_it_counts_scope_hits_and_silence(history, monkeypatch, part):
+    monkeypatch.setattr(backtests, "_COMMITS_A_TASK", part)
+    found = history.govbot("backtest", "--json").json
+    [rule] = found["rules"]
+    assert [rule[key] for key in ("in_scope", "hit", "violations", "longest_silence_days")] == [5, 2, 3, 30]
+    assert [example["place"] for example in rule["examples"]] == ["d.py:1", "a.py:1"]
+    assert list(found["not_replayed"]) == ["forbidden/npm"]
+    assert not (history.root / ".govbot").exists()
+
+
+def test_it_warns_of_a_rule_that_would_stop_too_much(history):
+    assert "would have stopped 33%" in history.govbot("backtest").out
+    assert "would have stopped" not in history.govbot("backtest", "--since", ago(25)).out
+    assert history.govbot("backtest", "--as-of", ago(35), "--json").json["commits"] == 3
+
+
+def test_a_merge_is_one_change_with_its_branch_s_messages(repo):
+    repo.commit(ago(9), "feat: start")
+    repo.git("checkout", "-qb", "side")
+    for text in ("print", "print again"):
+        repo.write("a.py", text)
+        repo.commit(ago(8), "wip")
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "--no-ff", "-m", "Merge", "side", day=ago(7))
+    repo.commit(ago(6), "feat: nothing")
+    repo.write(RULES, PRINTS + block("message", "done/m", require="^feat"))
+    found = repo.govbot("backtest", "--json").json
+    assert (found["commits"], [(r["hit"], r["violations"]) for r in found["rules"]]) == (3, [(1, 1), (1, 2)])
+
+
+def test_the_end_of_a_shallow_clone_is_not_a_change(history, tmp_path):
+    clone = Repo(tmp_path / "clone", f"file://{history.root}", "--depth=2")
+    clone.write(RULES, PRINTS)
+    ran = clone.govbot("backtest", "--json")
+    assert (ran.json["commits"], ran.json["rules"][0]["hit"], "shallow" in ran.err) == (1, 0, True)
+
+
+def test_saving_keeps_to_the_days_before_live_runs_and_changes_nothing_twice(history):
+    history.commit(ago(46))
+    history.ingest([receipt(ago(10), SLUG)])
+    assert history.govbot("backtest", "--save", "--json").json["saved"] == 3
+    status = history.status(slug=SLUG)
+    assert [status[key] for key in ("violations_90d", "quiet_replayed", "quiet_runs")] == [1, 1, 2]
+    assert "already has" in history.govbot("backtest", "--save").out
+    assert history.status(slug=SLUG) == status
+    assert "replayed" in history.govbot("show", SLUG).out
+
+
+def test_saving_after_a_new_rule_adds_it_and_doubles_nothing(history):
+    history.govbot("backtest", "--save")
+    before = history.status(slug=SLUG)
+    history.write(RULES, PRINTS + block("paths", "forbidden/md", paths="b.md", created_at=ago(55)))
+    history.govbot("backtest", "--save")
+    after = history.statuses()
+    assert (after[SLUG], after["forbidden/md"]["violations_90d"]) == (before, 1)
+
+
+def test_a_repository_with_no_commit_has_nothing_to_replay(repo):
+    repo.write(RULES, PRINTS)
+    assert "Nothing was replayed" in repo.govbot("backtest", "--save").out
