@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from msgspec.structs import replace
 
+from govbot.cli.commands.tui import has_terminal, open_dashboard
 from govbot.cli.options import AsJson
 from govbot.cli.output import print_json, say, say_painted
 from govbot.cli.reviews import print_outcome
@@ -47,5 +48,8 @@ def command(
     print_outcome(replace(outcome, reviews=outcome.reviews[:1]))
     print_outcome(replace(outcome, reviews=outcome.reviews[1:]), in_full=False)
     say("\nWith no forge, those reviews are local branches. On GitHub or Gitea they are pull requests.")
+    if has_terminal():
+        typer.prompt("\nPress Enter for the dashboard, which q leaves", "", show_default=False)
+        open_dashboard(project)
     say(f"The sample repository is {folder}", bold=True)
     say("Try there: govbot show forbidden/no-raw-sql, govbot review --dry-run, govbot prune --dry-run")

@@ -12,6 +12,7 @@ from govbot.git.repository import GitError
 from govbot.model.errors import ForgeError
 from govbot.model.review import Outcome, Plan, Review, Shown
 from govbot.service.governed import Governed
+from govbot.service.reviewing.branches import read_branches
 from govbot.service.reviewing.looking import Scene, Sight, look, survey
 from govbot.service.reviewing.reporting import report_addition, report_for
 from govbot.service.reviewing.writing import ReviewWriter
@@ -71,7 +72,8 @@ def carry_out(
                 repo.before_writing()
                 last()
             if any(one.steps for one in reviews):  # so that the dashboard shows what was just written
-                look(store, repo, afresh=True)
+                tips = look(store, repo, afresh=True).tips
+                read_branches(store, repo, scene.base, tips.branches, scene.now.settings)
         except (ForgeError, GitError) as error:
             left = [
                 f"{one.branch}: {', '.join(w.left)}"

@@ -1,0 +1,1 @@
+"""All that the dashboard shows and does, as plain data and blocking calls."""

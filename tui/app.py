@@ -1,0 +1,222 @@
+"""The dashboard: moving between its pages, and keeping what they show up to date."""
+
+import time
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.timer import Timer
+
+from govbot.core.text import printable
+from govbot.model.history import ACTIONS, Action
+from govbot.model.status import Status
+from govbot.service.dashboard.agenda import Proposed, open_reviews
+from govbot.service.dashboard.board import Board, first_rules
+from govbot.service.dashboard.source import Source
+from govbot.tui.background import load
+from govbot.tui.screens.decide import Decide
+from govbot.tui.screens.page import Page
+from govbot.tui.screens.policies import PoliciesScreen
+from govbot.tui.screens.reading import Reading, described_keys, help_entries
+from govbot.tui.screens.reviews import ReviewsScreen
+from govbot.tui.screens.rule import RuleScreen
+from govbot.tui.screens.rules import RulesScreen
+from govbot.tui.text import prose
+from govbot.tui.themes import DARK, LIGHT
+
+POLL_SECONDS = 2.0
+_FETCH_SECONDS = 300
+_REST = 5  # times as long as a load took, so that a busy fleet is not reloaded without pause
+_NO_RUNS = "No runs are stored yet. Make one with `govbot check`, or bring some in with `govbot ingest`."
+
+
+class Dashboard(App[None]):
+    TITLE = "govbot"
+    CSS_PATH = "dashboard.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide"), (170, "-very-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (38, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("1", "go('rules')", "Rules", False, id="rules", tooltip="Every rule, most urgent first"),
+        Binding("2", "go('policies')", "Policies", False, id="policies", tooltip="The pinned values"),
+        Binding(
+            "3", "go('reviews')", "Reviews", False, id="reviews", tooltip="Open, coming and past reviews"
+        ),
+        Binding(
+            "r", "reload", "Refresh", False, id="refresh", tooltip="Fetch receipts and pull requests now"
+        ),
+        Binding("t", "theme", "Light or dark", False, id="theme", tooltip="Switch between light and dark"),
+        Binding("exclamation_mark", "notices", "Notices", False, id="notices", tooltip="Read every notice"),
+        Binding("question_mark", "help", "Help", id="help", tooltip="The keys, marks and flags"),
+        Binding("q", "quit", "Quit", id="quit", tooltip="Leave the dashboard"),
+        Binding(
+            "ctrl+p", "command_palette", "Commands", False, id="palette", tooltip="Find a command by name"
+        ),
+    ]
+
+    def __init__(self, source: Source, light: bool = False) -> None:
+        super().__init__()
+        self.source = source
+        self.board: Board | None = None
+        self._failures: dict[str, str] = {}
+        self._is_fetching = False
+        self._poll: Timer | None = None
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = (LIGHT if light else DARK).name
+
+    def get_default_screen(self) -> RulesScreen:
+        self.rules = RulesScreen()
+        return self.rules
+
+    def on_mount(self) -> None:
+        def start(board: Board | None = None) -> None:
+            self._show(board)
+            self.call_after_refresh(self.action_reload)
+
+        if self.source.is_fleet and not self.source.as_of:
+            load(
+                self,
+                "board",
+                partial(first_rules, self.source.store, self.source.day),
+                start,
+                lambda _: start(),
+            )
+        else:
+            self.action_reload()
+        self.set_interval(_FETCH_SECONDS, self._fetch)
+
+    def action_reload(self) -> None:
+        self._load(then_fetch=True)
+
+    def _load(self, only_if_changed: bool = False, then_fetch: bool = False) -> None:
+        started = time.monotonic()
+
+        def finish(board: Board | None, failure: str = "") -> None:
+            stale = "What is shown is out of date. " if self.board else ""
+            self._failures["load"] = failure and stale + failure
+            self._show(board)
+            if self._poll:
+                self._poll.stop()
+            pause = max(POLL_SECONDS, _REST * (time.monotonic() - started))
+            self._poll = self.set_timer(pause, partial(self._load, only_if_changed=True))
+            if then_fetch:
+                self._fetch()
+
+        load(
+            self,
+            "board",
+            partial(self.source.load, only_if_changed),
+            finish,
+            partial(finish, None),
+            replaces=False,
+        )
+
+    def _fetch(self) -> None:
+        def finish(has_origin: bool, failure: str = "") -> None:
+            self._is_fetching = False
+            self._failures["fetch"] = failure and f"Runs or pull requests may be missing. {failure}"
+            if has_origin:
+                self._load()
+
+        if not self._is_fetching:
+            self._is_fetching = True
+            load(self, "fetch", self.source.fetch, finish, partial(finish, True))
+
+    def _show(self, board: Board | None) -> None:
+        self.board = board or self.board
+        for page in self.screen_stack:
+            if isinstance(page, Page) and page.is_mounted:
+                page.show_header()
+                if board:
+                    page.show(board)
+
+    def notices(self) -> list[str]:
+        notices = self._doubts()
+        if (board := self.board) and board.health.last_failure:
+            notices.append(f"The latest cycle failed: {board.health.last_failure}")
+        if board and board.statuses and board.here and not board.here.groups and not self.source.is_fleet:
+            notices.append(_NO_RUNS)
+        return notices
+
+    def _doubts(self) -> list[str]:
+        return [*filter(None, self._failures.values()), *(self.board.doubts if self.board else ())]
+
+    def _cautions(self) -> list[str]:
+        """All that someone should know of the evidence before weakening a rule on it."""
+        cautions = self._doubts()
+        if self._is_fetching:
+            cautions.append("Published runs are still being fetched, and could hold a violation.")
+        if self.source.as_of:
+            cautions.append(f"This is dated {self.source.as_of}, and ignores any violation after that day.")
+        return cautions
+
+    def action_go(self, name: str) -> None:
+        repo = self.screen.repository() if isinstance(self.screen, Page) else self.rules.repository()
+        while len(self.screen_stack) > 1:
+            self.pop_screen()
+        if name != "rules":
+            self.push_screen(PoliciesScreen(repo) if name == "policies" else ReviewsScreen(repo))
+
+    def open_rule(self, repo: str, slug: str) -> None:
+        self.push_screen(RuleScreen(repo, slug))
+
+    def open_policies(self, repo: str, read_by: str) -> None:
+        self.push_screen(PoliciesScreen(repo, read_by))
+
+    def may_decide(self, status: Status) -> bool:
+        """If not, it says where that can be done."""
+
+        def refer(proposed: list[Proposed]) -> None:
+            pulls = [
+                f"Answer its pull request, {one.address}, or run"
+                for one in proposed
+                if one.slug == status.slug
+            ]
+            how = f"{(pulls or ['Run'])[0]} govbot in a clone of it."
+            self.notify(
+                printable(f"This is not the work tree of {status.repo}. {how}"), markup=False, timeout=12
+            )
+
+        if not self.board or not self.board.is_whole:
+            self.notify("The rules are still loading.")
+        elif self.board.work_tree(status.repo):
+            return True
+        else:
+            load(
+                self, "refer", partial(open_reviews, self.source.store, self.board, None, status.repo), refer
+            )
+        return False
+
+    def decide(self, statuses: Sequence[Status], action: Action | None) -> None:
+        def finish(done: str | None) -> None:
+            if done:
+                self.rules.table.marked -= set(map(self.rules.table.key, statuses))
+                self.notify(printable(done), markup=False, timeout=12)
+                self._load()
+
+        if all(map(self.may_decide, statuses)):
+            self.push_screen(Decide(self.source, statuses, action, self._cautions), finish)
+
+    def action_theme(self) -> None:
+        self.theme = (LIGHT if self.current_theme.dark else DARK).name
+
+    def action_help(self) -> None:
+        self.push_screen(Reading("Help", list(help_entries(self))))
+
+    def action_notices(self) -> None:
+        self.push_screen(Reading("Notices", [prose(one) for one in self.notices() or ["There are none."]]))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
+        for key in described_keys(screen):
+            if key.id != "palette":
+                run = partial(self.run_action, key.action, screen.active_bindings[key.key].node)
+                yield SystemCommand(key.description, f"{key.tooltip} ({self.get_key_display(key)})", run)
+        if isinstance(screen, RulesScreen | RuleScreen):
+            for action in ACTIONS:
+                hint = "With a reason, and a preview of the change"
+                yield SystemCommand(
+                    f"{action.capitalize()} rule", hint, partial(screen.action_decide, action)
+                )

@@ -1,0 +1,84 @@
+"""Deciding, second step: the change itself, and where it goes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import HorizontalGroup, VerticalScroll
+from textual.content import Content
+from textual.widgets import Button, Static
+
+from govbot.service.dashboard.source import Source
+from govbot.service.deciding import Draft
+from govbot.tui.background import load
+from govbot.tui.screens.dialog import Dialog
+from govbot.tui.text import line, prose
+from govbot.tui.themes import BAD, GOOD, LABEL, MUTED, WARNING
+
+_DIFF_COLOURS = {"+": GOOD, "-": BAD, "@": LABEL}
+
+
+class Confirm(Dialog[str]):
+    """The focus starts on the diff, so that a second Enter confirms nothing."""
+
+    AUTO_FOCUS = "VerticalScroll"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("w", "write", "Write to the work tree"),
+        Binding("s", "send", "Send as a pull request"),
+        Binding("escape", "close", "Back"),
+    ]
+
+    def __init__(self, heading: str, source: Source, draft: Draft, cautions: Sequence[str]) -> None:
+        super().__init__(heading)
+        self._source, self._draft, self._cautions = source, draft, cautions
+        self._is_busy = False
+
+    def body(self) -> ComposeResult:
+        lines = (prose(row, _DIFF_COLOURS.get(row[:1], MUTED)) for row in self._draft.diff.splitlines())
+        with VerticalScroll():
+            yield from (
+                Static(line(f"! {one}", f"bold {WARNING}"), classes="caution") for one in self._cautions
+            )
+            yield Static(Content("\n").join(lines) or "The files already say this.")
+        yield Static(line("Nothing has changed yet.", MUTED), id="message")
+        with HorizontalGroup(classes="buttons"):
+            yield Button("Write to the work tree", "primary", action="screen.write", compact=True)
+            yield Button("Send as a pull request", "primary", action="screen.send", compact=True)
+            yield Button("Back", action="screen.close", compact=True)
+
+    def action_write(self) -> None:
+        self._carry_out(self._source.write, "Writing…", must_finish=True)
+
+    def action_send(self) -> None:
+        self._carry_out(self._source.send, "Sending… Escape stops waiting, but does not take it back.")
+
+    def _carry_out(self, act: Callable[[Draft], str], doing: str, must_finish: bool = False) -> None:
+        if self._is_busy:
+            return
+        self._is_busy = True
+        self.query_one("#message", Static).update(doing)
+        # It is the app's worker, so that the outcome is told even if this dialog has been left.
+        load(
+            self.app,
+            "deciding",
+            partial(act, self._draft),
+            self._done,
+            self._failed,
+            replaces=False,
+            must_finish=must_finish,
+        )
+
+    def _done(self, outcome: str) -> None:
+        if self.is_attached and self.is_active:
+            self.dismiss(outcome)
+        else:
+            self.app.notify(outcome, markup=False)
+
+    def _failed(self, message: str) -> None:
+        self._is_busy = False
+        if self.is_attached:
+            self.query_one("#message", Static).update(prose(message, BAD))
+        else:
+            self.app.notify(message, severity="error", markup=False)

@@ -1,0 +1,106 @@
+"""One rule in full."""
+
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, VerticalGroup, VerticalScroll
+
+from govbot.model.history import Action
+from govbot.service.dashboard.agenda import Proposed, open_reviews
+from govbot.service.dashboard.board import Board
+from govbot.service.dashboard.detail import Detail, rule_detail
+from govbot.tui import panels, text
+from govbot.tui.background import load
+from govbot.tui.screens.page import BACK, Page
+from govbot.tui.text import joined, line, prose
+from govbot.tui.themes import BAD, MUTED
+from govbot.tui.widgets.chart import Chart
+from govbot.tui.widgets.facts import Facts
+
+
+class RuleScreen(Page):
+    TAB = "rules"
+    AUTO_FOCUS = "VerticalScroll"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        BACK,
+        Binding("c", "span", "30/90/365 days", id="span", tooltip="Change how far back the chart goes"),
+        Binding("p", "policy", "Policy", id="policy", tooltip="Show the pinned values that it reads"),
+        Binding("d", "decide", "Decide", id="decide", tooltip="Keep, lower, restore or delete"),
+        Binding("j", "scroll(1)", show=False),
+        Binding("k", "scroll(-1)", show=False),
+    ]
+
+    def __init__(self, repo: str, slug: str) -> None:
+        super().__init__()
+        self._repo, self._slug = repo, slug
+        self._detail: Detail | None = None
+
+    def repository(self) -> str:
+        return self._repo
+
+    def body(self) -> ComposeResult:
+        with VerticalScroll():
+            yield Facts(entries=[line(self._slug, "bold"), line("Loading…", MUTED)], id="heading")
+            with VerticalGroup(id="panels"):
+                yield Chart()
+                with Container(id="columns"):
+                    with VerticalGroup():
+                        yield Facts("Rule", id="rule")
+                        yield Facts("Open review", id="review")
+                        yield Facts("Past decisions", id="decisions")
+                    with VerticalGroup():
+                        yield Facts("Evidence", id="evidence")
+                        yield Facts("Recent violations", id="violations")
+
+    def show(self, board: Board) -> None:
+        store, git = self.source.store, self.source.project.git
+
+        def fetch() -> tuple[Detail, list[Proposed]]:
+            detail = rule_detail(store, board, self._repo, self._slug)
+            proposed = open_reviews(store, board, git, self._repo)
+            return detail, [one for one in proposed if one.slug == detail.standing.rule.slug]
+
+        load(self, "detail", fetch, partial(self._show_detail, board), self._show_failure)
+
+    def _show_detail(self, board: Board, loaded: tuple[Detail, list[Proposed]]) -> None:
+        detail, proposed = loaded
+        self._detail = detail
+        status, deleted, place = detail.standing.status, detail.standing.life.deleted, detail.place
+        where = line(f"{place.path}:{place.line}" if place and not deleted else "", MUTED)
+        about = joined([text.severity(status), text.owner(status.owner), text.flags(status), where])
+        gone = line(f"Deleted on {deleted}. Nothing measures it now; this is how it stood then.", BAD)
+        why = [gone] if deleted else panels.why(board, status)
+        contents = {
+            "heading": [line(status.slug, "bold"), about, *why],
+            "rule": panels.rule(detail),
+            "review": [*panels.reviews(proposed)] or [line("None.", MUTED)],
+            "decisions": panels.decisions(detail),
+            "evidence": panels.evidence(detail),
+            "violations": panels.violations(detail),
+        }
+        for name, entries in contents.items():
+            self.query_one(f"#{name}", Facts).show(entries)
+        self.query_one(Chart).show(detail)
+        self.query_one("#panels").display = True
+
+    def _show_failure(self, message: str) -> None:
+        self._detail = None
+        self.query_one("#heading", Facts).show([line(self._slug, "bold"), prose(message, BAD)])
+        self.query_one("#panels").display = False
+
+    def action_span(self) -> None:
+        self.query_one(Chart).next_span()
+
+    def action_scroll(self, lines: int) -> None:
+        self.query_one(VerticalScroll).scroll_relative(y=lines, animate=False)
+
+    def action_policy(self) -> None:
+        self.dashboard.open_policies(self._repo, self._slug)
+
+    def action_decide(self, action: Action | None = None) -> None:
+        if self._detail and self._detail.standing.life.deleted:
+            self.notify("This rule is deleted. Revert that change to bring it back.")
+        elif self._detail:
+            self.dashboard.decide([self._detail.standing.status], action)

@@ -1,0 +1,136 @@
+"""The parts of the Reviews page, each as a list of rules under a sentence."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from textual.content import Content
+
+from govbot.core.lifecycle.measure import WEEKS
+from govbot.core.prune.formats import outcome, summary
+from govbot.core.text import plural
+from govbot.model.history import Life, PastDecision
+from govbot.model.prune import RuleLine
+from govbot.service.dashboard import agenda
+from govbot.service.dashboard.agenda import Coming, Proposed
+from govbot.service.dashboard.board import Board
+from govbot.service.dashboard.source import Source
+from govbot.service.reviewing.remembered import prune_preview
+from govbot.tui import panels, text
+from govbot.tui.text import line
+from govbot.tui.themes import LABEL, MUTED
+from govbot.tui.widgets.table import Column
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Section(Generic[T]):
+    lead: str
+    rows: Sequence[T]
+    columns: Sequence[Column[T]]
+    key: Callable[[T], tuple[str, str, Hashable]]  # repository, slug, and what tells its rows apart
+    about: Callable[[T], Iterable[Content]]
+
+
+def _rule_columns(source: Source) -> list[Column[Any]]:
+    repo: Column[Any] = Column("Repository", 17, lambda row: line(row.repo, MUTED), grow=2)
+    owner: Column[Any] = Column("Owner", 15, lambda row: text.owner(row.owner), grow=2)
+    return [Column("Rule", 24, lambda row: line(row.slug), grow=3), repo if source.is_fleet else owner]
+
+
+def _open(source: Source, board: Board, repo: str) -> Section[Proposed]:
+    rows = agenda.open_reviews(source.store, board, source.project.git, source.repo)
+    count = len({row.address for row in rows})
+    return Section(
+        f"{plural(count, 'open review')}, as last seen. Merging one accepts what it proposes."
+        if rows
+        else "No open review is known. `govbot review` opens one for each owner who has rules due.",
+        rows,
+        [
+            Column("Review", 6, lambda row: line(row.name, LABEL)),
+            Column("Would", 7, lambda row: text.action(row.action)),
+            *_rule_columns(source),
+            Column("Opened", 10, lambda row: line(row.opened, MUTED)),
+        ],
+        lambda row: (row.repo, row.slug, row.address),
+        lambda row: panels.reviews([row]),
+    )
+
+
+def _coming(source: Source, board: Board, repo: str) -> Section[Coming]:
+    rows = agenda.coming_due(board)
+    return Section(
+        f"{plural(len(rows), 'rule')} will come due in the next {WEEKS} weeks, if each goes on as it is.",
+        rows,
+        [Column("Week of", 10, lambda row: line(row.week, LABEL)), *_rule_columns(source)],
+        lambda row: (row.repo, row.slug, None),
+        lambda row: [
+            line(row.slug, "bold"),
+            line(f"Goes to {row.owner or 'nobody'} in the week of {row.week}."),
+        ],
+    )
+
+
+def _decided(source: Source, board: Board, repo: str) -> Section[tuple[Life, PastDecision]]:
+    rows = agenda.past_decisions(source.store, board, repo)
+    return Section(
+        f"{plural(len(rows), 'decision')} in the history of {repo}.",
+        rows,
+        [
+            Column("Day", 10, lambda row: line(row[1].decision.day, LABEL)),
+            Column("Decision", 8, lambda row: text.action(row[1].decision.action)),
+            Column("Rule", 28, lambda row: line(row[0].rule.slug), grow=1),
+            Column("Reason", 18, lambda row: _reason(row[1]), grow=2),
+        ],
+        lambda row: (repo, row[0].rule.slug, row[1].commit),
+        lambda row: panels.decision(row[1]),
+    )
+
+
+def _reason(past: PastDecision) -> Content:
+    return line(f"Reverted on {past.reverted}" if past.reverted else past.decision.reason, MUTED)
+
+
+def _deleted(source: Source, board: Board, repo: str) -> Section[Life]:
+    rows = agenda.deleted_rules(source.store, board, repo)
+    return Section(
+        f"{plural(len(rows), 'rule')} deleted from {repo}. Nothing measures a deleted rule.",
+        rows,
+        [
+            Column("Deleted", 10, lambda life: line(life.deleted, LABEL)),
+            Column("Rule", 28, lambda life: line(life.rule.slug), grow=1),
+            Column("It said", 28, lambda life: line(life.rule.description, MUTED), grow=2),
+        ],
+        lambda life: (repo, life.rule.slug, life.deleted),
+        lambda life: [part for past in life.decisions[-1:] for part in panels.decision(past)],
+    )
+
+
+def _prune(source: Source, board: Board, repo: str) -> Section[RuleLine]:
+    here = board.work_tree(repo)
+    report = prune_preview(source.store, here, board.files) if here else None
+    return Section(
+        f"{report.quarter}, if it were pruned today. {summary(report)}"
+        if report
+        else f"The prune of {repo} needs its files. Run `govbot tui` in a clone of it.",
+        sorted(report.rules, key=lambda row: not row.change) if report else [],
+        [
+            Column("Prune", 9, lambda row: text.action(row.change) or line("unchanged", MUTED)),
+            Column("Rule", 26, lambda row: line(row.slug), grow=1),
+            Column("Runs", 6, lambda row: line(f"{row.runs:,}", MUTED), right=True),
+            Column("Violations", 10, lambda row: line(f"{row.violations:,}"), right=True),
+            Column(f"Last {WEEKS} weeks", WEEKS, lambda row: text.weeks(row.weeks)),
+        ],
+        lambda row: (repo, row.slug, None),
+        lambda row: [line(f"This prune: {outcome(row)}", "bold"), line(row.reason)],
+    )
+
+
+SECTIONS: dict[str, Callable[[Source, Board, str], Section[Any]]] = {
+    "Open": _open,
+    "Coming due": _coming,
+    "Decided": _decided,
+    "Deleted": _deleted,
+    "Prune": _prune,
+}

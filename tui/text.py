@@ -1,0 +1,66 @@
+"""Text for the screen. What users wrote is never read as markup, and brings no control characters."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from textual.content import Content
+from textual.style import Style
+
+from govbot.core.lifecycle.measure import CLEAN, ERRORED, NO_DATA
+from govbot.core.text import one_line, plural, printable
+from govbot.model.history import Action
+from govbot.model.status import Status
+from govbot.tui.themes import BAD, FAINT, GOOD, LABEL, MUTED, NOTABLE, WARNING
+
+ACTION_COLOURS = {"restore": NOTABLE, "delete": BAD, "lower": WARNING, "keep": GOOD}
+FLAG_COLOURS = {
+    **dict.fromkeys(("relapsed", "expired", "broken", "unobserved"), BAD),
+    **dict.fromkeys(("expiring", "noisy", "unowned"), WARNING),
+    "silent": LABEL,
+    "unmeasured": MUTED,
+}
+_WEEK_COLOURS = {CLEAN: GOOD, ERRORED: WARNING, NO_DATA: MUTED}
+
+
+def line(text: object, style: str = "") -> Content:
+    return Content.styled(one_line(str(text)), style)
+
+
+def prose(text: str, style: str = "") -> Content:
+    """With its line breaks and spacing kept."""
+    return Content.styled(printable("\n".join(text.expandtabs(4).splitlines())), style)
+
+
+def joined(parts: Iterable[Content], between: str = " · ") -> Content:
+    return Content.styled(between, FAINT).join(part for part in parts if part)
+
+
+def clickable(content: Content, action: str) -> Content:
+    return content.stylize(Style.from_meta({"@click": action}))
+
+
+def action(proposal: Action | None) -> Content:
+    return line(proposal, f"bold {ACTION_COLOURS[proposal]}") if proposal else Content()
+
+
+def flags(status: Status) -> Content:
+    return joined((line(flag, FLAG_COLOURS.get(flag, "")) for flag in status.flags), " ")
+
+
+def severity(status: Status) -> Content:
+    return line(status.severity or "", {"block": "bold", "info": MUTED}.get(status.severity or "", ""))
+
+
+def owner(name: str | None) -> Content:
+    return line(name or "nobody", MUTED)
+
+
+def weeks(strip: str) -> Content:
+    return Content.assemble(*((mark, _WEEK_COLOURS.get(mark, BAD)) for mark in strip))
+
+
+def ago(moment: datetime) -> str:
+    minutes = int((datetime.now(UTC) - moment).total_seconds() // 60)
+    if minutes < 60:
+        return f"{minutes} min ago" if minutes > 1 else "just now"
+    return f"{plural(minutes // 60, 'hour') if minutes < 2880 else plural(minutes // 1440, 'day')} ago"
