@@ -26,7 +26,7 @@ runs:
         "$RUNNER_TEMP/govbot/bin/pip" install -q -c "$GITHUB_ACTION_PATH/requirements.txt" "$GITHUB_ACTION_PATH"
       shell: bash
     - if: ${{ inputs.command == 'check' }}
-      run: '"$RUNNER_TEMP/govbot/bin/govbot" check --base "$BASE"'
+      run: '"$RUNNER_TEMP/govbot/bin/govbot" check --base "$BASE" --format github'
       shell: bash
       env:
         BASE: ${{ inputs.base }}

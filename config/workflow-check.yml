@@ -20,7 +20,7 @@ jobs:
       - run: pipx install "${PACKAGE:?Set the repository variable GOVBOT_PACKAGE}"
         env:
           PACKAGE: ${{ vars.GOVBOT_PACKAGE }}
-      - run: govbot check --base "$BASE"
+      - run: govbot check --base "$BASE" --format github
         env:
           BASE: origin/${{ github.base_ref }}
       - if: ${{ !cancelled() }}

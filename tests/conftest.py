@@ -3,6 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.fleet import FleetHome
 from tests.support.repo import Repo
 from tests.support.world import World
 
@@ -39,3 +42,11 @@ def world(hosted, tmp_path, monkeypatch):
 def hub(on_github, tmp_path, monkeypatch):
     """On the stand-in alone, which has a clock, faults and a record of requests."""
     return World(on_github, tmp_path, monkeypatch)
+
+
+@pytest.fixture
+def fleet(github, tmp_path, monkeypatch):
+    home = FleetHome(github, tmp_path)
+    for name, value in home.environment.items():
+        monkeypatch.setenv(name, value)
+    return home

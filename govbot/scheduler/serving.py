@@ -36,9 +36,8 @@ def serve(operation: Operation, trigger: BaseTrigger) -> None:
         scheduler.add_job(_cycle, trigger, [operation, store], next_run_time=start, **options)
         log.info("started", schedule=str(trigger), first_cycle=start.isoformat(timespec="seconds"))
         scheduler.start()
-        while not operation.stop.wait(
-            1
-        ):  # the signal may reach another thread, which would not wake this one
+        # The signal may reach another thread, which would not wake this one.
+        while not operation.stop.wait(1):
             pass
         scheduler.shutdown(wait=True)
         log.info("stopped")

@@ -76,6 +76,8 @@ class Governed:
         """The default branch's commit, and its rules."""
         if tips.default:
             settings = self.settings_at(tips.default)
+            # This refuses a link or an outsize file, which history passes over.
+            self.files_at(tips.default, settings)
             ledger = ledger_at(store, self.name, self.git, tips.default, settings, "default branch")
             if ledger.rules.rules or ledger.rules.problems or ledger.history.deleted:
                 return tips.default, assess_ledger(store, self.name, ledger, as_of)

@@ -193,17 +193,27 @@ def _read_state(project: Project) -> _State:
 
 def install_pre_push(project: Project) -> str:
     """Publish on every push, since what a hook stopped on a laptop never shows on a clean main."""
-    if not project.git:
-        raise BadInput("A pre-push hook needs a git repository.")
-    line = _HOOK.format(command=f"{shlex.quote(sys.executable)} -P -m govbot")
-    # The last value is the one that govbot passes to keep hooks from running.
-    chosen = project.git.text("config", "--get-all", "core.hooksPath").splitlines()[:-1]
-    hook = project.root / project.git.text("rev-parse", "--git-common-dir") / "hooks/pre-push"
-    if not chosen and not hook.exists():
+    hook, is_usual_place = _pre_push_hook(project)
+    if is_usual_place and not hook.exists():
+        line = _HOOK.format(command=f"{shlex.quote(sys.executable)} -P -m govbot")
         hook.parent.mkdir(exist_ok=True)
         hook.write_text(f"#!/bin/sh\n# A failure to publish never stops a push.\n{line}\n")
         hook.chmod(0o755)
-    elif chosen or "govbot publish" not in hook.read_text(errors="replace"):
-        portable = _HOOK.format(command="govbot")
-        return f"You have hooks of your own, so add this line to your pre-push hook: {portable}"
-    return "Each `git push` now publishes this machine's receipts."
+    if publishes_on_push(project):
+        return "Each `git push` now publishes this machine's receipts."
+    line = _HOOK.format(command="govbot")
+    return f"You have hooks of your own, so add this line to your pre-push hook: {line}"
+
+
+def publishes_on_push(project: Project) -> bool:
+    hook, _ = _pre_push_hook(project)
+    return hook.is_file() and b"govbot publish" in hook.read_bytes()
+
+
+def _pre_push_hook(project: Project) -> tuple[Path, bool]:
+    if not project.git:
+        raise BadInput("A pre-push hook needs a git repository.")
+    # The last value is the one that govbot passes to keep hooks from running.
+    chosen = project.git.text("config", "--type=path", "--get-all", "core.hooksPath").splitlines()[:-1]
+    folder = chosen[-1] if chosen else f"{project.git.text('rev-parse', '--git-common-dir')}/hooks"
+    return project.root / folder / "pre-push", not chosen

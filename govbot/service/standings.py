@@ -21,7 +21,7 @@ from govbot.service.project import Project
 from govbot.store.database import Store
 from govbot.store.overviews import RULES_KEY
 from govbot.store.reading import failing_runs, run_groups
-from govbot.store.repositories import remember
+from govbot.store.repositories import recall, remember
 
 
 @dataclass
@@ -67,7 +67,8 @@ class Assessment:
 
 def assess_ledger(store: Store, repo: str, ledger: Ledger, as_of: date) -> Assessment:
     """Also keeps these rules as the repository's own for views of the whole store."""
-    remember(store, repo, RULES_KEY, ledger, changes_statuses=True)
+    if recall(store, repo, RULES_KEY, Ledger) != ledger:
+        remember(store, repo, RULES_KEY, ledger, changes_statuses=True)
     return Assessment(repo, as_of, ledger, run_groups(store, repo))
 
 

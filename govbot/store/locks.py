@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 from sqlalchemy import text
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import SQLAlchemyError
 
 from govbot.store.database import Store, StoreError
 
@@ -45,5 +45,5 @@ def exclusive(store: Store, repo: str) -> Iterator[Check]:
         try:
             yield check
         finally:
-            with suppress(DBAPIError):
+            with suppress(SQLAlchemyError):  # a lost session holds no lock
                 connection.execute(text("SELECT pg_advisory_unlock(:key)"), key)

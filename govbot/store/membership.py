@@ -50,7 +50,7 @@ def _merge(connection: Connection, old: int, new: int) -> None:
         connection.execute(
             rows.update().where(rows.c.repository_id == old, ~is_there).values(repository_id=new)
         )
-    for rows in map(table, (Run, Count, Sighting, Cache, Overview, Opened)):
+    for rows in (table(model) for model in (Run, Count, Sighting, Cache, Overview, Opened)):
         connection.execute(rows.delete().where(rows.c.repository_id == old))
     connection.execute(delete(Repository).where(col(Repository.id) == old))
     connection.execute(

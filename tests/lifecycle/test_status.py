@@ -4,6 +4,8 @@ from tests.support.repo import LOCK, RULES, TODAY, ago, receipt, rule, span
 
 SLUG = "forbidden/no-print"
 
+pytestmark = pytest.mark.usefixtures("database")
+
 
 def passes(first, last, step=1, **more):
     return [receipt(day, **more) for day in span(first, last, step)]

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 
 import pytest
 
-from tests.support.repo import ago, receipt, rule
+from tests.support.repo import ago, receipt, rule, span
 
 START = ago(366)
 KINDS = {"dead": 25, "firing": 20, "deterrent": 10, "dark": 10, "erroring": 5, "relapsing": 10}
@@ -53,4 +53,7 @@ def test_dead_rules_go_and_nothing_else_is_weakened(hub):
     assert set(left) == {slug for kind, slugs in SLUGS.items() for slug in slugs if kind != "dead"}
     assert weakened == {*SLUGS["dead"], *SLUGS["relapsing"]}
     assert all(status["severity"] != "info" for status in left.values())
-    assert len(list((hub.person.root / "docs/rule-reports").iterdir())) == 4
+    quarters = [day for day in span(START + timedelta(1), day) if day.day == 1 and day.month % 3 == 1]
+    reports = list((hub.person.root / "docs/rule-reports").iterdir())
+    waiting = [pull for pull in hub.pulls() if "prune" in pull.branch]
+    assert len(reports) + len(waiting) == len(quarters)

@@ -7,6 +7,7 @@ from govbot.service.cycle import run_cycle
 from govbot.service.governed import governed_here
 from govbot.service.project import Project
 from govbot.service.stores import open_store
+from tests.support.forge import wait_for
 from tests.support.repo import RULES, TODAY, Repo, ago, receipt, rule, span
 
 SLUG = "forbidden/no-print"
@@ -39,6 +40,7 @@ class World:
             self.person.write(path, text)
         self.person.commit_rules(*rules, day=day or ago(200))
         self.person.git("push", "origin", "main")
+        wait_for(lambda: not self.api("GET", "").get("empty"), "Gitea to notice the first push")
         self.quiet = [receipt(day, *quiet) for day in span(ago(99), TODAY)] if quiet else []
         if quiet:
             self.bot.ingest(self.quiet)

@@ -9,7 +9,9 @@ from .wire import json_response
 
 @route("GET", "/repos/{repo}")
 def get_repo(call):
-    return bodies.repository(call.hub, call.repo)
+    level = call.repo.permission(call.user)
+    permissions = {"admin": level == "admin", "push": level in ("admin", "write"), "pull": True}
+    return bodies.repository(call.hub, call.repo) | {"permissions": permissions}
 
 
 @route("PATCH", "/repos/{repo}")
