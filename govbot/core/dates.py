@@ -88,5 +88,5 @@ def _read_spelled(text: str, order: Order | None) -> datetime:
                 for year, month in ((2000, 1), (2004, 3))
             )
             if one == other:
-                return one
+                return one.astimezone(UTC)  # which refuses an offset of a day or more
     raise Unreadable(f"{text!r} is not a date", _ISO_FIX)
