@@ -20,7 +20,7 @@ def clean_environment(monkeypatch):
     """No test sees the developer's git settings, database or tokens."""
     for name in list(os.environ):
         ours = name.startswith("GOVBOT_") and not name.startswith(("GOVBOT_TEST_", "GOVBOT_REQUIRE_"))
-        if ours or name.startswith(("GIT_", "GITHUB_", "GH_")) or name == "CI":
+        if ours or name.startswith(("GIT_", "GITHUB_", "GH_")) or name in ("CI", "NO_COLOR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -123,7 +123,7 @@ def _prune(source: Source, board: Board, repo: str) -> Section[RuleLine]:
             Column(f"Last {WEEKS} weeks", WEEKS, lambda row: text.weeks(row.weeks)),
         ],
         lambda row: (repo, row.slug, None),
-        lambda row: [line(f"This prune: {outcome(row)}", "bold"), line(row.reason)],
+        lambda row: [line(outcome(row).capitalize(), "bold"), line(row.reason)],
     )
 
 
