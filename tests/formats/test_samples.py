@@ -1,0 +1,46 @@
+"""What each release stored. The samples are never regenerated: a new format gets a new folder."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+SAMPLE = Path(__file__).with_name("0.1")
+AS_OF = ("--as-of", "2026-11-15")
+
+
+@pytest.fixture
+def shop(repo):
+    shutil.copytree(SAMPLE / "repository", repo.root, dirs_exist_ok=True)
+    repo.git("add", "docs", "govbot.toml")
+    repo.git("commit", "-qm", "Add the rules", day="2026-09-01")
+    return repo
+
+
+def assert_the_runs_are_whole(shop):
+    edits, imports = (
+        shop.status(*AS_OF, slug=f"forbidden/no-{x}") for x in ("release-edits", "unused-imports")
+    )
+    assert (edits["runs_90d"], edits["violations_90d"], edits["waived_90d"]) == (2, 2, 1)
+    assert (edits["last_fired"], edits["flags"]) == ("2026-11-03", ["broken"])
+    assert (imports["quiet_inferred"], imports["can_fire"]) == (1, True)
+    assert "4be1" in shop.govbot("show", "forbidden/no-release-edits", *AS_OF).out
+    return imports
+
+
+def test_the_database_opens_whole(shop):
+    shop.write(".govbot/govbot.db", (SAMPLE / "govbot.db").read_bytes())
+    imports = assert_the_runs_are_whole(shop)
+    assert (imports["runs_90d"], imports["violations_90d"]) == (6, 3)
+    assert shop.govbot("ingest", SAMPLE / "receipts.jsonl", "--json").json["new"] == 0
+
+
+def test_the_receipts_are_read_whole(shop):
+    shop.govbot("ingest", SAMPLE / "receipts.jsonl")
+    assert_the_runs_are_whole(shop)
+
+
+def test_the_lock_is_fresh_and_the_override_counts(shop):
+    shop.govbot("lock", "--check")
+    [reason] = shop.govbot("check", "--json", "--as-of", "2027-01-05").json["reasons"]
+    assert reason["waived"] == 1
