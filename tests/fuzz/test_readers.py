@@ -9,7 +9,7 @@ import os
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from govbot.core.checks.prepare import rulebook
@@ -56,6 +56,7 @@ def test_a_rule_file_gives_rules_or_placed_problems(text):
 
 @fuzz
 @given(damaged('Counts\ndate,rule,violations,runs\n2026-05-13,a/b,3.0,2\n"14/05/2026 10:00",a/c,0,1\n'))
+@example("date,rule,violations\n14/05/2026-02-3026 10:00,a/c,0\n")
 def test_a_table_gives_counts_or_problems(text):
     now = datetime(2026, 12, 1, tzinfo=UTC)
     with suppress(Unreadable):
@@ -98,6 +99,10 @@ OTHERS = ("cwd", "session_id", "tool_use_id", "loop_count", "workspace_roots", "
     st.sampled_from(["Bash", "Write", "Edit", "apply_patch"]),
     st.dictionaries(st.sampled_from(INPUT), VALUES),
     st.dictionaries(st.sampled_from(OTHERS), VALUES, max_size=2),
+)
+@example(event="Stop", tool="Bash", tool_input={}, others={"cwd": "\0", "loop_count": None})
+@example(
+    event="PreToolUse", tool="Edit", tool_input={"file_path": "a", "edits": 1, "new_string": ""}, others={}
 )
 def test_a_hook_answers_any_payload_and_never_allows(repo, monkeypatch, event, tool, tool_input, others):
     repo.write(RULES, rule(severity="block"))

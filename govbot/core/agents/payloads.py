@@ -84,8 +84,10 @@ def _edit(tool: str, given: Payload) -> Edit:
         raise BadPayload("the edit names no file")
     if tool == "Delete":
         return Edit(path, removes=True)
-    if "new_string" in given or isinstance(given.get("edits"), list):
-        return Edit(path, replacements=tuple(map(_replacement, given.get("edits") or [given])))
+    if isinstance(several := given.get("edits"), list) and several:
+        return Edit(path, replacements=tuple(map(_replacement, several)))
+    if "new_string" in given:
+        return Edit(path, replacements=(_replacement(given),))
     if "content" in given or "contents" in given:
         return Edit(path, _text(given, "content", "contents"))
     return Edit(path)

@@ -71,10 +71,8 @@ def _failure(moment: Moment, payload: Payload, error: Exception) -> Ruling:
 def _bounded(ruling: Ruling, payload: Payload) -> Ruling:
     """Let a failing turn end once it has been sent back often enough. Its receipt still says it failed."""
     if not ruling.allowed and not ruling.root:  # with nowhere to count, once
-        retries, sent_back = (
-            1,
-            int(bool(payload.get("stop_hook_active", True) and payload.get("loop_count", 1))),
-        )
+        is_repeat = payload.get("stop_hook_active", True) and payload.get("loop_count", 1)
+        retries, sent_back = 1, 1 if is_repeat else 0
     else:
         retries, sent_back = ruling.stop_retries, _count_stop(ruling, payload)
     if ruling.allowed or sent_back < retries:
