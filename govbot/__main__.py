@@ -14,9 +14,13 @@ def main() -> None:
 
             os._exit(run_hook(agent))
         case arguments:
+            # Imports and reports make many objects and little garbage, so searching for it is mostly waste.
+            gc.set_threshold(200_000, 5, 5)
             from govbot.cli.app import run
 
-            sys.exit(run(arguments))
+            status = run(arguments)
+            gc.freeze()  # or it would all be searched once more on the way out
+            sys.exit(status)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 
 import msgspec
@@ -36,9 +36,19 @@ def complain(text: str) -> None:
     typer.echo(paint(text, "red"), err=True)
 
 
-def print_json(value: object, indent: int = 2) -> None:
-    data = EXACT_JSON.encode(value)
-    typer.echo(msgspec.json.format(data, indent=indent) if indent else data)
+def print_json(value: object) -> None:
+    typer.echo(msgspec.json.format(EXACT_JSON.encode(value), indent=2))
+
+
+def print_json_with_lists(value: Mapping[str, object], key: str, lists: Iterable[bytes]) -> None:
+    """`value`, and under `key` the items of lists that are JSON already."""
+    write, separator = sys.stdout.buffer.write, b""
+    write(EXACT_JSON.encode({**value, key: []}).removesuffix(b"]}"))
+    for one in lists:
+        if items := one[1:-1]:
+            write(separator + items)
+            separator = b","
+    write(b"]}\n")
 
 
 def print_diff(diff: str) -> None:

@@ -58,6 +58,15 @@ class Totals(Struct, array_like=True):
     broken: int = 0
 
 
+class Brief(Struct, array_like=True, gc=False):
+    """The part of a status that is pooled."""
+
+    slug: str
+    flags: list[Flag]
+    runs_90d: int
+    violations_90d: int
+
+
 class Pool(Struct, gc=False):
     """The recent evidence for one slug across the repositories that have it. It names none of them."""
 

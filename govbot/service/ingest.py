@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
@@ -12,13 +12,12 @@ from govbot.core.reports.context import Context, Item
 from govbot.core.reports.read import read_report
 from govbot.model.errors import Problem, Unreadable
 from govbot.model.evidence import Count, Run
+from govbot.service.parallel import Progress
 from govbot.service.sources import Report
 from govbot.store.database import Store
 from govbot.store.writing import RunWriter, ingested_stamps
 
 MAX_PROBLEMS = 20  # named for each report; more are only counted
-
-Progress = Callable[[int, int], None]  # bytes read, of so many
 
 
 @dataclass

@@ -1,8 +1,9 @@
 """Statuses across every repository in the store. They are kept, and worked out again only when stale."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from msgspec.structs import astuple
 
@@ -11,31 +12,56 @@ from govbot.core.lifecycle.pools import pools
 from govbot.model.evidence import RunGroup
 from govbot.model.ledger import Ledger
 from govbot.model.status import Pool, Standing, Status, Totals
+from govbot.service.parallel import Progress, in_parts
 from govbot.store import overviews
 from govbot.store.database import Store
+from govbot.store.overviews import Outdated
 from govbot.store.reading import RunReader, run_groups
 from govbot.store.repositories import recall, unpack
 
-_REPOSITORIES_A_WRITE = 500
+_REPOSITORIES_A_TASK = 200
 
 
-def refresh_overviews(store: Store, as_of: date, repo: str | None = None) -> None:
+def refresh_overviews(
+    store: Store, as_of: date, repo: str | None = None, progress: Progress | None = None
+) -> None:
     outdated = overviews.outdated(store, as_of, repo)
-    for start in range(0, len(outdated), _REPOSITORIES_A_WRITE):
-        rows = []
-        with store.reading() as connection:
-            reader = RunReader(connection)
-            for stale in outdated[start : start + _REPOSITORIES_A_WRITE]:
-                found = _standings(stale.name, unpack(stale.rules, Ledger), reader.groups(stale.id), as_of)
-                statuses = [standing.status for standing in found]
-                first = " ".join(map(str, urgency(statuses[0]))) if statuses else "~"
-                rows.append(overviews.overview_row(stale, statuses, totals(statuses), first))
+    work = partial(_overview_rows, store, as_of)
+    if len(outdated) > _REPOSITORIES_A_TASK:
+        store.close()  # no connection may be carried into another process
+        work = partial(_overview_rows_at, store.url, as_of)
+    for rows in in_parts(work, outdated, _REPOSITORIES_A_TASK, progress):
         overviews.save_overviews(store, rows)
 
 
-def all_statuses(store: Store, as_of: date) -> list[Status]:
-    refresh_overviews(store, as_of)
+def _overview_rows_at(url: str, as_of: date, outdated: Sequence[Outdated]) -> list[dict[str, object]]:
+    with closing(Store(url)) as store:
+        return _overview_rows(store, as_of, outdated)
+
+
+def _overview_rows(store: Store, as_of: date, outdated: Sequence[Outdated]) -> list[dict[str, object]]:
+    rows = []
+    with store.reading() as connection:
+        reader = RunReader(connection)
+        for stale in outdated:
+            found = _standings(stale.name, unpack(stale.rules, Ledger), reader.groups(stale.id), as_of)
+            statuses = [standing.status for standing in found]
+            first = " ".join(map(str, urgency(statuses[0]))) if statuses else "~"
+            rows.append(overviews.overview_row(stale, statuses, totals(statuses), first))
+    return rows
+
+
+def all_statuses(store: Store, as_of: date, progress: Progress | None = None) -> list[Status]:
+    refresh_overviews(store, as_of, progress=progress)
     return sorted(overviews.stored_statuses(store), key=urgency)
+
+
+def all_as_json(
+    store: Store, as_of: date, progress: Progress | None = None
+) -> tuple[Iterator[bytes], dict[str, Pool]]:
+    """Each repository's list of statuses, the most urgent first, and the slugs that they share."""
+    refresh_overviews(store, as_of, progress=progress)
+    return overviews.stored_json(store), pools(overviews.stored_briefs(store))
 
 
 def most_urgent(store: Store, rules: int) -> tuple[list[Status], Totals]:
@@ -65,4 +91,7 @@ def shared_slugs(store: Store, as_of: date) -> dict[str, Pool]:
 
 @lru_cache(maxsize=1)
 def _shared_slugs(store: Store, as_of: date, repositories: int) -> dict[str, Pool]:
-    return pools(all_statuses(store, as_of)) if repositories > 1 else {}
+    if repositories < 2:
+        return {}
+    refresh_overviews(store, as_of)
+    return pools(overviews.stored_briefs(store))

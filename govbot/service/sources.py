@@ -16,6 +16,8 @@ from govbot.core.layout import REPORT_ENDINGS
 from govbot.git.repository import Git, find_root
 from govbot.model.errors import Problem
 
+_BUFFER = 2**16
+
 
 @dataclass(frozen=True)
 class Report:
@@ -89,7 +91,7 @@ def file_reports(paths: Iterable[Path | Problem]) -> Sequence[Report | Problem]:
         stamp = f"{about.st_size} {about.st_mtime_ns} {about.st_ctime_ns} {about.st_ino}"
         return Report(
             str(path),
-            lambda: path.open("rb"),
+            lambda: io.BufferedReader(io.FileIO(path), _BUFFER),
             lambda: time_of(path, about.st_mtime),
             str(path.absolute()),
             stamp if S_ISREG(about.st_mode) else "",

@@ -30,6 +30,7 @@ class StoreError(GovbotError):
 
 class Store:
     def __init__(self, url: str) -> None:
+        self.url = url
         self.engine = _engine(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         with self.reading() as connection:
@@ -38,6 +39,7 @@ class Store:
             self._migrate()
 
     def close(self) -> None:
+        """Let go of its connections. It opens new ones if it is used again."""
         self.engine.dispose()
 
     @contextmanager
@@ -116,6 +118,7 @@ def _engine(url: str) -> Engine:
     def tune(connection: sqlite3.Connection, _: object) -> None:
         connection.isolation_level = None  # `writing` begins transactions itself
         connection.execute("PRAGMA cache_size = -64000")
+        connection.execute("PRAGMA page_size = 16384")  # it takes effect in a new database alone
 
     return engine
 

@@ -78,12 +78,15 @@ def pack(value: object) -> bytes:
     return zlib.compress(f"{__version__}\n".encode() + EXACT_JSON.encode(value), 1)
 
 
-def unpack(content: bytes | None, shape: type[T]) -> T | None:
-    """A cached value, unless another version of govbot worked it out."""
+def packed_json(content: bytes | None) -> bytes:
+    """Nothing if another version of govbot worked it out."""
     version, _, data = zlib.decompress(content).partition(b"\n") if content else (b"", b"", b"")
+    return data if version.decode() == __version__ else b""
+
+
+def unpack(content: bytes | None, shape: type[T]) -> T | None:
     try:
-        current = version.decode() == __version__
-        return msgspec.json.Decoder(shape, float_hook=Decimal).decode(data) if current else None
+        return msgspec.json.Decoder(shape, float_hook=Decimal).decode(packed_json(content))
     except msgspec.DecodeError:
         return None
 

@@ -76,6 +76,7 @@ class Overview(SQLModel, table=True):
     stamp: str
     urgency: str
     counts: bytes
+    briefs: bytes
     statuses: bytes
 
 

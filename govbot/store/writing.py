@@ -20,7 +20,7 @@ from govbot.store.tables import Ingested, Repository, table
 
 _BATCH = 5_000
 _ENCODE = msgspec.msgpack.Encoder().encode
-_NOTHING = _ENCODE([])
+_NOTHING = bytearray(_ENCODE([]))  # sqlite3 binds a bytearray at once, but seeks an adapter for bytes
 
 
 def ingested_stamps(store: Store, keys: Sequence[str]) -> dict[str, str]:
@@ -71,8 +71,9 @@ class RunWriter:
                 )
                 runs = [item for item in batch if isinstance(item, Run)]
                 counts = [item for item in batch if isinstance(item, Count)]
-                self._write_checklists(connection, {run.checklist for run in runs} - known)
-                known.update(run.checklist for run in runs)
+                new = {run.checklist for run in runs} - known
+                self._write_checklists(connection, new)
+                known |= new
                 changed += _execute(connection, self._run_upsert(), [_run_row(r, ids[r.repo]) for r in runs])
                 rows = [(ids[c.repo], c.rule, c.at, c.runs, c.violations) for c in counts]
                 changed += _execute(connection, self._count_upsert(), rows)
@@ -129,8 +130,8 @@ def _run_row(run: Run, repository: int) -> tuple[Any, ...]:
         violations += result.violations
         figures.append((result.rule, result.verdict, result.violations, result.waived, result.suppressed))
         details.append(result.detail)
-    results = violations, _ENCODE(figures), _ENCODE(details)
-    return repository, run.run_id, run.at, checklist, run.version, run.subject, *results
+    results, places = bytearray(_ENCODE(figures)), bytearray(_ENCODE(details))
+    return repository, run.run_id, run.at, checklist, run.version, run.subject, violations, results, places
 
 
 @lru_cache(maxsize=8_192)

@@ -63,6 +63,7 @@ def upgrade() -> None:
         sa.Column("stamp", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
         sa.Column("urgency", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
         sa.Column("counts", sa.LargeBinary(), nullable=False),
+        sa.Column("briefs", sa.LargeBinary(), nullable=False),
         sa.Column("statuses", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("repository_id"),
     )

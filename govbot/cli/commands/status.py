@@ -1,18 +1,30 @@
 """`govbot status`."""
 
-from typing import Annotated, get_args
+from datetime import date
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
 from govbot.cli.options import AsJson, AsOf
-from govbot.cli.output import exit_if_faults, note, print_json, say, say_painted
+from govbot.cli.output import (
+    exit_if_faults,
+    note,
+    print_json,
+    print_json_with_lists,
+    progress_bar,
+    say,
+    say_painted,
+)
 from govbot.cli.statuses import pool_lines, status_lines
 from govbot.core.lifecycle.filters import Filter
 from govbot.core.lifecycle.pools import pools
 from govbot.core.text import did_you_mean
 from govbot.model.rule import SEVERITIES
-from govbot.model.status import Flag
+from govbot.model.status import Flag, Status
 from govbot.service.project import Project, today
+
+if TYPE_CHECKING:
+    from govbot.store.database import Store
 
 
 def command(
@@ -28,8 +40,6 @@ def command(
 
     Example: `govbot status --owner @acme/platform --flag silent`
     """
-    from govbot.service.health import health
-    from govbot.service.overviews import all_statuses
     from govbot.service.standings import assess_work_tree
     from govbot.service.stores import open_store
 
@@ -43,23 +53,12 @@ def command(
     files = project.files() if everywhere else project.files_with_rules()
     with open_store(project) as store:
         here = assess_work_tree(store, project, day, files) if project.layout.rule_files(files) else None
-        statuses = wanted.apply(here.statuses if here and not everywhere else all_statuses(store, day))
-        cycles = health(store, None if everywhere else project.name)
-    shared = pools(statuses) if everywhere else {}
-    if as_json:
-        more = {"last_success": cycles.last_success} | ({"shared": shared} if everywhere else {})
-        print_json({"as_of": day, "rules": statuses, **more}, indent=0 if everywhere else 2)
-    else:
-        say_painted(
-            status_lines("All repositories" if everywhere else project.name, statuses, day, everywhere)
-        )
-        say_painted(pool_lines(shared))
-        if cycles.last_success or cycles.last_failure:
-            say(str(cycles), "red" if cycles.last_failure else None)
-        if here and not here.groups:
-            say(
-                "No runs are stored yet. Make one with `govbot check`, or bring some in with `govbot ingest`."
-            )
+        if everywhere:
+            _print_all(store, day, wanted, as_json)
+        elif here:
+            _print(store, project.name, day, wanted.apply(here.statuses), as_json)
+    if here and not here.groups and not as_json and not everywhere:
+        say("No runs are stored yet. Make one with `govbot check`, or bring some in with `govbot ingest`.")
     for problem in here.unread if here else ():
         note(f"The evidence may be incomplete. {problem}")
     if here and here.ledger.history.cut_off:
@@ -68,6 +67,35 @@ def command(
             "is proposed for lowering or deletion. Run `git fetch --unshallow`."
         )
     exit_if_faults(here.ledger.rules.faults if here else [])
+
+
+def _print_all(store: "Store", day: date, wanted: Filter, as_json: bool) -> None:
+    from govbot.service.health import health
+    from govbot.service.overviews import all_as_json, all_statuses
+
+    if as_json and wanted == Filter():
+        with progress_bar("Assessing") as progress:
+            lists, shared = all_as_json(store, day, progress)
+        about = {"as_of": day, "last_success": health(store).last_success, "shared": shared}
+        print_json_with_lists(about, "rules", lists)
+        return
+    with progress_bar("Assessing") as progress:
+        statuses = wanted.apply(all_statuses(store, day, progress))
+    _print(store, None, day, statuses, as_json)
+
+
+def _print(store: "Store", repo: str | None, day: date, statuses: list[Status], as_json: bool) -> None:
+    from govbot.service.health import health
+
+    cycles, shared = health(store, repo), pools(statuses)
+    if as_json:
+        about = {"as_of": day, "rules": statuses, "last_success": cycles.last_success}
+        print_json(about if repo else about | {"shared": shared})
+        return
+    say_painted(status_lines(repo or "All repositories", statuses, day, name_repos=not repo))
+    say_painted(pool_lines(shared))
+    if cycles.last_success or cycles.last_failure:
+        say(str(cycles), "red" if cycles.last_failure else None)
 
 
 def _among(values: list[str] | None, known: tuple[str, ...], option: str) -> tuple[str, ...]:

@@ -75,14 +75,14 @@ def measure(days: Sequence[Day], changed: date | None, as_of: date, limits: Life
         if not later:
             figures.last_observed = day.day
         elif later - number <= limits.gap_days and later > restart:
-            figures.quiet_days += later - max(number, restart) - 1
+            figures.quiet_days += later - (number if number > restart else restart) - 1
         if number > restart:
             figures.quiet_days += 1
             figures.live += day.passes
             figures.inferred += day.inferred
             figures.replayed += day.replayed
             figures.quiet_since = day.day
-        elif figures.last_fired and age >= max(limits.window_days, WEEKS * 7):
+        elif figures.last_fired and age >= limits.window_days and age >= WEEKS * 7:
             break
         later = number
     if restart:

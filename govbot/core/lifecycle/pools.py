@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from govbot.core.text import plural
-from govbot.model.status import Pool, Status
+from govbot.model.status import Brief, Pool, Status
 
 
-def pools(statuses: Iterable[Status]) -> dict[str, Pool]:
+def pools(statuses: Iterable[Status | Brief]) -> dict[str, Pool]:
     """The most widely shared first."""
     found: dict[str, Pool] = {}
     for status in statuses:

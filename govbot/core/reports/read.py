@@ -4,6 +4,7 @@ import codecs
 import io
 import json
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import IO, Any
 
@@ -64,7 +65,7 @@ def _is_json_lines(head: bytes) -> bool:
 
 
 def _lines(head: bytes, stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    rest = iter(lambda: stream.readline(MAX_LINE), b"")
+    rest = iter(partial(stream.readline, MAX_LINE), b"")
     for number, line in enumerate(chain(io.BytesIO(head), rest), 1):
         if len(line) >= MAX_LINE:
             raise Unreadable(f"line {number} is longer than {MAX_LINE // MB} MB", "Write one receipt a line.")
