@@ -1,6 +1,6 @@
 - id: govbot-lock
   name: govbot lock
-  description: Keep the lock in step with the rules and policies.
+  description: Write the lock, and keep it in step with the rules and policies.
   entry: govbot lock
   language: python
   pass_filenames: false

@@ -7,12 +7,15 @@ from typing import Annotated
 
 import typer
 
+from govbot.cli.options import slugs_for
 from govbot.cli.output import note, print_diff, print_json, say
 from govbot.model.history import Action
 from govbot.model.rule import Severity
 from govbot.service.project import Project, today
 
-Slugs = Annotated[list[str], typer.Argument(metavar="SLUG...", help="The rule, or several.")]
+Slugs = Annotated[
+    list[str], typer.Argument(metavar="SLUG", help="The rule, or several.", autocompletion=slugs_for)
+]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. Without one, the evidence is recorded.")]
 AsPull = Annotated[bool, typer.Option("--pr", help="Send it as a pull request; leave the work tree alone.")]
 

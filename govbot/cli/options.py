@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from govbot.core.dates import read_day, read_time
-from govbot.model.errors import Unreadable
+from govbot.model.errors import GovbotError, Unreadable
 
 
 def _day(text: str) -> date:
@@ -34,6 +34,20 @@ def duration(text: str | timedelta) -> timedelta:
     return timedelta(seconds=float(match[1]) * {"s": 1, "m": 60, "h": 3_600, "d": 86_400}[match[2]])
 
 
+def slugs_for(incomplete: str) -> list[str]:
+    """For the shell's completion."""
+    from govbot.core.rulefile.compile import compile_rules
+    from govbot.service.project import Project
+
+    try:
+        project = Project()
+        return [
+            s for s in compile_rules(project.files(), project.settings).places if s.startswith(incomplete)
+        ]
+    except GovbotError:
+        return []
+
+
 def day_option(name: str, help: str) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = typer.Option(name, parser=_day, metavar="DAY", help=help)
     return option
@@ -46,7 +60,7 @@ At = Annotated[
     datetime | None, typer.Option("--at", parser=_time, metavar="TIME", help="When these runs happened.")
 ]
 FleetFile = Annotated[
-    Path | None, typer.Option("--fleet", metavar="FILE", help="Govern the repositories it lists.")
+    Path | None, typer.Option("--fleet", metavar="FILE", help="Work on the repositories that it lists.")
 ]
 Reports = Annotated[
     list[str] | None,

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from govbot.cli.options import AsJson, day_option
+from govbot.cli.options import AsJson, day_option, slugs_for
 from govbot.cli.output import print_json, say
 from govbot.service.project import Project, today
 
@@ -16,7 +16,7 @@ _USUAL_DAYS = 7
 
 def signing_command(kind: Literal["override", "approval"], help: str) -> Callable[..., None]:
     def command(
-        slug: Annotated[str, typer.Argument(help="The rule.")],
+        slug: Annotated[str, typer.Argument(help="The rule.", autocompletion=slugs_for)],
         reason: Annotated[str, typer.Option(help="Why. It is kept in the audit log.")],
         until: Annotated[
             date | None, day_option("--until", "Its last day; a week from today if absent.")

@@ -20,6 +20,7 @@ class Replayed(NamedTuple):
     at: int
     title: str
     results: tuple[Result, ...]  # one for each rule, passes too
+    is_first: bool  # of the repository, so it only brings in what was there
 
 
 class Example(Struct, frozen=True):
@@ -83,7 +84,7 @@ def runs_to_save(
 ) -> list[Run]:
     """A rule's window runs from its first day up to, but not including, its second."""
     runs = []
-    for commit in commits:
+    for commit in (one for one in commits if not one.is_first):
         day = day_of(commit.at)
         within = (r for r in commit.results if windows[r.rule][0] <= day < windows[r.rule][1])
         if results := sorted((r for r in within if r.verdict != "error"), key=lambda result: result.rule):

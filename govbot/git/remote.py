@@ -87,3 +87,11 @@ def _clear_abandoned_locks(git: Git) -> None:
     time.sleep(_ABANDONED_SECONDS if locks else 0)
     for lock in locks:
         lock.unlink(missing_ok=True)
+
+
+def deepen(git: Git) -> bool:
+    """Fetch what a shallow clone lacks: without it, rules look new and changes to checks are hidden."""
+    if git.is_shallow():
+        git.call("fetch", "--unshallow", "--no-tags", "--no-write-fetch-head", "--refmap=", "origin", "HEAD")
+        return not git.is_shallow()
+    return True

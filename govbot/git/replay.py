@@ -19,6 +19,7 @@ class Landed(NamedTuple):
     at: int
     title: str
     messages: tuple[Message, ...]
+    is_first: bool
 
 
 def landed(git: Git) -> list[Landed]:
@@ -32,7 +33,8 @@ def landed(git: Git) -> list[Landed]:
     while following:
         line.append(following[0])
         following = commits[following[0]][1]
-    found, seen = [], set()
+    found: list[Landed] = []
+    seen = set()
     for sha in reversed(line):
         messages, waiting = [], [sha]
         while waiting:
@@ -41,7 +43,8 @@ def landed(git: Git) -> list[Landed]:
                 _, parents, text = commits[one]
                 waiting += parents
                 messages += [Message(one, text)] if len(parents) < 2 else []
-        found.append(Landed(sha, commits[sha][0], commits[sha][2].partition("\n")[0], tuple(messages)))
+        when, _, text = commits[sha]
+        found.append(Landed(sha, when, text.partition("\n")[0], tuple(messages), is_first=not found))
     return found[git.is_shallow() :]
 
 

@@ -29,6 +29,7 @@ class Cycled:
     gathered: Ingested
     outcome: Outcome | None = None
     error: GovbotError | None = None
+    is_skipped: bool = False
 
     @property
     def exit_status(self) -> int:
@@ -38,6 +39,8 @@ class Cycled:
     def summary(self) -> str:
         if self.error:
             return describe(self.error)
+        if self.is_skipped:
+            return "Skipped: its default branch has no rules."
         parts = [plural(self.gathered.new, "new record")]
         if self.outcome:
             changed = sum(bool(one.steps) for one in self.outcome.reviews)
@@ -78,11 +81,13 @@ def run_cycle(
         if repo.project:
             cycled.error = error
         else:  # an organisation has many such
-            cycled.outcome = Outcome(repo=repo.name)
+            cycled.is_skipped = True
     except GovbotError as error:
         cycled.error = error
     if not isinstance(cycled.error, RateLimited):  # held back, so it keeps its place in the queue
-        record_cycle(store, repo.name, started, cycled.exit_status or 2 * given_unread, cycled.summary)
+        unread = " The reports given with --reports could not all be read." * given_unread
+        status = cycled.exit_status or BadInput.exit_status * given_unread
+        record_cycle(store, repo.name, started, status, cycled.summary + unread)
     return cycled
 
 

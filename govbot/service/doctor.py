@@ -1,39 +1,44 @@
 """Looking over a set-up for what would quietly cost it its evidence, and saying how to mend each."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
+from govbot.core.agents.setup import SETTINGS_FILES
 from govbot.core.dates import day_of
 from govbot.core.layout import RECEIPTS_FOLDER
+from govbot.core.remotes import parse_remote
 from govbot.core.rulefile.compile import compile_rules
 from govbot.core.rulefile.lock import is_fresh
 from govbot.core.text import plural
+from govbot.forge.client import Clients
+from govbot.forge.hosted import Hosted
 from govbot.git import remote
 from govbot.git.repository import Git
 from govbot.model.errors import ForgeError, GovbotError, Problem, describe
+from govbot.model.settings import Settings
+from govbot.service.fleet import read_fleet
 from govbot.service.governed import governed_here
 from govbot.service.health import health
+from govbot.service.members import list_members
+from govbot.service.operating import fleet_access
 from govbot.service.project import Project
 from govbot.service.publishing import publishes_on_push
 from govbot.service.sources import find_reports
 from govbot.service.standings import assess_work_tree
 from govbot.service.stores import open_store
-from govbot.settings.operator import token_environment
+from govbot.settings.operator import forge_access, token_environment
+from govbot.store.cycles import failing
 
 Level = Literal["ok", "warning", "problem"]
 _Found = tuple[Level, str, str]
 
 _OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
-_AGENT_SETTINGS = {
-    "claude": ".claude/settings.json",
-    "codex": ".codex/hooks.json",
-    "cursor": ".cursor/hooks.json",
-    "gemini": ".gemini/settings.json",
-}
 
 
 class Diagnosis(Struct):
@@ -43,16 +48,14 @@ class Diagnosis(Struct):
     fix: str
 
 
-def examine(project: Project, as_of: date) -> Iterator[Diagnosis]:
+def examine(project: Project, as_of: date, fleet: Path | None = None) -> Iterator[Diagnosis]:
     """One part failing does not hide the others."""
-    parts: dict[str, Callable[[Project, date], Iterator[_Found]]] = {
-        "git": _git,
-        "rules": _rules,
-        "hooks": _hooks,
-        "sources": _sources,
-        "database": _database,
-        "forge": _forge,
-    }
+    parts: dict[str, Callable[[Project, date], Iterator[_Found]]] = {"git": _git}
+    if fleet:
+        parts |= {"database": _cycles, "fleet": lambda *_: _fleet(fleet)}
+    else:
+        parts |= {"history": _history, "rules": _rules, "hooks": _hooks, "sources": _sources}
+        parts |= {"database": _database, "forge": _forge}
     for subject, part in parts.items():
         try:
             yield from (Diagnosis(subject, *found) for found in part(project, as_of))
@@ -64,6 +67,11 @@ def _git(project: Project, as_of: date) -> Iterator[_Found]:
     version = Git(project.root).text("version")
     if tuple(int(part) for part in version.split()[2].split(".")[:2]) < _OLDEST_GIT:
         yield "problem", f"{version} cannot tell whether a review conflicts.", "Install git 2.38 or later."
+    else:
+        yield "ok", f"{version}.", ""
+
+
+def _history(project: Project, as_of: date) -> Iterator[_Found]:
     if not project.git:
         yield "problem", "This is not a git repository, so rules have no history.", "Run `git init`."
     elif project.git.is_shallow():
@@ -73,7 +81,7 @@ def _git(project: Project, as_of: date) -> Iterator[_Found]:
             "Run `git fetch --unshallow`; in Actions set fetch-depth: 0.",
         )
     else:
-        yield "ok", f"{version}, with the whole history.", ""
+        yield "ok", "It is all here.", ""
 
 
 def _rules(project: Project, as_of: date) -> Iterator[_Found]:
@@ -93,7 +101,7 @@ def _rules(project: Project, as_of: date) -> Iterator[_Found]:
 
 def _hooks(project: Project, as_of: date) -> Iterator[_Found]:
     agents = [
-        agent for agent, path in _AGENT_SETTINGS.items() if b"govbot hook" in (project.read(path) or b"")
+        agent for agent, path in SETTINGS_FILES.items() if b"govbot hook" in (project.read(path) or b"")
     ]
     if not agents:
         yield (
@@ -101,6 +109,10 @@ def _hooks(project: Project, as_of: date) -> Iterator[_Found]:
             "No agent runs the rules, so `command` rules get no evidence.",
             "Run `govbot install AGENT`.",
         )
+    elif not shutil.which("govbot") and any(
+        b'"govbot hook' in (project.read(p) or b"") for p in SETTINGS_FILES.values()
+    ):
+        yield "warning", "govbot is not on PATH, so the agents cannot start it.", "Put it there."
     elif project.git and project.git.origin_url() and not publishes_on_push(project):
         finding = f"Installed for {', '.join(agents)}, but what they stop here never leaves this machine."
         yield "warning", finding, f"Run `govbot install {agents[0]} --publish`."
@@ -153,20 +165,50 @@ def _database(project: Project, as_of: date) -> Iterator[_Found]:
             "Run `govbot check`, or `govbot ingest PATH`.",
         )
     if cycles.last_failure:
-        yield "problem", str(cycles), "Run `govbot run` to see it again."
+        yield "problem", str(cycles), "Mend that, and run the cycle again."
+
+
+def _cycles(project: Project, as_of: date) -> Iterator[_Found]:
+    with open_store(project) as store:
+        yield "ok", f"{'SQLite' if store.is_sqlite else 'PostgreSQL'}. {health(store)}", ""
+        for name in failing(store):
+            yield "problem", f"{name}: {health(store, name).last_failure}", ""
+
+
+def _fleet(file: Path) -> Iterator[_Found]:
+    connect = partial(Clients().of, fleet_access())
+    members = list_members(read_fleet(file), connect, {})
+    yield from (("problem", f"{name}: {error}", _fix_for(error)) for name, error in members.failures.items())
+    if not members.ids:
+        yield "problem", "It has no repository.", "Check `include`, and what the token is allowed."
+        return
+    first = min(members.ids)
+    yield "ok", f"It has {len(members.ids):,}, of which {first} is tried here.", ""
+    yield from _access(Hosted(connect(first), first), Settings())
+
+
+def _fix_for(error: ForgeError) -> str:
+    if error.status == 404:
+        return "Check the name, that the token is allowed it, and that GOVBOT_API_URL is the API's root."
+    return "Check that the token is current, and that the forge can be reached."
 
 
 def _forge(project: Project, as_of: date) -> Iterator[_Found]:
-    repo = governed_here(project, dry_run=True) if project.git else None
-    if not repo or not repo.forge:
-        fix = "Set GOVBOT_TOKEN; away from github.com, also GOVBOT_FORGE and GOVBOT_API_URL."
-        yield "warning", "With no forge or no token, no pull request can be opened from here.", fix
-        return
-    forge = repo.forge
+    url = project.git.origin_url() if project.git else None
+    if not url or not forge_access(parse_remote(url)):
+        fix = "Away from github.com, set GOVBOT_FORGE and GOVBOT_API_URL." if url else "Add an origin."
+        yield "warning", "No forge is known, so reviews are local branches.", fix
+    elif forge := governed_here(project, dry_run=True).forge:
+        yield from _access(forge, project.settings)
+    else:
+        yield "warning", "With no token, no pull request can be opened from here.", "Set GOVBOT_TOKEN."
+
+
+def _access(forge: Hosted, settings: Settings) -> Iterator[_Found]:
     try:
         about, login = forge.about(), forge.client.login
     except ForgeError as error:
-        yield "problem", str(error), "Check that the token is current, and is allowed this repository."
+        yield "problem", str(error), _fix_for(error)
         return
     if about.permissions and not about.permissions.get("push") and not login.endswith("[bot]"):
         yield "problem", f"{login} cannot push to {about.full_name}.", "Give it write access."
@@ -179,7 +221,7 @@ def _forge(project: Project, as_of: date) -> Iterator[_Found]:
     else:
         yield "ok", f"Acting as {login} on {about.full_name}.", ""
     probes = {"pulls": "Pull requests"} | (
-        {"actions/artifacts": "Actions"} if project.settings.artifacts.workflows else {}
+        {"actions/artifacts": "Actions"} if settings.artifacts.workflows else {}
     )
     for path, permission in probes.items():
         if (
@@ -187,5 +229,5 @@ def _forge(project: Project, as_of: date) -> Iterator[_Found]:
             > 400
         ):
             yield "problem", f"The token cannot read {path}.", f"Give it the {permission} permission."
-    if not about.has_issues and project.settings.review.standing_issue:
+    if not about.has_issues and settings.review.standing_issue:
         yield "warning", "Issues are off, so there is no standing issue.", "Turn them on in the repository."

@@ -11,6 +11,7 @@ from govbot.core.layout import CODEOWNERS_FILES, Files, Layout
 from govbot.core.rulefile.compile import compile_rules
 from govbot.core.rulefile.owners import file_owners
 from govbot.git.log import continues, snapshots
+from govbot.git.remote import deepen
 from govbot.git.repository import Git
 from govbot.model.history import Commit, History
 from govbot.model.ledger import Ledger
@@ -56,7 +57,7 @@ def ledger_at(store: Store, repo: str, git: Git, commit: str, settings: Settings
         or not ledger.commit
         or not (ledger.commit == commit or continues(git, ledger.commit, commit))
     ):
-        ledger = Ledger(settings=settings, rules=RuleSet(), history=History(cut_off=not _deepen(git)))
+        ledger = Ledger(settings=settings, rules=RuleSet(), history=History(cut_off=not deepen(git)))
     _catch_up(ledger, git, commit, layout, today())
     codeowners = git.files(commit, CODEOWNERS_FILES, CODEOWNERS_FILES.__contains__)
     rule_files = {place.path: b"" for place in ledger.rules.places.values()}
@@ -75,14 +76,6 @@ def _catch_up(ledger: Ledger, git: Git, commit: str, layout: Layout, day: date) 
         ledger.rules = rules
     if files is not None:
         ledger.digest = _digest(files, layout)
-
-
-def _deepen(git: Git) -> bool:
-    """Fetch what a shallow clone lacks: without it, rules look new and changes to checks are hidden."""
-    if git.is_shallow():
-        git.call("fetch", "--unshallow", "--no-tags", "--no-write-fetch-head", "--refmap=", "origin", "HEAD")
-        return not git.is_shallow()
-    return True
 
 
 def _reads_differently(one: Settings, other: Settings) -> bool:

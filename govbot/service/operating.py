@@ -37,7 +37,7 @@ class Operation:
         """Refuse a set-up that no cycle could work with."""
         if self.fleet:
             read_fleet(self.fleet)
-            _fleet_access()
+            fleet_access()
         else:
             governed_here(Project(self.folder))
 
@@ -58,7 +58,7 @@ class Operation:
             yield from FleetPass(
                 store,
                 self.fleet,
-                partial(self._clients.of, _fleet_access()),
+                partial(self._clients.of, fleet_access()),
                 mirrors,
                 today(),
                 unread,
@@ -72,7 +72,7 @@ class Operation:
         yield cycled
 
 
-def _fleet_access() -> ForgeAccess:
+def fleet_access() -> ForgeAccess:
     access = forge_access(None, usually_github=True)
     if not access or not access.has_credentials:
         raise BadInput("A fleet needs a forge: set GOVBOT_TOKEN, or GOVBOT_APP_ID and GOVBOT_APP_KEY.")

@@ -65,7 +65,7 @@ class Project:
         if not self.layout.rule_files(files):
             raise BadInput(
                 f"There is no {self.layout.rule_file} in {self.root}. Run `govbot init` to start one, "
-                "or set `rule_file` in govbot.toml."
+                "or set `rule_file` in govbot.toml. For a fleet, use `govbot status --all` or `tui --all`."
             )
         return files
 

@@ -6,13 +6,19 @@ from contextlib import closing, contextmanager
 
 from govbot.service.project import Project
 from govbot.store.database import Store
+from govbot.store.membership import rename
 
 
 @contextmanager
 def open_store(project: Project) -> Iterator[Store]:
-    url = os.environ.get("GOVBOT_DATABASE_URL")
-    if not url:
-        file = project.path(f"{project.state_folder().name}/govbot.db")
-        url = f"sqlite:///{file}".replace("%", "%25").replace("?", "%3F")
-    with closing(Store(url)) as store:
+    given = os.environ.get("GOVBOT_DATABASE_URL")
+    with closing(Store(given or _own_url(project))) as store:
+        if not given and project.name.lower() != project.root.name.lower():
+            # Until it had an origin or a `repo` setting, its runs were kept under its folder's name.
+            rename(store, project.root.name, project.name)
         yield store
+
+
+def _own_url(project: Project) -> str:
+    file = project.path(f"{project.state_folder().name}/govbot.db")
+    return f"sqlite:///{file}".replace("%", "%25").replace("?", "%3F")

@@ -35,6 +35,15 @@ def last_cycle(store: Store, repo: str | None = None, succeeded: bool = False) -
         return session.exec(query.where(Cycle.exit_status == 0) if succeeded else query).first()
 
 
+def failing(store: Store) -> list[str]:
+    """The governed repositories whose latest cycle failed."""
+    latest = select(func.max(Cycle.id)).group_by(col(Cycle.repository_id))
+    query = select(Repository.name).join(Cycle, col(Cycle.repository_id) == Repository.id)
+    query = query.where(col(Cycle.id).in_(latest), Cycle.exit_status != 0, Repository.retired == "")
+    with store.reading() as connection:
+        return sorted(connection.scalars(query))
+
+
 def last_handled(store: Store) -> dict[str, datetime]:
     """When each repository, by its name in lower case, last had a turn."""
     query = select(Repository.key, func.max(Cycle.finished)).join(

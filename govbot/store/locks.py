@@ -24,7 +24,7 @@ def exclusive(store: Store, repo: str) -> Iterator[Check]:
     digest = sha256(repo.lower().encode()).digest()[:8]
     busy = Busy(f"Another govbot is working on {repo}. Try again when it has finished.")
     if store.is_sqlite:
-        folder = Path(f"{store.engine.url.database}.locks")
+        folder = Path(store.engine.url.database or "").with_suffix(".locks")
         folder.mkdir(exist_ok=True)
         try:
             held = FileLock(folder / digest.hex()).acquire(blocking=False)

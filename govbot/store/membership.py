@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from sqlalchemy import Connection, exists
-from sqlmodel import col, delete, update
+from sqlmodel import col, delete, select, update
 
 from govbot.store.database import Store
-from govbot.store.repositories import ensure_repositories
+from govbot.store.repositories import ensure_repositories, ensure_repository, id_of
 from govbot.store.tables import Cache, Count, Cycle, Opened, Overview, Repository, Run, Sighting, table
 
 
@@ -39,6 +39,14 @@ def enrol(
                 connection.execute(delete(Overview).where(col(Overview.repository_id) == number))
             if any(getattr(row, name) != value for name, value in changes.items()):
                 connection.execute(update(Repository).where(col(Repository.id) == number).values(changes))
+
+
+def rename(store: Store, old: str, new: str) -> None:
+    with store.reading() as connection:
+        number = connection.scalar(select(id_of(old)))
+    if number is not None:
+        with store.writing() as connection:
+            _merge(connection, number, ensure_repository(store, connection, new))
 
 
 def _merge(connection: Connection, old: int, new: int) -> None:

@@ -53,6 +53,7 @@ def test_a_merge_is_one_change_with_its_branch_s_messages(repo):
 def test_the_end_of_a_shallow_clone_is_not_a_change(history, tmp_path):
     clone = Repo(tmp_path / "clone", f"file://{history.root}", "--depth=2")
     clone.write(RULES, PRINTS)
+    clone.git("remote", "remove", "origin")  # or it would be deepened
     ran = clone.govbot("backtest", "--json")
     assert (ran.json["commits"], ran.json["rules"][0]["hit"], "shallow" in ran.err) == (1, 0, True)
 

@@ -117,3 +117,10 @@ def test_it_is_left_out_where_there_is_no_agent(repo):
 def test_any_text_is_read_or_doubted(pieces):
     commands, doubt = simple_commands("boom now\n" + "".join(pieces))
     assert commands[0] == (("boom", "now"),), doubt
+
+
+@pytest.mark.parametrize(
+    "line", ["git -C web -c a=b --no-pager push", "python3 -m pip install", "pip3 install"]
+)
+def test_the_usual_other_spellings_are_the_same_command(line):
+    assert simple_commands(line)[0][0][-1] in (("git", "push"), ("pip", "install"))

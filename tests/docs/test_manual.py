@@ -55,3 +55,14 @@ def test_the_guardrails_example_refuses_its_command(repo, monkeypatch, capsys):
     monkeypatch.chdir(repo.root)
     exec(example("agents.md", "python"))
     assert "Never force-push." in capsys.readouterr().out
+
+
+def test_the_shell_completes_slugs(repo, monkeypatch):
+    repo.commit_rules(rule(), rule("done/b"))
+    for name, value in {
+        "_GOVBOT_COMPLETE": "complete_bash",
+        "COMP_WORDS": "govbot show do",
+        "COMP_CWORD": "2",
+    }.items():
+        monkeypatch.setenv(name, value)
+    assert repo.govbot().out.split() == ["done/b"]

@@ -1,6 +1,9 @@
+import json
+import subprocess
+
 import pytest
 
-from tests.support.repo import LOCK, RULES, TODAY, ago, receipt, rule, span
+from tests.support.repo import GOVBOT, LOCK, RULES, TODAY, ago, receipt, rule, span
 
 SLUG = "forbidden/no-print"
 
@@ -239,3 +242,21 @@ def test_show_keeps_control_characters_off_the_terminal(repo):
     shown = repo.govbot("show", SLUG).out
     assert "[bold]print[/keep]" in shown and "app.py:3" in shown and "\x1b" not in shown
     assert f"Did you mean {SLUG}?" in repo.govbot("show", "no-print", status=2).err
+
+
+def test_runs_follow_a_repository_that_gains_a_name(repo, monkeypatch):
+    monkeypatch.delenv("GOVBOT_DATABASE_URL", raising=False)
+    repo.commit_rules(rule(), day=ago(9))
+    repo.ingest([receipt(ago(1), fail=["forbidden/no-print"])])
+    repo.write("govbot.toml", 'repo = "acme/shop"\n')
+    assert [(s["repo"], s["violations_90d"]) for s in repo.statuses("--all").values()] == [("acme/shop", 1)]
+
+
+def test_a_large_fleet_is_assessed_alike_in_several_processes(repo, database):
+    names = [f"acme/r{number}" for number in range(450)]
+    repo.ingest([receipt(ago(1), fail=["forbidden/no-print"], contract_id=name) for name in names])
+    done = subprocess.run([*GOVBOT, "status", "--all", "--json"], cwd=repo.root, capture_output=True)
+    printed = json.loads(done.stdout)
+    assert sorted(one["repo"] for one in printed["rules"]) == sorted(names)
+    assert printed["shared"]["forbidden/no-print"]["firing"] == 450
+    assert {one["violations_90d"] for one in printed["rules"]} == {1}

@@ -1,4 +1,5 @@
 import os
+import sys
 
 from tests.support.repo import RULES, TODAY, Repo, ago, json_lines, receipt, rule
 
@@ -8,7 +9,8 @@ def findings(repo, status):
     return [f"{one['level']} {one['subject']}: {one['finding']} {one['fix']}" for one in checks]
 
 
-def test_a_sound_set_up_has_nothing_to_mend(world):
+def test_a_sound_set_up_has_nothing_to_mend(world, monkeypatch):
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)  # noqa: PTH120
     repo = world.start(rule()).main()
     repo.govbot("install", "claude", "--publish")
     repo.write(".govbot/receipts/a.jsonl", json_lines([receipt(TODAY)]))
@@ -17,6 +19,7 @@ def test_a_sound_set_up_has_nothing_to_mend(world):
     assert all(line.startswith("ok") for line in found), found
     assert {line.split()[1] for line in found} == {
         "git:",
+        "history:",
         "rules:",
         "hooks:",
         "sources:",
@@ -37,7 +40,7 @@ def test_each_fault_is_named_with_its_fix_and_none_hides_another(repo, tmp_path,
     found = "\n".join(findings(clone, 1))
     for expected in (
         *("git fetch --unshallow", "Run `govbot lock`", "govbot install", "old has not changed since 1970"),
-        *("absent: there is no such file", "problem database", "Set GOVBOT_TOKEN"),
+        *("absent: there is no such file", "problem database", "set GOVBOT_FORGE"),
     ):
         assert expected in found
 
@@ -49,3 +52,15 @@ def test_a_token_that_is_refused_or_cannot_push_is_a_problem(world, monkeypatch)
     monkeypatch.setenv("GOVBOT_TOKEN", "hunter2")
     found = "".join(findings(repo, 1))
     assert "401" in found and "hunter2" not in found
+
+
+def test_a_fleet_is_examined_and_its_failures_are_named(fleet):
+    fleet.add("a", "b")
+    fleet.govbot("doctor", "--fleet", "fleet.toml")
+    fleet.server.fail_path("/repos/acme/a/", 500)
+    fleet.run(status=3)
+    assert fleet.govbot("health", "--json").json["failing"] == ["acme/a"]
+    fleet.govbot("health", "--strict", status=1)
+    fleet.describe('repositories = ["acme/b", "acme/gone"]\n')
+    said = fleet.govbot("doctor", "--fleet", "fleet.toml", status=1).out
+    assert "acme/a: The forge answered 500" in said and "acme/gone: The forge answered 404" in said

@@ -119,3 +119,14 @@ def test_publishing_to_a_forge_uses_the_token(world):
     world.bot.govbot("publish")
     world.lose_database()
     assert "1 new record" in world.run().out
+
+
+def test_replays_reach_the_bot_but_the_first_commit_is_no_firing(hub):
+    hub.start(rule(check="paths", pattern=None, paths="release.sh"), files={"release.sh": "exit 0"})
+    hub.person.write("a.txt", "a")
+    hub.person.commit(ago(3))
+    hub.person.govbot("backtest", "--save")
+    hub.person.govbot("publish")
+    hub.run()
+    status = hub.bot.status("--all")
+    assert (status["quiet_replayed"], status["last_fired"]) == (1, None)

@@ -176,3 +176,10 @@ def test_lint_fix_writes_down_the_defaults_and_changes_no_status(repo):
 def test_lint_names_the_problem(repo, fields, status, words):
     repo.write(RULES, rule(**fields))
     assert words in repo.govbot("lint", status=status).out
+
+
+def test_fixing_never_buries_a_misspelt_field(repo):
+    repo.commit_rules(rule(severity=None, severty="block", exept="vendor/"))
+    said = repo.govbot("lint", "--fix").out
+    assert "Did you mean severity?" in said and "Did you mean except?" in said
+    assert "severity" not in repo.read()

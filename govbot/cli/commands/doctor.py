@@ -2,14 +2,14 @@
 
 import typer
 
-from govbot.cli.options import AsJson, AsOf
+from govbot.cli.options import AsJson, AsOf, FleetFile
 from govbot.cli.output import paint, print_json, say, say_painted
 from govbot.service.project import Project, today
 
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 
 
-def command(as_of: AsOf = None, as_json: AsJson = False) -> None:
+def command(fleet: FleetFile = None, as_of: AsOf = None, as_json: AsJson = False) -> None:
     """Check git, the rules, hooks, sources, the database and the token, and say how to mend each.
 
     Exits 1 for a problem, and 0 for warnings alone. Example: `govbot doctor`
@@ -17,7 +17,7 @@ def command(as_of: AsOf = None, as_json: AsJson = False) -> None:
     from govbot.service.doctor import examine
 
     found = []
-    for one in examine(Project(), as_of or today()):
+    for one in examine(Project(), as_of or today(), fleet):
         found.append(one)
         if not as_json:
             say_painted(

@@ -4,9 +4,11 @@ from datetime import timedelta
 from typing import Annotated
 
 import typer
+from msgspec.structs import asdict
 
 from govbot.cli.options import AsJson, duration
 from govbot.cli.output import print_json, say
+from govbot.core.text import shorten
 from govbot.service.project import Project
 
 
@@ -18,6 +20,9 @@ def command(
     repo: Annotated[
         str | None, typer.Option(metavar="NAME", help="Ask about one repository, not any.")
     ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Also exit 1 if any repository's latest cycle failed.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Exit 1 unless a cycle has succeeded lately. For a monitor to call.
@@ -26,14 +31,15 @@ def command(
     """
     from govbot.service.health import health
     from govbot.service.stores import open_store
+    from govbot.store.cycles import failing
 
     with open_store(Project()) as store:
-        found = health(store, repo)
-    is_good = found.is_good(max_age or timedelta(hours=3))
+        found, failed = health(store, repo), [] if repo else failing(store)
+    is_good = found.is_good(max_age or timedelta(hours=3)) and not (strict and failed)
     if as_json:
-        print_json(
-            {"healthy": is_good, "last_success": found.last_success, "last_failure": found.last_failure}
-        )
+        print_json({"healthy": is_good, **asdict(found), "failing": failed})
     else:
         say(f"{'Healthy' if is_good else 'Not healthy'}. {found}")
+        if failed:
+            say(f"The latest cycle failed for {len(failed):,}: {shorten(', '.join(failed), 400)}", "red")
     raise typer.Exit(0 if is_good else 1)

@@ -56,5 +56,5 @@ def command(
             say(f"None of it counts for this repository, {project.name}. See --repo.", "yellow")
         if strays:
             busiest = ", ".join(f"{name} ({count:,})" for name, count in list(strays.items())[:5])
-            say(f"No rule claims {plural(sum(strays.values()), 'violation')}, which are kept: {busiest}.")
+            say(f"No rule claims {plural(sum(strays.values()), 'violation')}, kept all the same: {busiest}.")
     exit_if_faults(done.problems)

@@ -34,6 +34,7 @@ def command(
     """
     from govbot.core.agents.setup import SETTINGS_FILES
     from govbot.service.checking.installing import install
+    from govbot.service.publishing import install_pre_push, publishes_on_push
 
     if not re.search(r"govbot\S*$", launcher):
         raise typer.BadParameter("it must end in govbot.", param_hint="--launcher")
@@ -52,8 +53,6 @@ def command(
     if launcher == "govbot" and not shutil.which(launcher):
         note("govbot is not on PATH, so the agent will not find it. Put it there, or pass --launcher.")
     if publish:
-        from govbot.service.publishing import install_pre_push
-
         say(install_pre_push(project))
-    else:
+    elif not (project.git and publishes_on_push(project)):
         say("Receipts stay on this machine until `govbot publish`. With --publish, each git push sends them.")

@@ -5,7 +5,7 @@ from pathlib import Path
 import typer
 
 from govbot.cli.options import AsJson, FleetFile, Reports
-from govbot.cli.output import complain, print_json, say
+from govbot.cli.output import complain, note, print_json, say
 from govbot.cli.reviews import print_outcome
 from govbot.model.errors import describe
 
@@ -22,7 +22,9 @@ def command(fleet: FleetFile = None, reports: Reports = None, as_json: AsJson = 
     operation, results, status = Operation(Path.cwd(), fleet, reports or ()), [], 0
     operation.check()
     with open_store(Project()) as store:
+        cycles = 0
         for cycled in operation.cycle(store):
+            cycles += 1
             status = max(status, cycled.exit_status)
             for problem in cycled.gathered.problems:
                 complain(f"{cycled.repo}: {problem}" if fleet else str(problem))
@@ -34,6 +36,8 @@ def command(fleet: FleetFile = None, reports: Reports = None, as_json: AsJson = 
                 say(f"{cycled.repo}: {cycled.summary}")
             if cycled.outcome and not as_json:
                 print_outcome(cycled.outcome, in_full=not fleet)
+    if not cycles:
+        note("No repository had a turn. Check the fleet's `include` and `exclude`.")
     if as_json:
         print_json({"cycles": results})
     raise typer.Exit(status)

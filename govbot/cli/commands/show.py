@@ -7,12 +7,12 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict
 
-from govbot.cli.options import AsJson, AsOf
+from govbot.cli.options import AsJson, AsOf, slugs_for
 from govbot.cli.output import exit_if_faults, paint, print_json, say_painted
 from govbot.cli.statuses import wrapped
 from govbot.core.lifecycle.facts import evidence_facts, rule_facts
 from govbot.core.lifecycle.measure import LEGEND
-from govbot.core.lifecycle.wording import past_decision
+from govbot.core.lifecycle.wording import figures_sentence, past_decision
 from govbot.core.text import plural
 from govbot.model.evidence import Violation
 from govbot.model.ledger import Ledger
@@ -21,7 +21,9 @@ from govbot.service.project import Project, today
 
 
 def command(
-    slug: Annotated[str, typer.Argument(help="The rule, which may since have been deleted.")],
+    slug: Annotated[
+        str, typer.Argument(help="The rule, which may since have been deleted.", autocompletion=slugs_for)
+    ],
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
@@ -76,7 +78,8 @@ def _lines(standing: Standing, violations: Sequence[Violation], ledger: Ledger, 
     where = f"deleted on {life.deleted}" if life.deleted or not place else f"{place.path}:{place.line}"
     yield paint(rule.slug, bold=True) + paint(f"  {where}\n", dim=True)
     yield from (paint(wrapped(line, 2)) for line in rule.description.splitlines())
-    yield paint(f"\n{wrapped(status.reason, 2)}\n", bold=status.due)
+    gone = f"Nothing measures it now. When it was deleted: {figures_sentence(status)}"
+    yield paint(f"\n{wrapped(gone if life.deleted else status.reason, 2)}\n", bold=status.due)
     facts = [*rule_facts(standing, as_of), *evidence_facts(standing, as_of, ledger.settings.lifecycle)]
     for label, value in facts:
         yield paint(f"  {label:<16} ", "cyan") + paint(value)

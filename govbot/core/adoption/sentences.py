@@ -28,7 +28,7 @@ _DESCRIBES = _any_of(
 )
 _ORDER = re.compile(
     rf"(?:(?:please|also|only|then|first|just|instead|\w+ly),? )*"
-    rf"(?:{_VERBS}|{_ALSO_NOUNS}(?!(?: \S+)? {_DESCRIBES}\b| that\b| \w+:?$))(?: |$)(?!of )",
+    rf"(?:{_VERBS}|{_ALSO_NOUNS}(?!(?: \S+)? {_DESCRIBES}\b| that\b| \w+:?$))(?: |[.!]?$)(?!of )",
     re.IGNORECASE,
 )
 _DUTY = re.compile(

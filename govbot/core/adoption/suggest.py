@@ -97,6 +97,7 @@ def _run(match: re.Match[str]) -> Check | None:
 def _commands(lines: list[str]) -> Check | None:
     if any(_NEEDS_A_SHELL.search(line) or re.search("[\"']", line) for line in lines):
         return None
+    lines = lines + [line.replace("rm -rf", "rm -fr") for line in lines if "rm -rf" in line]
     starts = [(r"\s" if line.startswith("--") else "^") + _literal(line) for line in lines]
     return {"check": "command", "pattern": rf"{_either(starts)}(\s|$)"}
 

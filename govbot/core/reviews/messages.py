@@ -8,7 +8,8 @@ from govbot.model.history import WEAKENING, Action, Decision
 from govbot.model.status import Status
 
 NO_ACCESS = (
-    "Nothing was changed: deciding rules takes write access, and the forge does not show that you have it."
+    "Nothing was changed: deciding rules takes write access, and the forge does not show that you have it. "
+    "If it comes through a team, govbot's account may have to join that team to see it."
 )
 NOT_ON_EDITED = "Nothing was changed: this branch has been edited by hand. Make the change on the branch."
 EDITED = (

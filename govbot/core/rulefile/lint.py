@@ -1,12 +1,14 @@
 """What is readable in a rule file but still wrong or missing, and the defaults `--fix` writes down."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 
 from govbot.core.layout import Files, Layout
 from govbot.core.rulefile.compile import categories, parse_rule_files
 from govbot.core.rulefile.edit import Changes
 from govbot.core.rulefile.lock import is_fresh
 from govbot.core.rulefile.parse import Section
+from govbot.core.rulefile.values import ARGUMENTS
 from govbot.core.text import did_you_mean
 from govbot.model.errors import Level, Problem
 from govbot.model.rule import SEVERITIES, RuleSet
@@ -14,6 +16,7 @@ from govbot.model.settings import Settings
 from govbot.model.status import Status
 
 _COMMON_FIELDS = ("severity", "expires_at", "created_at", "reviewed_at", "owner", "deterrent", "category")
+_NARROWING = ("except", "unless", "when", "timeout", "max_age")
 
 
 def lint_rules(files: Files, rules: RuleSet, statuses: Iterable[Status], settings: Settings) -> list[Problem]:
@@ -47,7 +50,9 @@ def assumed_defaults(files: Files, statuses: Iterable[Status], settings: Setting
                 "created_at": status.created_at,
                 "expires_at": status.expires_at,
             }
-            if missing := {name: str(v) for name, v in assumed.items() if v and not _is_set(section, name)}:
+            meant = _misspellings(section).values()  # a default would bury what its author wrote
+            lacking = (name for name in assumed if not _is_set(section, name) and name not in meant)
+            if missing := {name: str(assumed[name]) for name in lacking if assumed[name]}:
                 edits[status.slug] = missing
     return edits
 
@@ -81,7 +86,13 @@ def _findings(
     for alias in rule.aliases:
         if alias in rules.places:
             yield "error", "aliases", f"has the alias {alias}, which is a rule", "Remove the alias."
-    for name in (*rule.notes, *rule.arguments):
-        unset = (other for other in _COMMON_FIELDS if other[:3] == name[:3] and not section.field(other))
-        if guess := did_you_mean(name, unset):
-            yield "warning", name, f"has a field of its own called {name}", guess
+    for name, meant in _misspellings(section).items():
+        yield "warning", name, f"has a field of its own called {name}", f"Did you mean {meant}?"
+
+
+def _misspellings(section: Section) -> dict[str, str]:
+    """The rule's own fields that look like a known one which it lacks."""
+    unset = [name for name in (*_COMMON_FIELDS, *_NARROWING) if not section.field(name)]
+    own = (name for name in (*section.rule.notes, *section.rule.arguments) if name not in ARGUMENTS)
+    close = {name: get_close_matches(name, [n for n in unset if n[:2] == name[:2]], 1, 0.7) for name in own}
+    return {name: meant[0] for name, meant in close.items() if meant}

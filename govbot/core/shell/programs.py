@@ -28,6 +28,7 @@ _WRAPPERS = {
     "timeout": "-k -s --signal --kill-after",
     "xargs": "-a -d -E -I -L -n -P -s",
 }
+_GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace"
 _MAX_WRAPPERS = 20
 _MAX_SCRIPTS = 200
 
@@ -82,14 +83,26 @@ def _is_assignment(word: str) -> bool:
 
 
 def _wrapped(words: Words) -> Words:
-    program, start = words[0], 1
+    program = words[0]
     if program == "find":
         return next((words[n + 1 :] for n, word in enumerate(words) if word in ("-exec", "-execdir")), ())
+    if program.startswith("python") and words[1:2] == ("-m",):
+        return words[2:]
+    if program == "pip3":
+        return ("pip", *words[1:])
+    if program == "git" and words[1:] and words[1].startswith("-"):
+        return ("git", *words[_past_options(words, _GIT_OPTIONS) :])
     if program not in _WRAPPERS or (program == "command" and words[1:2] in (("-v",), ("-V",))):
         return ()
-    while start < len(words) and words[start].startswith("-"):
-        start += 2 if words[start] in _WRAPPERS[program].split() else 1
+    start = _past_options(words, _WRAPPERS[program])
     return _without_keywords(list(words[start + (program == "timeout") :]))
+
+
+def _past_options(words: Words, taking_a_value: str) -> int:
+    start = 1
+    while start < len(words) and words[start].startswith("-"):
+        start += 2 if words[start] in taking_a_value.split() else 1
+    return start
 
 
 def _scripts(words: Words, simple: Simple) -> list[str]:

@@ -1,17 +1,21 @@
 """Replaying the diff and message checks over a branch's history."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
+from itertools import chain
 from pathlib import Path
+
+import msgspec
 
 from govbot.core.backtest import Replayed, Summary, can_replay, runs_to_save, summarise, why_not_replayed
 from govbot.core.checks.results import detail
 from govbot.core.dates import day_of
+from govbot.core.layout import RECEIPTS_FOLDER
+from govbot.core.reports.receipts import as_receipt
 from govbot.core.text import one_line
+from govbot.git.remote import deepen
 from govbot.git.replay import Landed, landed, patches
 from govbot.model.checking import Event, Prepared, Rulebook
 from govbot.model.errors import BadInput
@@ -19,10 +23,11 @@ from govbot.model.evidence import Result
 from govbot.service.checking.judging import evaluate, without_audit_log
 from govbot.service.checking.runs import git_of, work_tree_rules
 from govbot.service.checking.workspace import Workspace
+from govbot.service.parallel import Progress, in_parts
 from govbot.service.project import Project, today
 
+_REPLAYS = f"{RECEIPTS_FOLDER}/replayed.jsonl"
 _COMMITS_A_TASK = 125
-_MOST_WORKERS = 8
 
 
 @dataclass
@@ -39,36 +44,22 @@ def backtest(
     since: date | None = None,
     until: date | None = None,
     most: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Backtest:
     git, (_, book) = git_of(project), work_tree_rules(project)
     if book.faults:
         raise BadInput("\n".join(book.faults))
+    shallow = not deepen(git)
     history = landed(git) if git.commit_of("HEAD") else []
-    commits = [one for one in history if (since or date.min) <= day_of(one.at) <= (until or today())][
-        -(most or 0) :
-    ]
+    within = [one for one in history if (since or date.min) <= day_of(one.at) <= (until or today())]
+    commits = within[-most:] if most else within
     rules = list(filter(can_replay, book.rules))
-    replayed: list[Replayed] = []
-    for part in _in_parts(partial(_replay, project.root, book, rules), commits if rules else []):
-        replayed += part
-        if progress:
-            progress(len(replayed), len(commits))
+    # Most of the time goes on git's diffs, which it makes on one core.
+    replay = partial(_replay, project.root, book, rules)
+    replayed = [*chain.from_iterable(in_parts(replay, commits if rules else [], _COMMITS_A_TASK, progress))]
     skipped = {rule.slug: why_not_replayed(rule) for rule in book.rules if not can_replay(rule)}
     summaries = summarise(rules, replayed) if replayed else []
-    return Backtest(replayed, summaries, skipped, git.is_shallow(), book.version)
-
-
-def _in_parts(
-    replay: Callable[[Sequence[Landed]], list[Replayed]], commits: Sequence[Landed]
-) -> Iterator[list[Replayed]]:
-    """Most of the time goes on git's diffs, which it makes on one core."""
-    parts = [commits[start : start + _COMMITS_A_TASK] for start in range(0, len(commits), _COMMITS_A_TASK)]
-    if len(parts) < 2:
-        yield from map(replay, parts)
-        return
-    with ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS)) as pool:
-        yield from pool.map(replay, parts)
+    return Backtest(replayed, summaries, skipped, shallow, book.version)
 
 
 def _replay(root: Path, book: Rulebook, rules: list[Prepared], commits: Sequence[Landed]) -> list[Replayed]:
@@ -82,7 +73,7 @@ def _replay(root: Path, book: Rulebook, rules: list[Prepared], commits: Sequence
                 rules[number] = one.rule._replace(fault="it timed out")
             place = detail(one) and one_line(detail(one))
             results.append(Result(one.rule.slug, one.outcome.answer, len(one.outcome.findings), detail=place))
-        replayed.append(Replayed(commit.sha, commit.at, commit.title, tuple(results)))
+        replayed.append(Replayed(commit.sha, commit.at, commit.title, tuple(results), commit.is_first))
     return replayed
 
 
@@ -103,6 +94,9 @@ def save_backtest(project: Project, done: Backtest) -> tuple[int, bool]:
             for one in assess_work_tree(store, project, today()).standings
         }
         runs = runs_to_save(done.commits, windows, project.name, done.version)
+        if runs:  # with the receipts, so that `publish` takes them to wherever the bot runs
+            project.state_folder()
+            project.write({_REPLAYS: msgspec.json.Encoder().encode_lines(map(as_receipt, runs))})
         times = [commit.at for commit in done.commits]
         return len(runs), replace_replays(
             store, project.name, runs, (min(times), max(times)), datetime.now(UTC)

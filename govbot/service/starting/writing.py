@@ -49,6 +49,8 @@ def draft_rule(project: Project, request: Request) -> NewRule:
     cautions = [f"{problem.cause}. {problem.fix}" for problem in problems]
     if any(problem.level == "error" for problem in problems):
         raise BadInput("\n".join([*cautions, "The rule was not written."]))
+    twins = (one for one in rules.rules if (one.check, one.arguments) == (rule.check, rule.arguments))
+    cautions += (f"{one.slug} already has the same check." for one in twins if rule.arguments)
     return NewRule(rule, section, edits, cautions, not (owner or default_owner(project, files)))
 
 
