@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -13,6 +14,7 @@ pytest_plugins = ["tests.support.databases", "tests.support.forge"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+gc.set_threshold(200_000, 5, 5)  # as the command does
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,7 @@
 """What today's rules would have made of past commits."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date
+from datetime import date, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from msgspec import Struct
 from govbot.core.dates import day_of
 from govbot.model.checking import Prepared
 from govbot.model.evidence import Checklist, Result, Run
+from govbot.model.status import Standing
 
 RUN_PREFIX = "backtest:"
 _EXAMPLES = 3
@@ -21,6 +22,14 @@ class Replayed(NamedTuple):
     title: str
     results: tuple[Result, ...]  # one for each rule, passes too
     is_first: bool  # of the repository, so it only brings in what was there
+
+
+class Window(NamedTuple):
+    """The days for which a rule's replays are saved, and the digest of the check that made them."""
+
+    since: date
+    before: date
+    definition: str
 
 
 class Example(Struct, frozen=True):
@@ -79,16 +88,27 @@ def _summary(rule: Prepared, number: int, commits: Sequence[Replayed]) -> Summar
     )
 
 
+def window_of(standing: Standing, today: date) -> Window:
+    since, before = standing.status.created_at or today, standing.evidence.first_live or today + timedelta(1)
+    return Window(since, before, standing.life.definitions[-1].digest)
+
+
+def is_missed(summary: Summary, standing: Standing) -> bool:
+    """Whether history has a hit from the time of live runs, in what they show as a quiet period."""
+    live, quiet = standing.evidence.first_live, standing.status.quiet_since or date.min
+    return bool(live and summary.examples and summary.examples[0].day >= max(live, quiet))
+
+
 def runs_to_save(
-    commits: Iterable[Replayed], windows: Mapping[str, tuple[date, date]], repo: str, version: str
+    commits: Iterable[Replayed], windows: Mapping[str, Window], repo: str, version: str
 ) -> list[Run]:
-    """A rule's window runs from its first day up to, but not including, its second."""
     runs = []
     for commit in (one for one in commits if not one.is_first):
         day = day_of(commit.at)
-        within = (r for r in commit.results if windows[r.rule][0] <= day < windows[r.rule][1])
+        within = (r for r in commit.results if windows[r.rule].since <= day < windows[r.rule].before)
         if results := sorted((r for r in within if r.verdict != "error"), key=lambda result: result.rule):
-            checklist = Checklist(tuple(result.rule for result in results), "replayed")
+            slugs = tuple(result.rule for result in results)
+            checklist = Checklist(slugs, "replayed", "", tuple((s, windows[s].definition) for s in slugs))
             kept = tuple(result for result in results if result.verdict != "pass")
             runs.append(
                 Run(repo, RUN_PREFIX + commit.sha, commit.at, checklist, kept, version, f"git:{commit.sha}")

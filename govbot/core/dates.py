@@ -15,6 +15,7 @@ _SECONDS_A_DAY = 86_400
 _YEAR_LAST = re.compile(r"(\d{1,2}) ?[./ -] ?(\d{1,2}) ?[./ -] ?(\d{4}|\d{2})(?![\d:])")
 _ISO_FIX = "Write it as YYYY-MM-DD."
 _LONGEST = 80
+_PLAIN = str.maketrans({**dict.fromkeys('`*_"“”—', " "), **dict.fromkeys("–‑", "-"), "(": " ("})
 
 
 def day_of(seconds: int) -> date:
@@ -36,7 +37,7 @@ def read_time(text: str, order: Order | None = None) -> datetime:
 
 def read_day(text: str) -> date:
     """The day at the start of `text`. A note may follow it."""
-    words = text.replace("`", " ").replace("*", " ").replace("(", " (").split()
+    words = [word for word in text.translate(_PLAIN).split() if word.lower() != "the"]
     failure = Unreadable(f"{text!r} is not a date", _ISO_FIX)
     for end in range(1, min(len(words), 6) + 1):
         try:

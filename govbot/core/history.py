@@ -20,7 +20,7 @@ from govbot.model.history import (
 )
 from govbot.model.rule import SEVERITIES, Rule, RuleSet
 
-_UNDOES = re.compile(r"\b(revert|undo|roll ?back)", re.IGNORECASE)
+_UNDOES = re.compile(r"\b(revert|undo|roll ?back|bring back|reinstate)", re.IGNORECASE)
 _DAY = timedelta(1)
 
 
@@ -33,12 +33,15 @@ def advance(history: History, before: RuleSet, after: RuleSet, commit: Commit) -
     gone = {slug: life for slug, life in history.lives.items() if slug not in after.places}
     for rule in after.rules:
         life = history.lives.get(rule.slug)
+        has_new_aliases = rule.aliases and (life is None or life.rule.aliases != rule.aliases)
         if life is None:
             life = history.lives[rule.slug] = _arrival(history, rule, gone, commit)
         if life.rule is not rule and life.rule != rule and rule.slug not in after.faulty:
             _change(life, rule, history.steps, commit, records.get(rule.slug))
         if rule.aliases:
             _inherit(history, life)
+        if has_new_aliases:
+            _share(history, life)
     if not after.faults:  # a rule that a typo hides for a commit or two has not been deleted
         for slug, life in gone.items():
             _delete(history, life, commit, records.get(slug))
@@ -70,11 +73,22 @@ def _inherit(history: History, life: Life) -> None:
     """An alias brings a deleted rule's runs, so it must bring the changes to its check as well."""
     for old in [old for old in history.deleted if old.rule.slug in life.rule.aliases]:
         history.deleted = [other for other in history.deleted if other is not old]
-        ordered = sorted((*old.definitions, *life.definitions), key=lambda definition: definition.step)
-        life.definitions = [next(alike) for _, alike in groupby(ordered, lambda d: d.digest)]
+        _add_definitions(life, old.definitions)
         life.born = min(filter(None, (old.born, life.born)), default=None)
         life.names[:0] = old.names
         life.decisions[:0] = old.decisions[:-1]
+
+
+def _share(history: History, life: Life) -> None:
+    """An alias may also bring the runs of a rule that lives on, as when one rule is split in two."""
+    for other in history.lives.values():
+        if other is not life and any(name.slug in life.rule.aliases for name in other.names):
+            _add_definitions(life, [d for d in other.definitions if d.step < life.definitions[0].step])
+
+
+def _add_definitions(life: Life, earlier: list[Definition]) -> None:
+    ordered = sorted((*earlier, *life.definitions), key=lambda definition: definition.step)
+    life.definitions = [next(alike) for _, alike in groupby(ordered, lambda d: d.digest)]
 
 
 def _same_rule(one: Rule, other: Rule) -> bool:

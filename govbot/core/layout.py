@@ -23,7 +23,8 @@ class Layout:
         self.stem, self.ending = splitext(settings.rule_file)
         self.lock_file = f"{self.stem}.lock.json"
         self.cases_folder = f"{self.stem}.cases"
-        self.folders = (dirname(self.rule_file), self.policy_folder)
+        self.code_folder = f"{self.stem}.checks"
+        self.folders = (dirname(self.rule_file), self.policy_folder, self.code_folder)
 
     def is_rule_file(self, path: str) -> bool:
         beside = dirname(path) == dirname(self.rule_file)
@@ -32,9 +33,12 @@ class Layout:
     def is_policy(self, path: str) -> bool:
         return dirname(path) == self.policy_folder and path.lower().endswith(POLICY_ENDINGS)
 
+    def is_check_code(self, path: str) -> bool:
+        return dirname(path) == self.code_folder and path.endswith(".py")
+
     def is_source(self, path: str) -> bool:
         """Whether the compiled rules depend on this file."""
-        return self.is_rule_file(path) or self.is_policy(path)
+        return self.is_rule_file(path) or self.is_policy(path) or self.is_check_code(path)
 
     def rule_files(self, files: Files) -> list[str]:
         return sorted(filter(self.is_rule_file, files), key=lambda path: (path != self.rule_file, path))

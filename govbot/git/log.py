@@ -1,16 +1,19 @@
 """The rule and policy files at each commit that changed them, along the branch's own line."""
 
 import os
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime
 from posixpath import basename
 
 from govbot.core.dates import day_of
 from govbot.core.layout import MAX_FILE_BYTES, Files, Layout
+from govbot.git.remote import deepen
 from govbot.git.repository import Git
+from govbot.model.errors import Unreadable
 from govbot.model.history import Commit
 
 _RAW_LOG = ("log", "--first-parent", "--diff-merges=first-parent", "--root", "-z", "--no-color")
+_CHANGES = ("--reverse", "--raw", "--no-abbrev", "--no-renames", "--format=%x00%H %ct %P%x00%aN%x00%B")
 
 
 def continues(git: Git, earlier: str, commit: str) -> bool:
@@ -25,10 +28,10 @@ def snapshots(
     """A change is dated by the day it reached this branch, which is when it began to be enforced."""
     former = [] if since else _former_paths(git, layout.rule_file, commit)
     paths = [f":(literal){layout.rule_file}", f":(glob){layout.stem}.*{layout.ending}"]
-    paths += [f":(glob){layout.policy_folder}/*", *(f":(literal){path}" for path in former)]
+    paths += [f":(glob){folder}/*" for folder in (layout.policy_folder, layout.code_folder)]
+    paths += [f":(literal){path}" for path in former]
     span = f"{since}..{commit}" if since else commit
-    options = ("--reverse", "--raw", "--no-abbrev", "--no-renames", "--format=%x00%H %ct %P%x00%aN%x00%B")
-    entries = list(_entries(git.output(*_RAW_LOG, *options, span, "--", *paths)))
+    entries = list(_entries(git.output(*_RAW_LOG, *_CHANGES, span, "--", *paths)))
     files = git.files(since, layout.folders, layout.is_source) if since else {}
     with git.blobs(blob for _, changes in entries for blob in changes.values() if blob) as read:
         for (about, author, message), changes in entries:
@@ -68,3 +71,33 @@ def _former_paths(git: Git, path: str, commit: str) -> list[str]:
         *_RAW_LOG, "--follow", "--diff-filter=R", "--name-status", "--format=", commit, "--", path
     )
     return [name for name in map(os.fsdecode, renames.split(b"\0")[1::3]) if name != path]
+
+
+def before_first(git: Git, path: str, commit: str) -> str | None:
+    """The commit before the one that first added `path`."""
+    added = git.output(*_RAW_LOG, "--no-patch", "--format=%P", commit, "--", f":(literal){path}")
+    parents = added.split(b"\0")[-2].split() if added else []
+    return parents[0].decode() if parents else None
+
+
+def versions(git: Git, globs: Sequence[str], since: str | None, commit: str) -> list[tuple[str, str, str]]:
+    """The commit, path and blob of each version that these files have had in the last year."""
+    paths = [f":(glob){glob.rstrip('/')}{below}" for glob in globs for below in ("", "/**")]
+    span = f"{since}..{commit}" if since else commit
+    entries = _entries(git.output(*_RAW_LOG, *_CHANGES, "--since=1.year", span, "--", *paths))
+    return [
+        (about[0].split()[0], path, blob)
+        for about, changes in entries
+        for path, blob in changes.items()
+        if blob
+    ]
+
+
+def commit_time(git: Git, path: str, commit: str = "HEAD") -> datetime | None:
+    """When a file last changed."""
+    found = (git.answer("log", "-1", "--format=%ct %P", commit, "--", f":(literal){path}") or "").split()
+    if len(found) == 1 and git.is_shallow():  # where it ends, a commit seems to add every file
+        if not deepen(git):
+            raise Unreadable("this clone is shallow, so the report's time is unknown", "Pass --at.")
+        return commit_time(git, path, commit)
+    return datetime.fromtimestamp(int(found[0]), UTC) if found else None

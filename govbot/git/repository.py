@@ -4,7 +4,6 @@ import os
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 
 from govbot.core.layout import MAX_FILE_BYTES
@@ -146,10 +145,6 @@ class Git:
                 self.output(
                     "-c", "fetch.negotiationAlgorithm=noop", *fetch, stdin="\n".join(missing).encode()
                 )
-
-    def last_commit_time(self, path: str, commit: str = "HEAD") -> datetime | None:
-        seconds = self.answer("log", "-1", "--format=%ct", commit, "--", f":(literal){path}")
-        return datetime.fromtimestamp(int(seconds), UTC) if seconds else None
 
     def unchanged_files(self) -> set[str]:
         """The tracked files that are as `HEAD` has them."""

@@ -20,7 +20,7 @@ class Result(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     detail: str = ""
 
 
-class Checklist(Struct, frozen=True, cache_hash=True):
+class Checklist(Struct, frozen=True, cache_hash=True, omit_defaults=True):
     """What a run checked. Runs share these, since a repository's list rarely changes.
 
     With a `tool`, the ids are that tool's own, and one that ends in `*` stands for all that start so.
@@ -29,6 +29,7 @@ class Checklist(Struct, frozen=True, cache_hash=True):
     ids: tuple[str, ...]
     origin: Origin = "live"
     tool: str = ""
+    definitions: tuple[tuple[str, str], ...] = ()  # slugs, each with the digest of the check that ran
 
 
 class Run(Struct, gc=False):
@@ -92,6 +93,7 @@ class Evidence(Struct, gc=False):
     days: list[Day] = []
     first_live: date | None = None
     selftest: bool | None = None  # whether its latest self-test passed
+    tools_seen: dict[str, date] = {}  # each tool's last healthy run, if the rule names several
 
 
 class Violation(Struct, frozen=True):

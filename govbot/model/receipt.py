@@ -42,3 +42,6 @@ class Receipt(Struct, kw_only=True, omit_defaults=True):
     side_effects_before_result: bool | None = None
     govbot_origin: Annotated[Origin, Meta(description="How the evidence came about.")] = "live"
     govbot_tool: Annotated[str, Meta(description="The tool whose ids these are, if not slugs.")] = ""
+    govbot_definitions: Annotated[
+        tuple[tuple[str, str], ...], Meta(description="For a replay or self-test, each slug and its digest.")
+    ] = ()

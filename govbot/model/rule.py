@@ -29,6 +29,7 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     severity: Severity
     check: str | None
     arguments: dict[str, Argument] = {}
+    code: str = ""  # a digest of the files behind a check of the project's own
     notes: dict[str, str] = {}
     pinned: dict[str, Pin] = {}
     reported_as: tuple[str, ...] = ()

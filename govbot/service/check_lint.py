@@ -49,6 +49,8 @@ class _Linter:
             yield "warning", f" sets `{name}`, which the check {rule.check} does not read", "Remove it."
         if rule.check == "external" and not rule.reported_as:
             yield "warning", " does not say which tool reports it", "Add `reported_as`, such as ruff:F401."
+        for claim in (one for one in rule.reported_as if " (" in one and not one.startswith("junit")):
+            yield "warning", f" claims {claim!r}, which no tool reports", "Move the note to the description."
         policy = rule.arguments.get("policy")
         if rule.check == "policy" and policy and policy not in self.rules.policies:
             fix = did_you_mean(str(policy), self.rules.policies) or "`govbot policy list` shows them."

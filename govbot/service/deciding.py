@@ -64,6 +64,8 @@ def draft_decisions(
         for slug, standing in standings.items()
         if action in ("lower", "delete") and standing.status.proposal not in (action, "delete")
     ]
+    if action in ("lower", "delete"):
+        cautions += assessment.doubts
     if action == "delete":
         cautions.append("Nothing will measure a deleted rule, so a relapse will go unseen.")
     return Draft(decisions, files, apply_decisions(files, decisions, project.settings), cautions)

@@ -1,11 +1,13 @@
 """Ingesting a repository's own sources. Whatever they name, they count for that repository alone."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from govbot.core.layout import RECEIPTS_FOLDER, REPORT_ENDINGS
+from govbot.git.log import commit_time, versions
 from govbot.git.remote import RECEIPTS_REF, Tips, last_fetched
 from govbot.git.repository import SYMLINK, Git, within_limit
 from govbot.model.errors import BadInput, Problem, Unreadable
@@ -46,7 +48,7 @@ def gather_remote(store: Store, repo: "Governed", tips: Tips, into: Ingested) ->
     if tips.receipts:
         gather_published(store, repo.name, repo.git, tips.receipts, into)
     settings = _settings(store, repo, tips.default)
-    if tips.default and settings.sources and not repo.project:
+    if tips.default and settings.sources:
         _gather_committed(store, repo, tips.default, settings.sources, into)
     if settings.artifacts.workflows and repo.forge:
         from govbot.service.artifacts import ingest_artifacts
@@ -84,64 +86,83 @@ def gather_published(store: Store, repo: str, git: Git, tip: str, into: Ingested
         return
     old = git.entries(last, [""]) if last and git.commit_of(last) else {}
     new = {path: entry for path, entry in git.entries(tip, [""]).items() if old.get(path) != entry}
-    if _ingest_blobs(store, repo, git, tip, new, f"{RECEIPTS_REF}:", into):
+    if _ingest_blobs(store, repo, git, _at(tip, new), f"{RECEIPTS_REF}:", into):
         remember(store, repo, "published", tip)
 
 
 def _gather_committed(
     store: Store, repo: "Governed", commit: str, sources: Sequence[str], into: Ingested
 ) -> None:
-    """A mirror has no work tree, so its sources are the reports that are committed."""
-    if recall(store, repo.name, "committed", str) == commit:
+    """The reports on the default branch, which a mirror has no work tree for and a clone may lag behind."""
+    git, last = repo.git, recall(store, repo.name, "committed", str)
+    if last == commit:
         return
-    from pathspec import GitIgnoreSpec
-
-    entries, missing = repo.git.entries(commit, [""]), []
+    entries, faults = git.entries(commit, [""]), len(into.problems)
+    already_read = repo.project.settings.sources if repo.project else ()
+    at_hand = git.entries("HEAD", [""]) if repo.project and git.commit_of("HEAD") else {}
     wanted: dict[str, tuple[str, str]] = {}
     for source in sources:
-        matched = GitIgnoreSpec.from_lines([f"/{source}"]).match_files(entries)
-        found = {
-            path: entries[path] for path in matched if path == source or path.lower().endswith(REPORT_ENDINGS)
-        }
-        missing += (
-            [] if found else [Problem(source, None, "no report is committed there", "Check `sources`.")]
-        )
+        found = {path: entries[path] for path in _reports_in(source, entries)}
+        if source in already_read:
+            found = {path: entry for path, entry in found.items() if at_hand.get(path) != entry}
+        elif not found:
+            into.problems.append(Problem(source, None, "no report is committed there", "Check `sources`."))
         wanted |= found
-    into.problems += missing
-    if _ingest_blobs(store, repo.name, repo.git, commit, wanted, "", into) and not missing:
+    _ingest_blobs(store, repo.name, git, _at(commit, wanted), "", into)
+    # A report that was overwritten may have held a violation. What is wrong with one cannot be mended now.
+    past = versions(git, sources, last if last and git.commit_of(last) else None, commit)
+    reports = {path for source in sources for path in _reports_in(source, {path for _, path, _ in past})}
+    current = {(path, blob) for path, (_, blob) in entries.items()}
+    earlier = [
+        _Blob(sha, path, blob) for sha, path, blob in past if path in reports and (path, blob) not in current
+    ]
+    _ingest_blobs(store, repo.name, git, earlier, "", Ingested())
+    if len(into.problems) == faults:
         remember(store, repo.name, "committed", commit)
 
 
+def _reports_in(source: str, paths: Iterable[str]) -> list[str]:
+    from pathspec import GitIgnoreSpec
+
+    matched = GitIgnoreSpec.from_lines([f"/{source}"]).match_files(paths)
+    return [path for path in matched if path == source or path.lower().endswith(REPORT_ENDINGS)]
+
+
+class _Blob(NamedTuple):
+    commit: str
+    path: str
+    id: str
+    is_link: bool = False
+
+
+def _at(commit: str, entries: Mapping[str, tuple[str, str]]) -> list[_Blob]:
+    return [_Blob(commit, path, blob, mode == SYMLINK) for path, (mode, blob) in entries.items()]
+
+
 def _ingest_blobs(
-    store: Store,
-    repo: str,
-    git: Git,
-    commit: str,
-    entries: Mapping[str, tuple[str, str]],
-    prefix: str,
-    into: Ingested,
+    store: Store, repo: str, git: Git, blobs: Sequence[_Blob], prefix: str, into: Ingested
 ) -> bool:
-    def content(read: Callable[[str], bytes], path: str) -> bytes:
-        mode, blob = entries[path]
-        if mode == SYMLINK:
+    def content(read: Callable[[str], bytes], blob: _Blob) -> bytes:
+        if blob.is_link:
             raise Unreadable(
                 "this is a symbolic link, which govbot does not follow", "Commit the report itself."
             )
         try:
-            return within_limit("this report", read(blob))
+            return within_limit("this report", read(blob.id))
         except BadInput as error:
             raise Unreadable(str(error).rstrip(".")) from None
 
-    def reports(read: Callable[[str], bytes]) -> Iterator[Report]:
-        for path in entries:
-            yield in_memory(prefix + path, partial(content, read, path), partial(committed, path))
+    def report(read: Callable[[str], bytes], blob: _Blob) -> Report:
+        made = in_memory(prefix + blob.path, partial(content, read, blob), partial(committed, blob))
+        return replace(made, identity=f"{blob.commit}:{blob.path}")
 
-    def committed(path: str) -> datetime:
-        return git.last_commit_time(path, commit) or datetime.now(UTC)
+    def committed(blob: _Blob) -> datetime:
+        return commit_time(git, blob.path, blob.commit) or datetime.now(UTC)
 
     before = len(into.problems)
-    with git.blobs(blob for _, blob in entries.values()) as reader:
-        ingest(store, reports(reader), repo, repo_is_fixed=True, into=into)
+    if blobs:
+        with git.blobs(blob.id for blob in blobs) as read:
+            ingest(store, [report(read, blob) for blob in blobs], repo, repo_is_fixed=True, into=into)
     return len(into.problems) == before
 
 

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from govbot.core.layout import SETTINGS_FILE, Files, Layout
+from govbot.core.layout import Files, Layout
 from govbot.core.remotes import parse_remote
 from govbot.git import remote
 from govbot.git.commits import commit_tree, write_tree
@@ -16,9 +16,8 @@ from govbot.model.access import ForgeAccess
 from govbot.model.errors import BadInput
 from govbot.model.settings import Settings
 from govbot.service.ledgers import ledger_at
-from govbot.service.project import Project
+from govbot.service.project import Project, settings_at
 from govbot.service.standings import Assessment, assess_ledger
-from govbot.settings.file import read_settings
 from govbot.settings.operator import forge_access
 from govbot.store.database import Store
 from govbot.store.reading import run_groups
@@ -54,10 +53,8 @@ class Governed:
         move(self.git, f"refs/heads/{name}", commit, expected)
 
     def settings_at(self, commit: str | None) -> Settings:
-        files = self.git.files(commit, [SETTINGS_FILE], SETTINGS_FILE.__eq__) if commit else {}
-        return (
-            self.project.settings if self.project and not files else read_settings(files.get(SETTINGS_FILE))
-        )
+        committed = settings_at(self.git, commit) if commit else None
+        return committed or (self.project.settings if self.project else Settings())
 
     def files_at(self, commit: str, settings: Settings) -> Files:
         """All that a decision may edit."""

@@ -1,6 +1,6 @@
 """Reading a repository's rules and their history, each commit only once."""
 
-from datetime import date
+from contextlib import suppress
 from hashlib import sha256
 
 import msgspec
@@ -10,14 +10,15 @@ from govbot.core.history import advance
 from govbot.core.layout import CODEOWNERS_FILES, Files, Layout
 from govbot.core.rulefile.compile import compile_rules
 from govbot.core.rulefile.owners import file_owners
-from govbot.git.log import continues, snapshots
+from govbot.git.log import before_first, continues, snapshots
 from govbot.git.remote import deepen
 from govbot.git.repository import Git
+from govbot.model.errors import BadInput
 from govbot.model.history import Commit, History
 from govbot.model.ledger import Ledger
 from govbot.model.rule import RuleSet
 from govbot.model.settings import Settings
-from govbot.service.project import Project, today
+from govbot.service.project import Project, settings_at, today
 from govbot.store.database import Store
 from govbot.store.repositories import first_seen, recall, remember
 
@@ -46,7 +47,7 @@ def work_tree_ledger(store: Store, project: Project, files: Files) -> Ledger:
 
 def ledger_at(store: Store, repo: str, git: Git, commit: str, settings: Settings, line: str) -> Ledger:
     """`line` names the branch being followed, since each keeps its own place in the cache."""
-    key, layout = f"ledger of {line}", Layout(settings)
+    key = f"ledger of {line}"
     ledger = recall(store, repo, key, Ledger)
     if ledger and (ledger.history.cut_off or _reads_differently(ledger.settings, settings)):
         ledger = None
@@ -57,8 +58,9 @@ def ledger_at(store: Store, repo: str, git: Git, commit: str, settings: Settings
         or not ledger.commit
         or not (ledger.commit == commit or continues(git, ledger.commit, commit))
     ):
-        ledger = Ledger(settings=settings, rules=RuleSet(), history=History(cut_off=not deepen(git)))
-    _catch_up(ledger, git, commit, layout, today())
+        ledger = _from_the_start(git, commit, settings, cut_off=not deepen(git))
+    else:
+        _catch_up(ledger, git, commit)
     codeowners = git.files(commit, CODEOWNERS_FILES, CODEOWNERS_FILES.__contains__)
     rule_files = {place.path: b"" for place in ledger.rules.places.values()}
     ledger = replace(
@@ -68,9 +70,21 @@ def ledger_at(store: Store, repo: str, git: Git, commit: str, settings: Settings
     return ledger
 
 
-def _catch_up(ledger: Ledger, git: Git, commit: str, layout: Layout, day: date) -> None:
-    files = None
-    for change, files in snapshots(git, layout, ledger.commit, commit, day):
+def _from_the_start(git: Git, commit: str, settings: Settings, cut_off: bool) -> Ledger:
+    """Where the settings once named another rule file, history begins with that one."""
+    ledger = Ledger(settings=settings, rules=RuleSet(), history=History(cut_off=cut_off))
+    if before := before_first(git, settings.rule_file, commit):
+        with suppress(BadInput):  # settings that cannot be read name no file
+            old = settings_at(git, before) or Settings()
+            if old.rule_file != settings.rule_file and git.entries(before, [old.rule_file]):
+                ledger = replace(_from_the_start(git, before, old, cut_off), settings=settings, commit=before)
+    _catch_up(ledger, git, commit)
+    return ledger
+
+
+def _catch_up(ledger: Ledger, git: Git, commit: str) -> None:
+    files, layout = None, Layout(ledger.settings)
+    for change, files in snapshots(git, layout, ledger.commit, commit, today()):
         rules = compile_rules(files, ledger.settings)
         advance(ledger.history, ledger.rules, rules, change)
         ledger.rules = rules

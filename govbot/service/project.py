@@ -19,6 +19,12 @@ def today() -> date:
     return datetime.now(UTC).date()
 
 
+def settings_at(git: Git, commit: str) -> Settings | None:
+    """None if that commit has no settings file."""
+    files = git.files(commit, [SETTINGS_FILE], SETTINGS_FILE.__eq__)
+    return read_settings(files[SETTINGS_FILE]) if files else None
+
+
 class Project:
     def __init__(self, folder: Path | None = None) -> None:
         folder = (folder or Path.cwd()).resolve()

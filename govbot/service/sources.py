@@ -13,6 +13,7 @@ from stat import S_ISREG
 from typing import cast
 
 from govbot.core.layout import REPORT_ENDINGS
+from govbot.git.log import commit_time
 from govbot.git.repository import Git, find_root
 from govbot.model.errors import Problem
 
@@ -79,7 +80,7 @@ def file_reports(paths: Iterable[Path | Problem]) -> Sequence[Report | Problem]:
         """A checkout gives every file today's date, so a committed report goes by its commit."""
         if root := root_of(path.parent):
             relative = (path.parent.resolve() / path.name).relative_to(root).as_posix()
-            if relative in unchanged_in(root) and (committed := Git(root).last_commit_time(relative)):
+            if relative in unchanged_in(root) and (committed := commit_time(Git(root), relative)):
                 return committed
         return datetime.fromtimestamp(modified, UTC)
 

@@ -41,6 +41,17 @@ class Assessment:
     def statuses(self) -> list[Status]:
         return [standing.status for standing in self.standings]
 
+    @property
+    def doubts(self) -> list[str]:
+        """Why the statuses may be less than the whole truth."""
+        doubts = [f"The evidence may be incomplete. {problem}" for problem in self.unread]
+        if self.ledger.history.cut_off:
+            doubts.append(
+                "This clone is shallow and could not be deepened, so rules may be older than shown, and none "
+                "is proposed for lowering or deletion. Run `git fetch --unshallow`."
+            )
+        return doubts
+
     def find(self, name: str, deleted_too: bool = False) -> Standing:
         """The rule with this slug, or one that it had before."""
         slug = slugify(name)

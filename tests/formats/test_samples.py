@@ -24,7 +24,8 @@ def assert_the_runs_are_whole(shop):
     assert (edits["runs_90d"], edits["violations_90d"], edits["waived_90d"]) == (2, 2, 1)
     assert (edits["last_fired"], edits["flags"]) == ("2026-11-03", ["broken"])
     assert (imports["quiet_inferred"], imports["can_fire"]) == (1, True)
-    assert "4be1" in shop.govbot("show", "forbidden/no-release-edits", *AS_OF).out
+    shown = shop.govbot("show", "forbidden/no-release-edits", *AS_OF).out
+    assert "4be1" in shown and "self-test passed" in shown
     return imports
 
 

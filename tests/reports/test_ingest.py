@@ -47,7 +47,7 @@ def test_an_unchanged_file_is_skipped_and_a_grown_one_is_read(repo):
 
 def test_a_receipt_counts_for_the_repository_it_names_unless_told_otherwise(repo):
     theirs = [receipt(TODAY, contract_id="acme/other")]
-    assert "None of it counts for this repository" in repo.ingest(theirs).out
+    assert "acme/other do not count for this repository" in repo.ingest(theirs).out
     assert figures(repo) == (0, 0)
     repo.ingest(theirs, "--repo", "shop")
     assert figures(repo) == (1, 0)
@@ -204,3 +204,8 @@ def test_the_published_schema_accepts_a_receipt_and_refuses_one_without_an_id():
     jsonschema.validate(receipt(TODAY, fail=[SLUG], extra=1), receipt_schema())
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"evaluated_at": "2026-01-01", "checks_executed": []}, receipt_schema())
+
+
+def test_a_title_in_brackets_is_not_taken_for_json(repo):
+    table = b"[Weekly export]\ndate,rule,violations\n2026-05-01,done/a,3\n"
+    assert repo.govbot("ingest", "-", "--json", stdin=table).json["violations"] == 3

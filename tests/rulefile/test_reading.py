@@ -136,3 +136,12 @@ def test_commands_work_from_any_folder_and_without_git(repo):
     repo.write(RULES, rule())
     rmtree(repo.root / ".git")
     assert govbot(repo.root / "docs", "status", "--json").json["rules"][0]["repo"] == "shop"
+
+
+@pytest.mark.parametrize("bullet", ["-\xa0", "-", "◦ ", "- [ ] "])
+@pytest.mark.parametrize("day", ['"2027-03-01"', "_2027-03-01_", "2027–03–01—later", "the 1st of March 2027"])
+def test_what_a_word_processor_leaves_reads_the_same(repo, bullet, day):
+    fields = ("severity: block", "check: judgement", "owner: **@a**", f"expires: {day}")
+    repo.write("docs/agent-rules.md", "## done/a\n" + "".join(f"{bullet}{field}\n" for field in fields))
+    status = repo.status(slug="done/a")
+    assert [status[key] for key in ("severity", "owner", "expires_at")] == ["block", "@a", "2027-03-01"]

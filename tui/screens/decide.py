@@ -117,7 +117,8 @@ class Decide(Dialog[str]):
 
     def _confirm(self, option: Option, draft: Draft) -> None:
         self._say("", MUTED)
-        cautions = [*draft.cautions, *(self._doubts() if option.action in WEAKENING else ())]
+        doubts = self._doubts() if option.action in WEAKENING else ()
+        cautions = list(dict.fromkeys([*draft.cautions, *doubts]))
         heading = f"{option.label}: {plural(len(draft.decisions), 'rule')}"
         if self.is_active:
             self.app.push_screen(Confirm(heading, self._source, draft, cautions), self._finish)

@@ -27,17 +27,21 @@ def command(
 
     Example: `govbot backtest --since 2026-01-01 --save`
     """
-    from govbot.service.checking.backtests import backtest, save_backtest
+    from govbot.service.checking.backtests import Saved, backtest, save_backtest
 
     project = Project()
     with progress_bar("Replaying") as progress:
         done = backtest(project, since, as_of, last, progress)
-    saved, changed = save_backtest(project, done) if save else (0, False)
+    saved, changed, missed = save_backtest(project, done) if save else Saved()
+    for slug in missed:
+        note(
+            f"Do not trust the silence of {slug}: it hit a commit later than any violation in its live runs."
+        )
     if done.shallow:
         note("This clone is shallow, so older commits are missing. Run `git fetch --unshallow`.")
     if as_json:
         figures = {"commits": len(done.commits), "rules": done.rules, "not_replayed": done.not_replayed}
-        print_json(figures | {"saved": saved, "store_changed": changed})
+        print_json(figures | {"saved": saved, "store_changed": changed, "missed_by_live_runs": missed})
         return
     _print(done)
     if save and not saved:

@@ -7,7 +7,7 @@ import typer
 from govbot.cli.options import AsJson, At
 from govbot.cli.output import exit_if_faults, print_json, progress_bar, say
 from govbot.core.layout import REPORT_ENDINGS
-from govbot.core.text import plural
+from govbot.core.text import plural, shorten
 from govbot.model.errors import BadInput
 from govbot.service.project import Project
 from govbot.service.sources import file_reports, find_reports, standard_input
@@ -52,8 +52,12 @@ def command(
             say(f"No pass is inferred from {runs} that looked broken, partial or empty.", "yellow")
         if done.unchanged:
             say(f"Skipped {plural(done.unchanged, 'report')} already ingested and unchanged.")
-        if project.is_repository and done.repos and project.name.lower() not in map(str.lower, done.repos):
-            say(f"None of it counts for this repository, {project.name}. See --repo.", "yellow")
+        others = sorted(name for name in done.repos if name.lower() != project.name.lower())
+        if project.is_repository and others:
+            named = shorten(", ".join(others), 100)
+            say(
+                f"The runs of {named} do not count for this repository, {project.name}. See --repo.", "yellow"
+            )
         if strays:
             busiest = ", ".join(f"{name} ({count:,})" for name, count in list(strays.items())[:5])
             say(f"No rule claims {plural(sum(strays.values()), 'violation')}, kept all the same: {busiest}.")

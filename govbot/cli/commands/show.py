@@ -8,7 +8,7 @@ import typer
 from msgspec.structs import asdict
 
 from govbot.cli.options import AsJson, AsOf, slugs_for
-from govbot.cli.output import exit_if_faults, paint, print_json, say_painted
+from govbot.cli.output import exit_if_faults, note, paint, print_json, say_painted
 from govbot.cli.statuses import wrapped
 from govbot.core.lifecycle.facts import evidence_facts, rule_facts
 from govbot.core.lifecycle.measure import LEGEND
@@ -45,6 +45,8 @@ def command(
         print_json(_as_data(standing, violations, day))
     else:
         say_painted(_lines(standing, violations, assessment.ledger, day))
+    for doubt in assessment.doubts:
+        note(doubt)
     exit_if_faults(assessment.ledger.rules.faults)
 
 

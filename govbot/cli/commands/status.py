@@ -1,5 +1,6 @@
 """`govbot status`."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, get_args
 
@@ -56,16 +57,11 @@ def command(
         if everywhere:
             _print_all(store, day, wanted, as_json)
         elif here:
-            _print(store, project.name, day, wanted.apply(here.statuses), as_json)
+            _print(store, project.name, day, wanted.apply(here.statuses), as_json, here.doubts)
     if here and not here.groups and not as_json and not everywhere:
         say("No runs are stored yet. Make one with `govbot check`, or bring some in with `govbot ingest`.")
-    for problem in here.unread if here else ():
-        note(f"The evidence may be incomplete. {problem}")
-    if here and here.ledger.history.cut_off:
-        note(
-            "This clone is shallow and could not be deepened, so rules may be older than shown, and none "
-            "is proposed for lowering or deletion. Run `git fetch --unshallow`."
-        )
+    for doubt in here.doubts if here else ():
+        note(doubt)
     exit_if_faults(here.ledger.rules.faults if here else [])
 
 
@@ -84,13 +80,20 @@ def _print_all(store: "Store", day: date, wanted: Filter, as_json: bool) -> None
     _print(store, None, day, statuses, as_json)
 
 
-def _print(store: "Store", repo: str | None, day: date, statuses: list[Status], as_json: bool) -> None:
+def _print(
+    store: "Store",
+    repo: str | None,
+    day: date,
+    statuses: list[Status],
+    as_json: bool,
+    doubts: Sequence[str] = (),
+) -> None:
     from govbot.service.health import health
 
     cycles, shared = health(store, repo), pools(statuses)
     if as_json:
-        about = {"as_of": day, "rules": statuses, "last_success": cycles.last_success}
-        print_json(about if repo else about | {"shared": shared})
+        about: dict[str, object] = {"as_of": day, "rules": statuses, "last_success": cycles.last_success}
+        print_json(about | ({"doubts": doubts} if repo else {"shared": shared}))
         return
     say_painted(status_lines(repo or "All repositories", statuses, day, name_repos=not repo))
     say_painted(pool_lines(shared))

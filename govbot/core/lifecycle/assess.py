@@ -84,7 +84,8 @@ def _standing(repo: str, ledger: Ledger, life: Life, evidence: Evidence, as_of: 
     flags = _flags(life, figures, evidence, expires_at, owner, as_of, limits)
     due = _is_due(rule, flags, as_of, limits)
     can_fire = figures.has_fired or evidence.selftest is True
-    proposal, ground = _propose(life, flags, figures, can_fire, ledger.history.cut_off, as_of, limits)
+    doubt = _doubt(figures, evidence, ledger.history, as_of, limits)
+    proposal, ground = _propose(life, flags, figures, can_fire, doubt, as_of, limits)
     status = Status(
         repo=repo,
         slug=rule.slug,
@@ -161,12 +162,23 @@ def is_resting(rule: Rule, as_of: date, limits: Lifecycle) -> bool:
     return rule.reviewed_at is not None and (as_of - rule.reviewed_at).days < limits.rest_days
 
 
+def _doubt(
+    figures: Figures, evidence: Evidence, history: History, as_of: date, limits: Lifecycle
+) -> Ground | None:
+    """Why a silence that the figures show may be false all the same."""
+    if figures.only_errors_in_scope:
+        return "errors in scope"
+    if evidence.tools_seen and (as_of - min(evidence.tools_seen.values())).days > limits.unobserved_days:
+        return "a tool is dark"
+    return "history cut off" if history.cut_off else None
+
+
 def _propose(
     life: Life,
     flags: list[Flag],
     figures: Figures,
     can_fire: bool,
-    cut_off: bool,
+    doubt: Ground | None,
     as_of: date,
     limits: Lifecycle,
 ) -> tuple[Action, Ground]:
@@ -186,8 +198,8 @@ def _propose(
         return "keep", "few runs"
     if figures.live < limits.min_runs and not can_fire:
         return "keep", "unproven"
-    if cut_off:
-        return "keep", "history cut off"
+    if doubt:
+        return "keep", doubt
     if rule.severity != "info":
         return "lower", "silent"
     if _days_at_info(life, as_of) < limits.info_days:

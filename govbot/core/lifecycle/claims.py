@@ -67,6 +67,8 @@ class Claims:
 
 def _claims(glob: str, tool: str, reported: str) -> bool:
     """SARIF may narrow a rule's id, as `CA5350/md5`. Missing that finding would make a false pass."""
+    if tool == "ruff" and reported.startswith(glob) and reported[len(glob) :].isdigit():
+        return True  # as in ruff's own settings, E7 stands for E711 and the like
     return _matches(reported, glob) or (tool != "junit" and _matches(reported.rpartition("/")[0], glob))
 
 

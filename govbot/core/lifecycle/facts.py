@@ -61,7 +61,8 @@ def evidence_facts(standing: Standing, as_of: date, limits: Lifecycle) -> Iterat
     yield "Quiet", f"{plural(status.quiet_days, 'covered day')} and {quiet_runs(status)}{since}"
     waived = f", {status.waived_90d:,} waived" if status.waived_90d else ""
     recent = f"{plural(status.runs_90d, 'run')}, {plural(status.violations_90d, 'violation')}{waived}"
-    yield f"Last {limits.window_days} days", recent
+    errors = sum(day.errors for day in days if (as_of - day.day).days < limits.window_days)
+    yield f"Last {limits.window_days} days", recent + f", and {plural(errors, 'error')}" * bool(errors)
     yield "Last violation", str(status.last_fired or "none on record")
     yield "Last observed", str(status.last_observed or "never")
     start = min(status.quiet_since or as_of, as_of - timedelta(limits.window_days))

@@ -29,6 +29,7 @@ class Figures(Struct, gc=False):
     runs: int = 0
     has_fired: bool = False
     only_errors: bool = False
+    only_errors_in_scope: bool = False  # runs with nothing to judge do not show that the check works
     weeks: str = ""
 
 
@@ -49,7 +50,7 @@ def measure(days: Sequence[Day], changed: date | None, as_of: date, limits: Life
     today = as_of.toordinal()
     restart = changed.toordinal() if changed else 0  # the quiet period begins the day after
     later = 0  # the observed day seen just before this one, so the next one in time
-    settled = False
+    settled = settled_in_scope = False
     fired, marks = [0] * WEEKS, [NO_DATA] * WEEKS
     for day in reversed(days):
         number = day.day.toordinal()
@@ -58,6 +59,8 @@ def measure(days: Sequence[Day], changed: date | None, as_of: date, limits: Life
         observed = clean or day.fails or day.not_applicable or day.out_of_scope
         if not settled and (observed or day.errors):
             figures.only_errors, settled = not observed, True
+        if not settled_in_scope and (clean or day.fails or day.errors):
+            figures.only_errors_in_scope, settled_in_scope = not (clean or day.fails), True
         if day.fails or day.suppressed:
             figures.has_fired = True
         if day.fails and not figures.last_fired:

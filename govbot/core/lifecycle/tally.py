@@ -14,6 +14,7 @@ from govbot.core.lifecycle.claims import Claim, Claims
 from govbot.core.reports.results import combine
 from govbot.model.evidence import Checklist, Day, Evidence, Origin, Result, RunGroup
 from govbot.model.history import Life
+from govbot.model.rule import Rule
 
 
 class _Share(NamedTuple):
@@ -61,10 +62,12 @@ def tally(
     shares: defaultdict[str, list[_Share]] = defaultdict(list)
     checked = {checklist: claims.checked_by(checklist) for checklist, _ in kinds}
     for (checklist, step), kind in kinds.items():
+        digests = _digests(checklist, claims)
         for slug, claimed in checked[checklist].items():
-            shares[slug].append(_Share(kind, _spans(claimed, by_slug[slug], step)))
+            shares[slug].append(_Share(kind, _spans(claimed, by_slug[slug], step, digests.get(slug))))
 
-    origins = [checklist.origin for checklist, _ in kinds]
+    checklists = [checklist for checklist, _ in kinds]
+    origins = [checklist.origin for checklist in checklists]
     shared: dict[tuple[_Share, ...], dict[date, Day]] = {}
     tested = _latest_selftests(selftests, claims, by_slug, versions, as_of)
     evidence = {}
@@ -80,7 +83,17 @@ def tally(
         fired = (group.day for group, _, r in results.get(slug, ()) if _is_live(group, r))
         first_live = min(filter(None, (next(live, None), *fired)), default=None)
         evidence[slug] = Evidence(ordered, first_live, tested.get(slug))
+        if len(by_slug[slug].rule.reported_as) > 1:
+            seen = ((checklists[share.kind].tool, max(runs[share.kind])) for share in mine)
+            evidence[slug].tools_seen = _tools_seen(by_slug[slug].rule, seen)
     return evidence
+
+
+def _tools_seen(rule: Rule, seen: Iterable[tuple[str, date]]) -> dict[str, date]:
+    """One tool's healthy runs say nothing of what another would have found."""
+    named = {name.partition(":")[0].strip() for name in rule.reported_as if ":" in name}
+    last = dict(sorted(seen))
+    return {tool: last.get(tool, date.min) for tool in named if "*" not in tool} if len(named) > 1 else {}
 
 
 def results_by_rule(group: RunGroup, claims: Claims) -> dict[str, Result]:
@@ -97,23 +110,33 @@ def _is_live(group: RunGroup, result: Result) -> bool:
     return result.verdict == "fail" and group.checklist.origin == "live"
 
 
-def _spans(claims: Sequence[Claim], life: Life, step: int | None) -> tuple[tuple[date, date], ...]:
+def _digests(checklist: Checklist, claims: Claims) -> dict[str, str]:
+    return {claim.slug: digest for name, digest in checklist.definitions for claim in claims.of("", name)}
+
+
+def _spans(
+    claims: Sequence[Claim], life: Life, step: int | None, digest: str | None
+) -> tuple[tuple[date, date], ...]:
     """The claimed days, less those on which the rule's definition was not the one these runs used."""
-    current = _in_force(life, step)
+    digest = digest or (None if step is None else _digest_at(life, step))
+    current = _ALWAYS if digest is None else _in_force(life, digest)
     return tuple(
         (max(claim.since, since), min(claim.until, until)) for claim in claims for since, until in current
     )
 
 
-def _in_force(life: Life, step: int | None) -> tuple[tuple[date, date], ...]:
-    if step is None or len(life.definitions) == 1:
-        return _ALWAYS
-    used = next((d for d in reversed(life.definitions) if d.step <= step), life.definitions[0])
+def _digest_at(life: Life, step: int) -> str:
+    """Before the rule was written, its slug was nobody's or another rule's."""
+    before = life.definitions[0].digest if life.names[0].since == date.min else ""
+    return next((d.digest for d in reversed(life.definitions) if d.step <= step), before)
+
+
+def _in_force(life: Life, digest: str) -> tuple[tuple[date, date], ...]:
     starts = [date.min, *(definition.day for definition in life.definitions[1:])]
     return tuple(
         (since, until)
         for definition, since, until in zip(life.definitions, starts, [*starts[1:], date.max], strict=True)
-        if definition.digest == used.digest
+        if definition.digest == digest
     )
 
 
@@ -174,10 +197,10 @@ def _latest_selftests(
     """Whether each rule's latest self-test passed. One made with an earlier definition proves nothing."""
     latest: dict[str, tuple[int, bool]] = {}
     for group in groups:
-        results = results_by_rule(group, claims)
+        results, digests = results_by_rule(group, claims), _digests(group.checklist, claims)
         for slug, claimed in claims.checked_by(group.checklist).items():
             failed = slug in results and results[slug].verdict in ("fail", "error")
-            share = _Share(0, _spans(claimed, lives[slug], versions.get(group.version)))
+            share = _Share(0, _spans(claimed, lives[slug], versions.get(group.version), digests.get(slug)))
             changed = any(group.day < d.day <= as_of for d in lives[slug].definitions[1:])
             passed = slug not in results and share.holds(as_of) and not changed
             if share.holds(group.day) and (failed or passed):

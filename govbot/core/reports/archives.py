@@ -84,7 +84,8 @@ def _read_zip(data: bytes, allowance: _Allowance, context: Context, read: Reader
         raise Unreadable("this archive holds no reports", f"govbot reads {', '.join(REPORT_ENDINGS)}.")
     allowance.spend(sum(member.file_size for member in members))  # zipfile reads no more than is stated
     for member in members:
-        inside = replace(context, path=f"{context.path}!{shorten(one_line(member.filename), 200)}")
+        name = one_line(member.filename)
+        inside = replace(context, path=f"{context.path}!{shorten(name, 200)}", member=name)
         try:
             with _refusing_damage():
                 yield from read(_opened(archive, member, allowance), inside)

@@ -23,6 +23,7 @@ class Context:
     file_time: Callable[[], datetime]  # asked only when the report holds no time
     at: datetime | None = None  # overrides the report's own time
     repo_is_fixed: bool = False  # `repo` overrides the one that the report names
+    member: str = ""  # its name in an archive, whose files all share one time
 
     def repo_of(self, named: str | None) -> str:
         repo = self.repo if self.repo_is_fixed or not named else named.strip()
@@ -40,7 +41,7 @@ class Context:
     def run_id(self, content: bytes, part: str = "", inside: datetime | None = None) -> str:
         """For a report with no id. Clean runs are byte-identical, so their time tells them apart."""
         moment = self.at or inside or self.file_time()
-        return sha256(f"{moment.timestamp()}\n{part}\n".encode() + content).hexdigest()[:24]
+        return sha256(f"{moment.timestamp()}\n{self.member}{part}\n".encode() + content).hexdigest()[:24]
 
 
 def checked_name(name: str, what: str) -> str:

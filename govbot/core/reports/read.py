@@ -3,6 +3,7 @@
 import codecs
 import io
 import json
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -52,7 +53,9 @@ def _read(stream: IO[bytes], context: Context) -> Iterator[Item]:
         return read_junit(read_whole(head, stream, MAX_TEXT, "XML"), context)
     if _is_json_lines(head):
         return read_receipts(_lines(head + stream.readline(MAX_LINE), stream), context)
-    if start in b"{[":
+    if start in b"{[" and not re.match(
+        rb"\s*\[\w[^\n]*\][^\n]*\n[^{]*$", head
+    ):  # a table's title, in brackets
         return _read_json(read_whole(head, stream, MAX_JSON, "JSON"), context)
     return read_counts(read_whole(head, stream, MAX_TEXT, "table").decode(errors="replace"), context)
 

@@ -33,6 +33,7 @@ class _Line(msgspec.Struct, gc=False):
     result: str | None = None
     govbot_origin: Origin = "live"
     govbot_tool: str = ""
+    govbot_definitions: tuple[tuple[str, str], ...] = ()
 
 
 _LINE = msgspec.json.Decoder(_Line, strict=False)
@@ -47,7 +48,9 @@ def read_receipts(lines: Iterable[tuple[int | None, bytes]], context: Context) -
             if before and _checks_the_same(line, before[0]):
                 yield _run(line, before[1].repo, before[1].checklist, context)
             else:
-                checklist = _checklist(bytes(line.checks_executed), line.govbot_origin, line.govbot_tool)
+                checklist = _checklist(
+                    bytes(line.checks_executed), line.govbot_origin, line.govbot_tool, line.govbot_definitions
+                )
                 run = _run(line, context.repo_of(line.contract_id), checklist, context)
                 previous[line.contract_id] = line, run
                 yield run
@@ -64,6 +67,7 @@ def _checks_the_same(one: _Line, other: _Line) -> bool:
         one.checks_executed == other.checks_executed
         and one.govbot_origin == other.govbot_origin
         and one.govbot_tool == other.govbot_tool
+        and one.govbot_definitions == other.govbot_definitions
     )
 
 
@@ -72,7 +76,11 @@ def _run(line: _Line, repo: str, checklist: Checklist, context: Context) -> Run:
         raise Unreadable(f"the schema {shorten(line.schema, 40)!r} is not {SCHEMA}", "Upgrade govbot.")
     tool, version, subject = checklist.tool, line.contract_version or "", line.input_identity or ""
     results = worth_keeping([_result(reason, tool) for reason in line.reasons]) if line.reasons else ()
-    if not results and line.result != "pass" and checklist.ids and (line.result or "").lower() in _NOT_CLEAN:
+    if (
+        line.result != "pass"
+        and not (results and results[0].violations)
+        and _is_unexplained(line, checklist, results)
+    ):
         # Read by the letter, every rule passed in a run that says it did not.
         cause = f"the run's result is {line.result}, but no reason says for which rule"
         raise Unreadable(cause, "List the rule under `reasons`.")
@@ -82,18 +90,23 @@ def _run(line: _Line, repo: str, checklist: Checklist, context: Context) -> Run:
     return Run(repo, run_id, at, checklist, results, version[:MAX_DETAIL], subject[:MAX_DETAIL])
 
 
+def _is_unexplained(line: _Line, checklist: Checklist, results: tuple[Result, ...]) -> bool:
+    is_clean = len(results) < len(checklist.ids) and not any(one.verdict in _NOT_CLEAN for one in results)
+    return is_clean and (line.result or "").lower() in _NOT_CLEAN
+
+
 @lru_cache(maxsize=65_536)
 def _id(name: str, tool: str) -> str:
     return name.lower() if tool else checked_name(slugify(name), "a rule's slug")
 
 
 @lru_cache(maxsize=8_192)
-def _checklist(raw: bytes, origin: Origin, tool: str) -> Checklist:
+def _checklist(raw: bytes, origin: Origin, tool: str, definitions: tuple[tuple[str, str], ...]) -> Checklist:
     try:
         names = msgspec.json.decode(raw, type=list[str])
     except msgspec.ValidationError:
         raise Unreadable("checks_executed is not a list of slugs", _FIX) from None
-    return Checklist(tuple(sorted({_id(name, tool) for name in names})), origin, tool.lower())
+    return Checklist(tuple(sorted({_id(name, tool) for name in names})), origin, tool.lower(), definitions)
 
 
 def _result(reason: Reason, tool: str) -> Result:
@@ -130,6 +143,7 @@ def as_receipt(run: Run) -> Receipt:
         ],
         govbot_origin=run.checklist.origin,
         govbot_tool=run.checklist.tool,
+        govbot_definitions=run.checklist.definitions,
     )
 
 

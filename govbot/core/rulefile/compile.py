@@ -1,11 +1,17 @@
 """From a repository's rule and policy files to its rule set."""
 
+from collections.abc import Iterator
+from hashlib import sha256
+
+from msgspec.structs import replace
+
+from govbot.core.checks.function import function_files
 from govbot.core.layout import Files, Layout
 from govbot.core.policies.load import load_policy
 from govbot.core.policies.resolve import pins, resolve
 from govbot.core.rulefile.outline import split_lines
 from govbot.core.rulefile.parse import RuleFile, parse
-from govbot.core.rulefile.values import read_category
+from govbot.core.rulefile.values import BUILT_IN_CHECKS, read_category
 from govbot.core.text import decode, did_you_mean
 from govbot.model.errors import Problem, Unreadable
 from govbot.model.rule import CATEGORIES, Place, Policy, Rule, RuleSet
@@ -59,13 +65,30 @@ def compile_rules(files: Files, settings: Settings) -> RuleSet:
                 problems.append(Problem(path, line, f"no policy holds the value {name}", fix, "error"))
             places[slug] = Place(path, line)
             rules.append(rule)
+    code = {path: files[path] for path in sorted(filter(Layout(settings).is_check_code, files))}
     return RuleSet(
-        rules=tuple(rules),
+        rules=tuple(_with_code(rules, code) if code else rules),
         places=places,
         policies=policies,
         problems=tuple(problems),
         faulty=frozenset(faulty),
     )
+
+
+def _with_code(rules: list[Rule], code: Files) -> Iterator[Rule]:
+    """A function's own file decides whether its rule fires, and so may any file that holds no check."""
+    homes = function_files(code)
+    own = {
+        rule.slug: homes[rule.check]
+        for rule in rules
+        if rule.check in homes and rule.check not in BUILT_IN_CHECKS
+    }
+    helpers = [data for path, data in code.items() if path not in own.values()]
+    for rule in rules:
+        if rule.slug in own:
+            text = b"\0".join([code[own[rule.slug]], *helpers]).replace(b"\r\n", b"\n")
+            rule = replace(rule, code=sha256(text).hexdigest()[:16])
+        yield rule
 
 
 def _load_policies(files: Files, layout: Layout) -> tuple[dict[str, Policy], list[Problem]]:

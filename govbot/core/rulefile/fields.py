@@ -6,7 +6,7 @@ from typing import NamedTuple
 from govbot.core.rulefile.outline import Block
 from govbot.core.rulefile.values import ARGUMENTS, READERS, SPELLINGS, is_readable, unquote
 
-_BULLET = r"(?:[-*+•–]|\d{1,3}[.)])[ \t]+"
+_BULLET = r"(?:(?:[-*+•–—◦▪‣·●]|\d{1,3}[.)])[ \t\xa0]+(?:\[[ xX]\] )?|[-•–](?=[A-Za-z]))"
 _FIELD = re.compile(
     rf"(?P<lead>(?P<indent>[ \t]*)(?P<bullet>{_BULLET})?(?:\*\*|__|[*_`])?)"
     r"(?P<name>[A-Za-z](?:[A-Za-z0-9 _-]{0,38}[A-Za-z0-9])?)"

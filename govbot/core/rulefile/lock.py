@@ -33,4 +33,6 @@ def contract_version(rules: Iterable[Rule]) -> str:
 def definition_digest(rule: Rule) -> str:
     """Identifies what decides whether the rule fires. Prose, owner, severity and dates are no part of it."""
     pinned = {name: pin.value for name, pin in rule.pinned.items()}
-    return sha256(EXACT_JSON.encode([rule.check, rule.arguments, rule.reported_as, pinned])).hexdigest()[:16]
+    return sha256(
+        EXACT_JSON.encode([rule.check, rule.arguments, rule.reported_as, pinned, rule.code])
+    ).hexdigest()[:16]

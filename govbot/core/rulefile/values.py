@@ -67,7 +67,7 @@ def read_category(value: str) -> str:
 
 def read_owner(value: str) -> str:
     """The first of the owners named: one person or team answers for a rule."""
-    words = value.replace("`", "").replace(",", " ").split()
+    words = re.sub(r"[`*]", "", value).replace(",", " ").split()
     match = _OWNER.fullmatch(words[0]) if words else None
     if not match or (len(words) > 1 and not words[0].startswith("@")):
         raise Unreadable(f"{value!r} is not an owner", "Write @user or @org/team.")

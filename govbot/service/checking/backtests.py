@@ -2,14 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
-from govbot.core.backtest import Replayed, Summary, can_replay, runs_to_save, summarise, why_not_replayed
+from govbot.core.backtest import (
+    Replayed,
+    Summary,
+    can_replay,
+    is_missed,
+    runs_to_save,
+    summarise,
+    why_not_replayed,
+    window_of,
+)
 from govbot.core.checks.results import detail
 from govbot.core.dates import day_of
 from govbot.core.layout import RECEIPTS_FOLDER
@@ -77,27 +87,27 @@ def _replay(root: Path, book: Rulebook, rules: list[Prepared], commits: Sequence
     return replayed
 
 
-def save_backtest(project: Project, done: Backtest) -> tuple[int, bool]:
-    """How many runs lie between a rule's creation and its first live run, and whether the store changed."""
+class Saved(NamedTuple):
+    runs: int = 0  # between a rule's creation and its first live run
+    changed: bool = False
+    missed: Sequence[str] = ()  # rules with a later hit, of which the live runs show nothing
+
+
+def save_backtest(project: Project, done: Backtest) -> Saved:
     from govbot.service.standings import assess_work_tree
     from govbot.service.stores import open_store
     from govbot.store.replays import replace_replays
 
     if not done.commits:
-        return 0, False
+        return Saved()
     with open_store(project) as store:
-        windows = {
-            one.rule.slug: (
-                one.status.created_at or today(),
-                one.evidence.first_live or today() + timedelta(1),
-            )
-            for one in assess_work_tree(store, project, today()).standings
-        }
+        standings = {one.rule.slug: one for one in assess_work_tree(store, project, today()).standings}
+        windows = {slug: window_of(one, today()) for slug, one in standings.items()}
         runs = runs_to_save(done.commits, windows, project.name, done.version)
         if runs:  # with the receipts, so that `publish` takes them to wherever the bot runs
             project.state_folder()
             project.write({_REPLAYS: msgspec.json.Encoder().encode_lines(map(as_receipt, runs))})
         times = [commit.at for commit in done.commits]
-        return len(runs), replace_replays(
-            store, project.name, runs, (min(times), max(times)), datetime.now(UTC)
-        )
+        changed = replace_replays(store, project.name, runs, (min(times), max(times)), datetime.now(UTC))
+    missed = [one.slug for one in done.rules if is_missed(one, standings[one.slug])]
+    return Saved(len(runs), changed, missed)

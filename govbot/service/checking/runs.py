@@ -8,7 +8,7 @@ from pathlib import Path
 from govbot.core.agents.traces import read_trace
 from govbot.core.checks.prepare import rulebook
 from govbot.core.checks.results import receipt
-from govbot.core.layout import SETTINGS_FILE, Layout
+from govbot.core.layout import Layout
 from govbot.core.rulefile.compile import compile_rules
 from govbot.core.text import did_you_mean, slugify
 from govbot.git.changes import messages_since, staged_changes, work_tree_changes
@@ -21,8 +21,7 @@ from govbot.service.checking.edits import changes_of
 from govbot.service.checking.judging import changes_only_rules, judge, new_run_id, without_audit_log
 from govbot.service.checking.state import append_receipt
 from govbot.service.checking.workspace import MAX_STATE_BYTES, Workspace
-from govbot.service.project import Project
-from govbot.settings.file import read_settings
+from govbot.service.project import Project, settings_at
 
 
 @dataclass(frozen=True)
@@ -114,7 +113,7 @@ def _merge_base(git: Git, base: str, name: str) -> str:
 
 
 def _rules_at(git: Git, commit: str, name: str) -> tuple[RuleSet, Settings]:
-    settings = read_settings(git.files(commit, [SETTINGS_FILE], SETTINGS_FILE.__eq__).get(SETTINGS_FILE))
+    settings = settings_at(git, commit) or Settings()
     layout = Layout(settings)
     files = git.files(commit, layout.folders, layout.is_source)
     if not layout.rule_files(files):

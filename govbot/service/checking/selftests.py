@@ -17,6 +17,7 @@ from govbot.core.checks.arguments import read_path, read_seconds
 from govbot.core.checks.base import CheckError
 from govbot.core.checks.prepare import prepare
 from govbot.core.checks.results import receipt
+from govbot.core.rulefile.lock import definition_digest
 from govbot.core.selftest.cases import Case, CaseFile, Tried, mark, selftest_result
 from govbot.core.selftest.mutants import mutants
 from govbot.git.changes import listed_files
@@ -73,7 +74,10 @@ def run_selftests(project: Project, names: Sequence[str], mutate: bool) -> SelfT
     done.faults += _orphans(project, book)
     if results:
         more = {"contract_id": project.name, "govbot_origin": "selftest"}
-        done.receipt = receipt(results, book.version, new_run_id(), time.time(), **more)
+        digests = [(rule.slug, definition_digest(rule)) for rule in rules.rules]
+        done.receipt = receipt(
+            results, book.version, new_run_id(), time.time(), **more, govbot_definitions=digests
+        )
         append_receipt(project.root, done.receipt)
     return done
 

@@ -41,15 +41,7 @@ class Board:
 
     @property
     def doubts(self) -> list[str]:
-        """Why what is shown may be less than the whole truth."""
-        if not self.here:
-            return []
-        ledger = self.here.ledger
-        doubts = [*map(str, ledger.rules.faults)]
-        doubts += [f"The evidence may be incomplete. {problem}" for problem in self.here.unread]
-        if ledger.history.cut_off:
-            doubts.append("This clone is shallow, so history is missing. Run `git fetch --unshallow`.")
-        return doubts
+        return [*map(str, self.here.ledger.rules.faults), *self.here.doubts] if self.here else []
 
 
 def first_rules(store: Store, day: date) -> Board:
