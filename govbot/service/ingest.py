@@ -1,23 +1,24 @@
 """Reading reports into the store."""
 
-import io
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 
 from govbot.core.reports.context import Context, Item
 from govbot.core.reports.read import read_report
 from govbot.model.errors import Problem, Unreadable
 from govbot.model.evidence import Count, Run
-from govbot.service.parallel import Progress
+from govbot.service.parallel import Progress, ahead
 from govbot.service.sources import Report
 from govbot.store.database import Store
+from govbot.store.rows import Batch, batches
 from govbot.store.writing import RunWriter, ingested_stamps
 
 MAX_PROBLEMS = 20  # named for each report; more are only counted
+_WORTH_A_PROCESS = 8 * 2**20  # bytes
 
 
 @dataclass
@@ -46,15 +47,15 @@ def ingest(
     wanted = _not_yet_ingested(store, reports, f"{repo} {repo_is_fixed} {at}", summary)
     writer = RunWriter(store, now)
     done, total = 0, sum(report.size for report, _ in wanted)
+
+    def show(before: int, position: int) -> None:
+        if progress:
+            progress(before + position, total)
+
     for report, key in wanted:
         context = Context(report.name, repo, now, cache(report.time), at, repo_is_fixed)
-        part = Ingested(reports=1)
         try:
-            with report.open() as stream:
-                items = read_report(stream, context)
-                if progress and report.size > 2**20:
-                    items = _reporting(items, stream, done, total, progress)
-                writer.add(_tallied(items, part, context))
+            part = _store(report, context, writer, partial(show, done))
         except Unreadable as fault:
             part = Ingested(problems=[fault.at(report.name)])
         except OSError as error:
@@ -65,11 +66,32 @@ def ingest(
             writer.mark_ingested(key, report.stamp)
         _add(summary, part)
         done += report.size
-        if progress:
-            progress(done, total)
+        show(done, 0)
     writer.flush()
     summary.new += writer.changed
     return summary
+
+
+def _store(report: Report, context: Context, writer: RunWriter, show: Callable[[int], None]) -> Ingested:
+    part, steps = Ingested(), _read(report, context)
+
+    def followed() -> Iterator[Batch]:
+        nonlocal part
+        for batch, position, so_far in ahead(steps) if report.size > _WORTH_A_PROCESS else steps:
+            part = so_far
+            show(position)
+            yield batch
+
+    writer.add(followed())
+    return part
+
+
+def _read(report: Report, context: Context) -> Iterator[tuple[Batch, int, Ingested]]:
+    """Each batch, with the bytes read and the tally so far."""
+    part = Ingested(reports=1)
+    with report.open() as stream:
+        for batch in batches(_tallied(read_report(stream, context), part, context)):
+            yield batch, stream.tell() if report.size else 0, part
 
 
 def _not_yet_ingested(
@@ -114,15 +136,6 @@ def _tallied(items: Iterable[Item], part: Ingested, context: Context) -> Iterato
         part.problems.append(
             Problem(context.path, None, f"{bad - MAX_PROBLEMS:,} more lines cannot be read", "")
         )
-
-
-def _reporting(
-    items: Iterable[Item], stream: io.BufferedReader, done: int, total: int, progress: Progress
-) -> Iterator[Item]:
-    for number, item in enumerate(items):
-        if number % 2_000 == 0:
-            progress(done + stream.tell(), total)
-        yield item
 
 
 def _add(summary: Ingested, part: Ingested) -> None:

@@ -1,9 +1,16 @@
 """Spreading long work over the machine's cores."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar
+
+from govbot.model.errors import GovbotError
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -25,10 +32,48 @@ def in_parts(
 
 
 def _map(work: Callable[[T], R], parts: Sequence[T]) -> Iterator[R]:
-    if len(parts) < 2 or threading.active_count() > 1:  # a fork would copy other threads' locks, held
+    if len(parts) < 2 or not _may_fork():
         yield from map(work, parts)
         return
     from concurrent.futures import ProcessPoolExecutor
 
     with ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS)) as pool:
         yield from pool.map(work, parts)
+
+
+def ahead(items: Iterator[T]) -> Iterator[T]:
+    """The items, each made in another process while the caller handles the one before."""
+    if sys.platform != "linux" or not _may_fork():
+        yield from items
+        return
+    import multiprocessing
+
+    receiving, sending = multiprocessing.Pipe(duplex=False)
+    maker = multiprocessing.get_context("fork").Process(target=_send, args=(items, receiving, sending))
+    maker.start()
+    sending.close()
+    try:
+        while not isinstance(item := receiving.recv(), StopIteration):
+            if isinstance(item, Exception):
+                raise item
+            yield item
+    except EOFError:
+        raise GovbotError("A process that govbot started was stopped. Run this again.") from None
+    finally:
+        receiving.close()
+        maker.kill()
+        maker.join()
+
+
+def _send(items: Iterator[T], receiving: "Connection", sending: "Connection") -> None:
+    receiving.close()  # so that sending fails, and ends this, if the caller is killed
+    with suppress(BrokenPipeError, KeyboardInterrupt):
+        try:
+            while True:
+                sending.send(next(items))
+        except Exception as ending:
+            sending.send(ending)
+
+
+def _may_fork() -> bool:
+    return threading.active_count() == 1  # a fork would copy other threads' locks, held

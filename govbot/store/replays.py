@@ -12,6 +12,7 @@ from govbot.model.evidence import Run
 from govbot.store import tables
 from govbot.store.database import Store
 from govbot.store.repositories import id_of
+from govbot.store.rows import batches
 from govbot.store.writing import RunWriter, ingested_stamps
 
 
@@ -30,7 +31,7 @@ def replace_replays(
         touch = update(repository).where(col(repository.key) == repo.lower())
         connection.execute(touch.values(revision=repository.revision + 1))
     writer = RunWriter(store, now)
-    writer.add(iter(runs))
+    writer.add(batches(iter(runs)))
     writer.mark_ingested(key, stamp)
     writer.flush()
     return True

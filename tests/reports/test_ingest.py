@@ -2,13 +2,14 @@ import gzip
 import json
 import os
 import random
+import subprocess
 from datetime import UTC, datetime
 
 import jsonschema
 import pytest
 
 from govbot.core.reports.receipts import receipt_schema
-from tests.support.repo import RULES, TODAY, Repo, ago, json_lines, receipt, rule
+from tests.support.repo import GOVBOT, RULES, TODAY, Repo, ago, json_lines, receipt, rule
 
 SLUG = "forbidden/no-print"
 
@@ -91,7 +92,8 @@ def test_a_bad_file_is_named_and_the_others_are_ingested(repo, content, cause):
 
 
 def test_nothing_of_a_truncated_archive_is_kept(repo, monkeypatch):
-    monkeypatch.setattr("govbot.store.writing._BATCH", 100)
+    for module in ("rows", "writing"):
+        monkeypatch.setattr(f"govbot.store.{module}.BATCH", 100)
     repo.write("cut.jsonl.gz", gzip.compress(json_lines(receipt(TODAY) for _ in range(3000)).encode())[:-20])
     assert "damaged" in repo.govbot("ingest", "cut.jsonl.gz", status=2).err
     assert figures(repo) == (0, 0)
@@ -209,3 +211,20 @@ def test_the_published_schema_accepts_a_receipt_and_refuses_one_without_an_id():
 def test_a_title_in_brackets_is_not_taken_for_json(repo):
     table = b"[Weekly export]\ndate,rule,violations\n2026-05-01,done/a,3\n"
     assert repo.govbot("ingest", "-", "--json", stdin=table).json["violations"] == 3
+
+
+def test_receipts_of_thousands_of_rules_are_still_read_by_the_line(repo):
+    slugs = [f"forbidden/rule-number-{number}" for number in range(4_000)]
+    assert repo.ingest([receipt(TODAY, *slugs) for _ in range(2)], "--json").json["runs"] == 2
+
+
+def test_a_large_report_read_in_another_process_is_kept_whole_or_not_at_all(repo):
+    lines = json_lines(receipt(TODAY, fail=[SLUG], padding="x" * 800) for _ in range(11_000))
+    repo.write("cut.jsonl", lines + "x" * 5 * 2**20)
+    repo.write("whole.jsonl", lines + "{torn")
+    cut, whole = (
+        subprocess.run([*GOVBOT, "ingest", name, "--json"], cwd=repo.root, capture_output=True, text=True)
+        for name in ("cut.jsonl", "whole.jsonl")
+    )
+    assert "line 11001 is longer" in cut.stderr and "whole.jsonl:11001" in whole.stderr
+    assert [json.loads(whole.stdout)[key] for key in ("runs", "new", "violations")] == [11_000] * 3

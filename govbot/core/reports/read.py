@@ -51,8 +51,9 @@ def _read(stream: IO[bytes], context: Context) -> Iterator[Item]:
         return read_sarif(read_whole(head, stream, MAX_SARIF, "SARIF log"), context)
     if start == b"<":
         return read_junit(read_whole(head, stream, MAX_TEXT, "XML"), context)
+    head += stream.readline(MAX_LINE)  # one receipt of many rules may be longer than the head
     if _is_json_lines(head):
-        return read_receipts(_lines(head + stream.readline(MAX_LINE), stream), context)
+        return read_receipts(_lines(head, stream), context)
     if start in b"{[" and not re.match(
         rb"\s*\[\w[^\n]*\][^\n]*\n[^{]*$", head
     ):  # a table's title, in brackets
