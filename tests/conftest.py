@@ -17,6 +17,19 @@ settings.load_profile("seeded")
 gc.set_threshold(200_000, 5, 5)  # as the command does
 
 
+_ALSO_ON_REAL_SERVERS = ("test_opening.py", "test_serve.py", "test_database.py")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`make test` runs the main path on Gitea and PostgreSQL too. The rest of those repeats are slow."""
+    for item in items:
+        values = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        repeats = any(isinstance(value, str) and value in ("gitea", "postgres") for value in values)
+        if repeats and item.path.name not in _ALSO_ON_REAL_SERVERS:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch):
     """No test sees the developer's git settings, database or tokens."""

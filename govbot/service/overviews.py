@@ -1,5 +1,6 @@
 """Statuses across every repository in the store. They are kept, and worked out again only when stale."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from datetime import date
@@ -53,7 +54,11 @@ def _overview_rows(store: Store, as_of: date, outdated: Sequence[Outdated]) -> l
 
 def all_statuses(store: Store, as_of: date, progress: Progress | None = None) -> list[Status]:
     refresh_overviews(store, as_of, progress=progress)
-    return sorted(overviews.stored_statuses(store), key=urgency)
+    # In many small sorts, since the dashboard cannot paint a key during one.
+    alike: defaultdict[tuple[int, bool, date], list[Status]] = defaultdict(list)
+    for status in overviews.stored_statuses(store):
+        alike[urgency(status)[:3]].append(status)
+    return [status for key in sorted(alike) for status in sorted(alike[key], key=urgency)]
 
 
 def all_as_json(

@@ -117,8 +117,8 @@ def _engine(url: str) -> Engine:
     @event.listens_for(engine, "connect")
     def tune(connection: sqlite3.Connection, _: object) -> None:
         connection.isolation_level = None  # `writing` begins transactions itself
-        connection.execute("PRAGMA cache_size = -64000")
         connection.execute("PRAGMA page_size = 16384")  # it takes effect in a new database alone
+        connection.execute("PRAGMA cache_size = -64000")
 
     return engine
 

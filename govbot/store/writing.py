@@ -58,7 +58,7 @@ class RunWriter:
         changed = 0
         with self._store.writing() as connection:
             for batch in batches:
-                named = {row[0] for row in chain(batch.runs, batch.counts)}
+                named = {row[0] for rows in (batch.runs, batch.counts) for row in rows}
                 ids |= ensure_repositories(self._store, connection, named - ids.keys())
                 _execute(connection, self._checklist_insert(), list(batch.checklists.items()))
                 for upsert, rows in ((self._run_upsert, batch.runs), (self._count_upsert, batch.counts)):

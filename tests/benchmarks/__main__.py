@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 found = [
     module.name[6:] for module in pkgutil.iter_modules([Path(__file__).parent]) if module.name[:6] == "bench_"
 ]
+os.environ.pop("GOVBOT_DATABASE_URL", None)  # made-up runs must never reach a real store
 seed = int(os.environ.get("SEED", random.randrange(10**6)))
 print(f"Seed {seed}, {os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
 print("| Work | govbot | Peer | Ratio | Target | Note |\n|---|---|---|---|---|---|", flush=True)

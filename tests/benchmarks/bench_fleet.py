@@ -58,3 +58,4 @@ def measure(folder, chance):
         "`status --all --json`, 155,070 rules, after a cycle", timed(status, folder), "DuckDB", query, 2
     )
     yield Row("The same, with no status stored", cold, "DuckDB", query)
+    yield Row("`status --all`, as text", timed(status[:-1], folder))

@@ -11,7 +11,7 @@ from govbot.model.rule import RuleSet
 from govbot.model.settings import Settings
 from govbot.store.overviews import RULES_KEY
 from govbot.store.repositories import remember
-from tests.support.repo import RULES, ago, rule
+from tests.support.repo import RULES, Repo, ago, rule
 
 FLEET_RUNS, FLEET_REPOS = 131_246, 5_169
 _CATEGORIES = ["startup", "forbidden", "done", "uncertainty", "approval"]
@@ -80,3 +80,11 @@ def store_rule_files(store, chance, fleet):
         ledger = Ledger(settings=Settings(), rules=rules, history=History())
         advance(ledger.history, RuleSet(), rules, Commit("0" * 40, ago(200), "Tester", ""))
         remember(store, repo, RULES_KEY, ledger, changes_statuses=True)
+
+
+def year_of_runs(folder, chance):
+    """A repository of 30 rules, with 30 runs a day in its store."""
+    repo, names = Repo(folder), slugs(chance)
+    repo.commit_rules(rule_file(chance, names), day=ago(400))
+    repo.govbot("ingest", "-", stdin="".join(receipts(chance, {folder.name: names}, 365 * 30, 365)).encode())
+    return repo

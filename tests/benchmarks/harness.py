@@ -60,7 +60,7 @@ class Row:
     def __str__(self):
         ratio = f"{self.ours.seconds / self.theirs.seconds:.2f}" if self.theirs else ""
         target = f"≤ {self.at_most:g}" if self.at_most else ""
-        verdict = "MISSED" if not self.met else "met" if target else ""
+        verdict = "MISSED" if not self.met else "met" if target or "≤" in self.note else ""
         peer = f"{self.peer}: {self.theirs}" if self.theirs else ""
         cells = (self.work, self.ours, peer, ratio, f"{target} {verdict}".strip(), self.note)
         return f"| {' | '.join(map(str, cells))} |"
