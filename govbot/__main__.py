@@ -1,6 +1,7 @@
 """The `govbot` command."""
 
 import gc
+import io
 import os
 import sys
 
@@ -18,6 +19,8 @@ def main() -> None:
             gc.set_threshold(200_000, 5, 5)
             from govbot.cli.app import run
 
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(errors="replace")  # not every encoding has the charts' characters
             status = run(arguments)
             gc.freeze()  # or it would all be searched once more on the way out
             sys.exit(status)

@@ -260,3 +260,9 @@ def test_a_large_fleet_is_assessed_alike_in_several_processes(repo, database):
     assert sorted(one["repo"] for one in printed["rules"]) == sorted(names)
     assert printed["shared"]["forbidden/no-print"]["firing"] == 450
     assert {one["violations_90d"] for one in printed["rules"]} == {1}
+
+
+def test_it_prints_where_the_encoding_has_no_chart_characters(repo, monkeypatch):
+    repo.commit_rules(rule())
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert b"??? fired" in subprocess.check_output([*GOVBOT, "status"], cwd=repo.root)

@@ -228,3 +228,9 @@ def test_a_large_report_read_in_another_process_is_kept_whole_or_not_at_all(repo
     )
     assert "line 11001 is longer" in cut.stderr and "whole.jsonl:11001" in whole.stderr
     assert [json.loads(whole.stdout)[key] for key in ("runs", "new", "violations")] == [11_000] * 3
+
+
+@pytest.mark.parametrize("cell", ["1200", "1,200", "1.200", "1.2E+03"])
+def test_a_count_reads_the_same_however_a_spreadsheet_writes_it(repo, cell):
+    table = f"date;rule;violations\n2026-05-01;done/a;{cell}\n".encode()
+    assert repo.govbot("ingest", "-", "--json", stdin=table).json["violations"] == 1200

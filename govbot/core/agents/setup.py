@@ -44,10 +44,6 @@ def with_hooks(agent: str, data: bytes | None, launcher: str | None) -> bytes | 
     return _written_like(text, after) if after.keys() - {"version"} else None
 
 
-def has_hooks(agent: str, data: bytes | None) -> bool:
-    return with_hooks(agent, data, None) != data
-
-
 def _read(data: bytes | None) -> tuple[str, dict[str, Any]]:
     text = decode(data or b"")
     try:

@@ -106,11 +106,13 @@ def _rows(
 def _whole(cell: str, column: str) -> int:
     if match := _WHOLE.fullmatch(cell):
         number = int(match[1])
-    elif re.fullmatch(r"\d{1,3}[.,]\d{3}", cell):
+    elif re.fullmatch(r"\d{1,3}[.,]000", cell):  # any other fraction could not be a count
         cause = f"{column} {cell!r} is ambiguous: the mark could group thousands or start a fraction"
         raise Unreadable(cause, "Write the number with digits only.")
     elif (match := _GROUPED.fullmatch(cell)) and len(cell) < 20:
         number = int(re.split(r"[.,]", cell.replace(match[1], ""))[0])
+    elif re.fullmatch(r"\d(?:\.\d{1,15})?[eE]\+?\d\d?", cell) and float(cell).is_integer():
+        number = int(float(cell))
     elif not cell:
         raise Unreadable(
             f"{column} is empty, which is not the same as 0", "Write the count, or drop the row."

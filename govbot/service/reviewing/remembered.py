@@ -1,7 +1,6 @@
 """What the last cycle saw of the forge, for views that must not wait on the network."""
 
 from govbot.core.layout import Files
-from govbot.core.reviews.markers import digest
 from govbot.core.reviews.situation import Situation
 from govbot.model.prune import PruneReport
 from govbot.model.review import Branch, ForgeView, Thread
@@ -22,13 +21,6 @@ def open_pulls(store: Store, repo: str | None = None) -> list[tuple[str, Thread]
     return [
         (name, thread) for name, thread in threads if thread.is_pull and thread.marker and not thread.closed
     ]
-
-
-def pull_for(store: Store, repo: str, slug: str) -> Thread | None:
-    holding = (
-        pull for _, pull in open_pulls(store, repo) if pull.marker and digest(slug) in pull.marker.rules
-    )
-    return next(holding, None)
 
 
 def prune_preview(store: Store, assessment: Assessment, files: Files) -> PruneReport:
