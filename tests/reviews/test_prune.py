@@ -120,3 +120,11 @@ def test_the_report_in_all_four_forms(repo):
     assert f"'{hostile}" in cells and not any(cell.startswith(("=", "@")) for cell in cells)
     assert "<script" not in saved["html"] and "<svg" in saved["html"] and "http:" not in saved["html"]
     assert repo.git("branch", "--list", "govbot/*") == ""
+
+
+def test_a_prune_weakens_nothing_on_an_unread_source_and_renews_only_what_is_due(repo):
+    repo.write("govbot.toml", 'sources = ["absent"]\n[review]\nrolling = false\n')
+    repo.commit_rules(rule(), expired("done/a"), expired("done/b", expires_at=ago(-50)), day=ago(200))
+    repo.ingest([receipt(ago(days)) for days in range(100)])
+    lines = repo.govbot("prune", "--dry-run", "--json", status=2).json["rules"]
+    assert {line["slug"]: line["change"] for line in lines} == {SLUG: None, "done/a": "keep", "done/b": None}

@@ -218,3 +218,20 @@ def test_a_rule_that_changes_owner_moves_to_the_new_owners_review(hub):
     hub.change("@writer", "@maintainer")
     hub.run()
     assert hub.the_pull().reviewers == ["maintainer"]
+
+
+def test_an_approved_keep_is_never_turned_into_a_lowering(hub):
+    hub.start(rule(expires_at=ago(1)), expired("done/later", expires_at=ago(-15))).run()
+    pull = hub.the_pull()
+    hub.approve(pull.number)
+    hub.bot.ingest([receipt(ago(days)) for days in range(100)])
+    assert "already approved" in hub.run_on(ago(-1)).waiting["done/later"]
+    assert hub.bot.status("--all")["proposal"] == "lower" and hub.the_pull().sha == pull.sha
+
+
+def test_the_branch_of_a_review_that_a_person_closed_is_theirs_to_delete(hub):
+    hub.start(expired("done/a")).run()
+    pull = hub.the_pull()
+    hub.close(pull.number)
+    hub.run()
+    assert pull.branch in hub.branches()
