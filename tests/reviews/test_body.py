@@ -49,3 +49,14 @@ def test_the_evidence_shows_gaps_indirect_runs_and_asks_for_a_reason(repo):
     body = repo.govbot("review", "--dry-run").out
     assert f"Gaps: {ago(60)} to {ago(31)}" in body and "51 runs (51 inferred)" in body
     assert "Can it fire? not shown" in body and "Please give your own reason" in body
+
+
+def test_it_shows_a_pinned_value_and_the_firing_rate_on_each_side_of_its_change(repo):
+    for days, limit in ((80, 50), (20, 100)):
+        repo.write("policy/refunds.toml", f'version = "{limit}"\nowner = "@a"\nmost = {limit}\n')
+        repo.commit_rules(rule(text="Refund ${refunds.most} at most.", expires_at=ago(1)), day=ago(days))
+    repo.ingest([receipt(ago(30), fail=["forbidden/no-print"]), receipt(ago(10)), receipt(ago(9))])
+    body = repo.govbot("review", "--dry-run").out
+    assert (
+        "refunds.most = 100" in body and "1 violation in 1 run before, 0 violations in 2 runs after" in body
+    )
