@@ -76,7 +76,7 @@ def test_a_dismissal_needs_a_reason_and_lasts_until_the_words_change(repo):
     assert repo.read("govbot.toml").startswith('# ours\r\nrepo = "acme/shop"\r\n')
     assert tomllib.loads(repo.read("govbot.toml"))["audit"]["dismissed"][0]["id"] == found["id"]
     assert findings(repo, "Hello.\n\n" + LOW.replace(" if", "\nif")) == []
-    [result] = repo.govbot("audit", "--sarif").json["runs"][0]["results"]
+    [result] = repo.govbot("audit", "--format=sarif").json["runs"][0]["results"]
     assert result["suppressions"][0]["justification"] == 'A "person" checks each one'
     repo.write("AGENTS.md", LOW.replace("low", "high"))
     assert "matches nothing" in repo.govbot("audit", "--strict", status=1).err
@@ -99,7 +99,7 @@ def test_a_project_extends_the_vocabulary(repo):
 
 def test_sarif_gives_the_place_and_keeps_text_as_text(repo):
     repo.write("my prompt.md", "\nDelete stale [pages](x).")
-    [run] = repo.govbot("audit", "my prompt.md", "--sarif").json["runs"]
+    [run] = repo.govbot("audit", "my prompt.md", "--format=sarif").json["runs"]
     [result] = run["results"]
     assert result["ruleId"] == run["tool"]["driver"]["rules"][0]["id"] == "hidden-contract/age"
     place = {"artifactLocation": {"uri": "my%20prompt.md"}, "region": {"startLine": 2}}

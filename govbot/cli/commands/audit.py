@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -27,7 +27,9 @@ def command(
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if there is a finding.")] = False,
     dismiss: Annotated[str, typer.Option(metavar="ID", help="Record that a finding needs no pin.")] = "",
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why it is dismissed.")] = "",
-    sarif: Annotated[bool, typer.Option("--sarif", help="Print SARIF 2.1.0 and nothing else.")] = False,
+    shape: Annotated[
+        Literal["text", "json", "sarif"], typer.Option("--format", help="How to print them.")
+    ] = "text",
     as_json: AsJson = False,
 ) -> None:
     """Find instructions in which a vague word decides something real.
@@ -36,8 +38,6 @@ def command(
     """
     from govbot.service import audit as auditing
 
-    if sarif and as_json:
-        raise BadInput("Choose one of --json and --sarif.")
     if bool(dismiss) != bool(reason.strip()):
         raise BadInput('A dismissal needs an id and a reason: --dismiss ID --reason "why".')
     project = Project()
@@ -46,10 +46,10 @@ def command(
         finding = auditing.dismiss(project, result, dismiss, reason)
         note(f"Dismissed {finding.path}:{finding.line}, in govbot.toml.")
         result = auditing.audit(Project(), files or ())
-    if sarif:
-        print_json(_as_sarif(result))
-    elif as_json:
+    if as_json or shape == "json":
         print_json(result)
+    elif shape == "sarif":
+        print_json(_as_sarif(result))
     else:
         say_painted(_lines(result))
         if result.findings:
