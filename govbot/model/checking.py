@@ -4,6 +4,7 @@ A hook imports this on every tool call, so it does without msgspec, which takes 
 """
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -63,13 +64,20 @@ class Event(NamedTuple):
 
 
 class Pattern(NamedTuple):
-    """A regular expression, and text that every match holds. Most searches then need no compiling."""
+    """A regular expression, and texts of which every match holds one, which spare most searches."""
 
     source: str
-    literal: str = ""
+    literals: Sequence[str] = ("",)
+    ignores_case: bool = False
+
+    def may_match(self, text: str) -> bool:
+        if self.ignores_case and not text.isascii():  # `re` takes a long s for s, which `lower` does not
+            return True
+        text = text.lower() if self.ignores_case else text
+        return any(map(text.__contains__, self.literals))
 
     def search(self, text: str) -> bool:
-        return self.literal in text and re.search(self.source, text) is not None
+        return self.may_match(text) and re.search(self.source, text) is not None
 
 
 Globs = tuple[tuple[Pattern, bool], ...]  # False marks a `!` glob

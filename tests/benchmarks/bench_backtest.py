@@ -4,7 +4,7 @@ import os
 import subprocess
 
 from tests.benchmarks.bench_hook import thirty_rules
-from tests.benchmarks.harness import GOVBOT, Row, timed
+from tests.benchmarks.harness import GOVBOT, Row, in_turn, once
 from tests.support.repo import RULES, Repo
 
 COMMITS = 2_000
@@ -35,7 +35,7 @@ def measure(folder, chance):
     if not history:
         _generate(repo, chance)
     repo.write(RULES, "".join(thirty_rules(commands=False)))
-    theirs = timed(["git", "log", "-p", "-U0", "--first-parent", "-n", COMMITS], repo.root)
-    ours = timed([GOVBOT, "backtest", "--last", COMMITS], repo.root)
+    log = ["git", "log", "-p", "-U0", "--first-parent", "-n", COMMITS]
+    ours, theirs = in_turn(once([GOVBOT, "backtest", "--last", COMMITS], repo.root), once(log, repo.root))
     note = "a real history" if history else "a generated history"
     yield Row("`backtest`, 30 rules, 2,000 commits", ours, "`git log -p -U0`", theirs, 1.5, note)

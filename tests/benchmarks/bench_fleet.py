@@ -5,7 +5,7 @@ from contextlib import closing
 
 from govbot.store.database import Store
 from tests.benchmarks.data import store_rule_files, write_fleet
-from tests.benchmarks.harness import GOVBOT, PEERS, Row, timed
+from tests.benchmarks.harness import GOVBOT, PEERS, Row, in_turn, once, timed
 
 DUCKDB = "import duckdb, sys; duckdb.connect('duck.db').execute(sys.argv[1])"
 LOAD = "CREATE TABLE runs AS FROM read_json('fleet.jsonl'); CREATE UNIQUE INDEX one ON runs (run_id)"
@@ -29,8 +29,10 @@ def measure(folder, chance):
 
     ingest = [GOVBOT, "ingest", "fleet.jsonl"]
     insert = [PEERS / "sqlite-utils", "insert", "peer.db", "runs", "fleet.jsonl", "--nl", "--pk", "run_id"]
-    peer = timed(insert, folder, before=removing("peer.db"))
-    first = timed(ingest, folder, before=removing(".govbot/govbot.db*"))
+    peer, first = in_turn(
+        once(insert, folder, before=removing("peer.db")),
+        once(ingest, folder, before=removing(".govbot/govbot.db*")),
+    )
     stored, size = database.stat().st_size / 1e6, (folder / "fleet.jsonl").stat().st_size / 1e6
     note = f"{size:.0f} MB in, {stored:.0f} MB stored (≤ 60), memory ≤ 300 MB"
     yield Row(
@@ -52,10 +54,10 @@ def measure(folder, chance):
 
     with closing(Store(f"sqlite:///{database}")) as store:
         store_rule_files(store, chance, fleet)
-    query, status = timed([*duckdb, EACH_RULE], folder), [GOVBOT, "status", "--all", "--json"]
+
+    status = [GOVBOT, "status", "--all", "--json"]
     cold = timed(status, folder, repeats=1, before=forget_statuses)
-    yield Row(
-        "`status --all --json`, 155,070 rules, after a cycle", timed(status, folder), "DuckDB", query, 2
-    )
+    warm, query = in_turn(once(status, folder), once([*duckdb, EACH_RULE], folder))
+    yield Row("`status --all --json`, 155,070 rules, after a cycle", warm, "DuckDB", query, 2)
     yield Row("The same, with no status stored", cold, "DuckDB", query)
     yield Row("`status --all`, as text", timed(status[:-1], folder))

@@ -3,9 +3,8 @@
 import json
 import shutil
 import sys
-from statistics import median
 
-from tests.benchmarks.harness import GOVBOT, PEERS, Row, Timing, timed
+from tests.benchmarks.harness import GOVBOT, PEERS, Row, in_turn, once
 from tests.support.repo import Repo, rule
 
 COMMANDS = [
@@ -62,10 +61,8 @@ def measure(folder, chance):
             [sys.executable, "-c", "pass"],
             *([_conftest(folder)] if tool == "Bash" and shutil.which("conftest") else []),
         ]
-        options = {"repeats": 1, "stdin": stdin, "environment": {"HOME": str(folder)}}
-        # Taking turns, so that a busy moment slows them all alike.
-        rounds = [[timed(command, repo.root, **options).seconds for command in commands] for _ in range(15)]
-        ours, theirs, bare, *conftest = (Timing(median(times)) for times in zip(*rounds, strict=True))
+        calls_of = (once(one, repo.root, stdin=stdin, environment={"HOME": str(folder)}) for one in commands)
+        ours, theirs, bare, *conftest = in_turn(*calls_of, rounds=15)
         yield Row(
             f"`hook`, {work}, 30 rules", ours, "`agentlint check`", theirs, 0.25, f"bare Python: {bare}"
         )

@@ -16,7 +16,7 @@ _PAYLOAD = {
 }
 
 
-def once(folder, *arguments, **options):
+def run(folder, *arguments, **options):
     return timed([GOVBOT, *arguments], folder, repeats=1, **options)
 
 
@@ -37,7 +37,7 @@ def rules(folder, chance, scale):
     lines += ["review --dry-run", "prune --dry-run", "backtest", "doctor"]
     lines += [f"keep {names[0]} --reason Needed", f"audit {RULES}"]
     for line in lines:
-        yield f"`{line.split()[0]}`, 3,000 rules", once(folder, *line.split())
+        yield f"`{line.split()[0]}`, 3,000 rules", run(folder, *line.split())
     stdin = json.dumps(_PAYLOAD).encode()
     yield "`hook`, 3,000 rules", timed([GOVBOT, "hook", "claude"], folder, stdin=stdin)
 
@@ -54,17 +54,17 @@ def commits(folder, chance, scale):
             )
             git.stdin.write(f"data 4\nEdit\nM 100644 inline {RULES}\ndata {len(edited)}\n{edited}\n")
     repo.git("reset", "-q", "--hard")
-    yield "`status`, 5,000 commits to the rule file", once(folder, "status")
+    yield "`status`, 5,000 commits to the rule file", run(folder, "status")
     repo.commit_rules(text)
-    yield "`status`, one commit later", once(folder, "status")
+    yield "`status`, one commit later", run(folder, "status")
 
 
 def files(folder, chance, scale):
     repo = Repo(folder)
     for number, line in enumerate(receipts(chance, {"shop": slugs(chance)}, 5_000 * scale, 90)):
         repo.write(f"reports/{number % 100}/{number}.json", line)
-    yield "`ingest`, 50,000 small files", once(folder, "ingest", "reports")
-    yield "`ingest`, the same again", once(folder, "ingest", "reports")
+    yield "`ingest`, 50,000 small files", run(folder, "ingest", "reports")
+    yield "`ingest`, the same again", run(folder, "ingest", "reports")
 
 
 def months(folder, chance, scale):
@@ -78,7 +78,7 @@ def months(folder, chance, scale):
             ):
                 yield (
                     f"{work}, ten fleet months, {name}",
-                    once(folder, *line.split(), environment=environment),
+                    run(folder, *line.split(), environment=environment),
                 )
     (folder / "fleet.jsonl").unlink()
 

@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from tests.benchmarks.harness import GOVBOT, PEERS, Row, timed
+from tests.benchmarks.harness import GOVBOT, PEERS, Row, in_turn, once
 from tests.support.repo import Repo, ago, rule
 
 RESULTS = 200_000
@@ -38,9 +38,9 @@ def measure(folder, chance):
     def forget():
         shutil.rmtree(repo.root / ".govbot", ignore_errors=True)
 
-    ours = timed([GOVBOT, "ingest", log], repo.root, before=forget)
+    ingest, summary = [GOVBOT, "ingest", log], [PEERS / "sarif", "summary", log]
+    ours, theirs = in_turn(once(ingest, repo.root, before=forget), once(summary, folder))
     assert repo.status()["violations_90d"] == sum(result["ruleId"] == codes[0] for result in results)
-    theirs = timed([PEERS / "sarif", "summary", log], folder)
     note = f"{log.stat().st_size / 2**20:.0f} MB, into a new store; at most half the peer's memory"
     lean = ours.megabytes <= theirs.megabytes / 2
     yield Row(f"Ingest SARIF, {RESULTS:,} results", ours, "`sarif summary`", theirs, 0.25, note, lean)

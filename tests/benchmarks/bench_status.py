@@ -3,11 +3,11 @@
 import sys
 
 from tests.benchmarks.data import year_of_runs
-from tests.benchmarks.harness import GOVBOT, Row, timed
+from tests.benchmarks.harness import GOVBOT, Row, in_turn, once
 
 
 def measure(folder, chance):
     repo = year_of_runs(folder / "shop", chance)
-    start = timed([sys.executable, "-c", "import sqlmodel"], folder, repeats=9)
-    status = timed([GOVBOT, "status"], repo.root, repeats=9)
+    bare = [sys.executable, "-c", "import sqlmodel"]
+    status, start = in_turn(once([GOVBOT, "status"], repo.root), once(bare, folder), rounds=9)
     yield Row("`status`, 30 rules, a year of runs", status, "`import sqlmodel`", start, 2, "10,950 runs")

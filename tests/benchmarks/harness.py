@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -89,7 +88,12 @@ def timed(command, folder, repeats=3, before=None, stdin=b"", status=0, environm
     return Timing(median(seconds for seconds, _ in runs), max(peak for _, peak in runs) / 1024)
 
 
-def timed_call(call):
-    started = time.perf_counter()
-    call()
-    return Timing(time.perf_counter() - started)
+def in_turn(*calls, rounds=5):
+    """Each call's median timing. They take turns, so that a busy moment slows them all alike."""
+    taken = zip(*([call() for call in calls] for _ in range(rounds)), strict=True)
+    return [Timing(median(t.seconds for t in times), max(t.megabytes for t in times)) for times in taken]
+
+
+def once(command, folder, **options):
+    """A call that times one run."""
+    return lambda: timed(command, folder, repeats=1, **options)

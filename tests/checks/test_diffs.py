@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from govbot.core.checks.arguments import read_globs, read_pattern
@@ -147,11 +147,13 @@ def test_globs_mean_what_git_says(repo, glob):
 
 
 PIECES = ["a", "b", "A", "ab", "a?", "b*", "|", "(a|b)", "(?i:a)", "(?!b)", "[ab]", "^", "$", r"\b", "a{0}"]
+PIECES += ["(ab|ba)", "(?:ab|)", "(?-i:A)", "(ab)?", "s"]
 
 
 @given(
-    st.sampled_from(["", "(?i)"]), st.lists(st.sampled_from(PIECES), max_size=5), st.text("abA ", max_size=6)
+    st.sampled_from(["", "(?i)"]), st.lists(st.sampled_from(PIECES), max_size=5), st.text("abAſ ", max_size=6)
 )
+@settings(max_examples=500)
 def test_the_shortcut_never_changes_a_search(flags, pieces, text):
     source = flags + "".join(pieces)
     assert read_pattern(source).search(text) == bool(re.search(source, text))

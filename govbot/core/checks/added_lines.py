@@ -20,7 +20,7 @@ def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
         any_unknown |= seen.patch is None
         if seen.patch and "\n+" in seen.patch:
             any_added = True
-            if pattern.literal in seen.patch:
+            if pattern.may_match(seen.patch):
                 search = re.compile(pattern.source).search
                 findings += (
                     Finding("added", change.path, n, change) for n, line in seen.added if search(line)

@@ -5,6 +5,7 @@ import shlex
 from itertools import groupby
 from posixpath import normpath
 from re import _constants, _parser  # type: ignore[attr-defined]
+from typing import Any
 
 from govbot.core.checks.base import composed
 from govbot.model.checking import Globs, Pattern
@@ -27,16 +28,25 @@ def read_pattern(source: str) -> Pattern:
     except (re.error, OverflowError, RecursionError) as error:
         fix = "Put \\ before characters such as ( [ * + ? that stand for themselves."
         raise Unreadable(f"is not a regular expression: {error}", fix) from None
-    return Pattern(source, _required_text(source))
-
-
-def _required_text(source: str) -> str:
-    """The longest run of plain characters outside any group, branch or repeat."""
     parsed = _parser.parse(source)
-    if parsed.state.flags & re.IGNORECASE:
-        return ""
-    runs = groupby(parsed, key=lambda part: part[0] is _constants.LITERAL)
-    return max(("".join(chr(code) for _, code in run) for plain, run in runs if plain), key=len, default="")
+    literals, ignores_case = _required_texts(parsed), bool(parsed.state.flags & re.IGNORECASE)
+    if ignores_case:
+        literals = [text.lower() if text.isascii() else "" for text in literals]
+    return Pattern(source, tuple(literals), ignores_case)
+
+
+def _required_texts(parts: Any) -> list[str]:
+    """The most telling run of plain characters outside any repeat, or one for each side of a `|`."""
+    found = [[""]]
+    for kind, run in groupby(parts, key=lambda part: part[0]):
+        values = [value for _, value in run]
+        if kind is _constants.LITERAL:
+            found.append(["".join(map(chr, values))])
+        elif kind is _constants.SUBPATTERN:
+            found += (_required_texts(inner) for _, flags, _, inner in values if not flags)
+        elif kind is _constants.BRANCH:
+            found += ([text for side in sides for text in _required_texts(side)] for _, sides in values)
+    return max(found, key=lambda texts: min(map(len, texts)))
 
 
 def read_globs(globs: tuple[str, ...]) -> Globs:

@@ -40,7 +40,7 @@ def _found(pattern: Pattern, spellings: tuple[Words, ...]) -> bool:
 def _starts_outside_quotes(pattern: Pattern, words: Words) -> bool:
     """A word with a space in it was quoted. A match may run into it, but not begin there."""
     text = " ".join(words)
-    if pattern.literal not in text:
+    if not pattern.may_match(text):
         return False
     search, end = re.compile(pattern.source, re.DOTALL).search, 0
     match = search(text)
