@@ -1,5 +1,6 @@
 """A fleet's cycles on the GitHub stand-in, which shares the machine's cores with govbot."""
 
+from govbot.core.text import plural
 from tests.benchmarks.data import rule_file, slugs
 from tests.benchmarks.harness import GOVBOT, Row, timed
 from tests.support.fleet import FleetHome
@@ -21,6 +22,6 @@ def measure(folder, chance):
                 taken = timed(run, home.folder, repeats=1, environment=home.environment)
                 calls = [one for one in server.requests if one.path.startswith("/repos/")]
                 counted = sum(one.status != 304 for one in calls)
-                note = f"each: {len(calls) / size:g} requests, {counted / size:g} counted against the limit"
+                note = f"each: {plural(round(len(calls) / size), 'request')}, {counted / size:g} counted against the limit"
                 holds = work != "with nothing changed" or (len(calls) <= 3 * size and not server.writes)
                 yield Row(f"A cycle of {size} repositories, {work}", taken, note=note, holds=holds)
