@@ -22,6 +22,7 @@ def measure(folder, chance):
                 taken = timed(run, home.folder, repeats=1, environment=home.environment)
                 calls = [one for one in server.requests if one.path.startswith("/repos/")]
                 counted = sum(one.status != 304 for one in calls)
-                note = f"each: {plural(round(len(calls) / size), 'request')}, {counted / size:g} counted against the limit"
+                made = plural(round(len(calls) / size), "request")
+                note = f"each: {made}, {counted / size:g} counted against the limit"
                 holds = work != "with nothing changed" or (len(calls) <= 3 * size and not server.writes)
                 yield Row(f"A cycle of {size} repositories, {work}", taken, note=note, holds=holds)
