@@ -1,6 +1,6 @@
 """Ingesting a repository's own sources. Whatever they name, they count for that repository alone."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -109,16 +109,22 @@ def _gather_committed(
             into.problems.append(Problem(source, None, "no report is committed there", "Check `sources`."))
         wanted |= found
     _ingest_blobs(store, repo.name, git, _at(commit, wanted), "", into)
-    # A report that was overwritten may have held a violation. What is wrong with one cannot be mended now.
-    past = versions(git, sources, last if last and git.commit_of(last) else None, commit)
-    reports = {path for source in sources for path in _reports_in(source, {path for _, path, _ in past})}
-    current = {(path, blob) for path, (_, blob) in entries.items()}
-    earlier = [
-        _Blob(sha, path, blob) for sha, path, blob in past if path in reports and (path, blob) not in current
-    ]
+    # What is wrong with a report that was overwritten cannot be mended now, so it holds nothing back.
+    earlier = _overwritten(git, sources, last if last and git.commit_of(last) else None, commit, entries)
     _ingest_blobs(store, repo.name, git, earlier, "", Ingested())
     if len(into.problems) == faults:
         remember(store, repo.name, "committed", commit)
+
+
+def _overwritten(
+    git: Git, sources: Sequence[str], since: str | None, commit: str, present: Container[str]
+) -> list["_Blob"]:
+    """The reports that were since replaced or removed, any of which may have held a violation."""
+    past = [_Blob(*version) for version in versions(git, sources, since, commit)]
+    latest = {blob.path: blob for blob in past}
+    reports = {path for source in sources for path in _reports_in(source, latest)}
+    current = {blob for path, blob in latest.items() if path in present}
+    return [blob for blob in past if blob.path in reports and blob not in current]
 
 
 def _reports_in(source: str, paths: Iterable[str]) -> list[str]:

@@ -154,6 +154,13 @@ def test_a_committed_report_that_was_overwritten_keeps_its_violation(repo, repor
     assert (repo.status()["violations_90d"], repo.status()["runs_90d"]) == (1, 81)
 
 
+def test_a_report_that_fails_again_in_the_same_words_is_another_violation(repo, reporting):
+    for days, passed in ((5, False), (4, True), (3, False)):
+        reporting(days, passed)
+    assert proposed(repo) == []
+    assert repo.status()["violations_90d"] == 2
+
+
 def test_a_shallow_clone_does_not_make_an_old_report_new(repo, reporting, tmp_path):
     reporting(90, passed=False)
     repo.commit(ago(1))
