@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.timer import Timer
 
+from govbot.core.lifecycle.wording import NO_RUNS
 from govbot.core.text import printable
 from govbot.model.history import ACTIONS, Action
 from govbot.model.status import Status
@@ -30,7 +31,6 @@ from govbot.tui.themes import DARK, LIGHT
 POLL_SECONDS = 2.0
 _FETCH_SECONDS = 300
 _REST = 5  # times as long as a load took, so that a busy fleet is not reloaded without pause
-_NO_RUNS = "No runs are stored yet. Make one with `govbot check`, or bring some in with `govbot ingest`."
 
 
 class Dashboard(App[None]):
@@ -138,7 +138,7 @@ class Dashboard(App[None]):
         if (board := self.board) and board.health.last_failure:
             notices.append(f"The latest cycle failed: {board.health.last_failure}")
         if board and board.statuses and board.here and not board.here.groups and not self.source.is_fleet:
-            notices.append(_NO_RUNS)
+            notices.append(NO_RUNS)
         return notices
 
     def _doubts(self) -> list[str]:

@@ -12,6 +12,8 @@ from typing import Literal, NamedTuple
 # come with an agent's own state files, and `check` is any run of `govbot check`.
 Occasion = Literal["start", "command", "edit", "stop", "diff", "commits", "check"]
 Answer = Literal["pass", "fail", "not_applicable", "abstain", "error", "not_evaluated"]
+# A doubt outranks a pass, and a violation outranks everything.
+BY_WEIGHT: tuple[Answer, ...] = ("not_evaluated", "not_applicable", "pass", "abstain", "error", "fail")
 
 
 class Change:

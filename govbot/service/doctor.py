@@ -11,7 +11,6 @@ from msgspec import Struct
 
 from govbot.core.agents.setup import SETTINGS_FILES
 from govbot.core.dates import day_of
-from govbot.core.layout import RECEIPTS_FOLDER
 from govbot.core.remotes import parse_remote
 from govbot.core.rulefile.compile import compile_rules
 from govbot.core.rulefile.lock import is_fresh
@@ -121,8 +120,7 @@ def _hooks(project: Project, as_of: date) -> Iterator[_Found]:
 
 
 def _sources(project: Project, as_of: date) -> Iterator[_Found]:
-    local = [RECEIPTS_FOLDER] if (project.root / RECEIPTS_FOLDER).exists() else []
-    for source in (*local, *project.settings.sources):
+    for source in (*project.local_receipts(), *project.settings.sources):
         found = list(find_reports([source], inside=project.root))
         if problem := next((one for one in found if isinstance(one, Problem)), None):
             yield "problem", str(problem), "Until it can be read, no rule is proposed for lowering."

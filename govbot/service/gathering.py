@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from govbot.core.layout import RECEIPTS_FOLDER, REPORT_ENDINGS
+from govbot.core.layout import REPORT_ENDINGS
 from govbot.git.log import commit_time, versions
 from govbot.git.remote import RECEIPTS_REF, Tips, last_fetched
 from govbot.git.repository import SYMLINK, Git, within_limit
@@ -25,8 +25,9 @@ UNREAD_KEY = "unread sources"
 
 
 def work_tree_reports(project: Project) -> Sequence[Report | Problem]:
-    local = [RECEIPTS_FOLDER] if (project.root / RECEIPTS_FOLDER).exists() else []
-    return file_reports(find_reports([*local, *project.settings.sources], inside=project.root))
+    return file_reports(
+        find_reports([*project.local_receipts(), *project.settings.sources], inside=project.root)
+    )
 
 
 def gather_work_tree(store: Store, project: Project, into: Ingested) -> None:

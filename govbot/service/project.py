@@ -7,7 +7,15 @@ from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 
-from govbot.core.layout import CODEOWNERS_FILES, MAX_FILE_BYTES, SETTINGS_FILE, STATE_FOLDER, Files, Layout
+from govbot.core.layout import (
+    CODEOWNERS_FILES,
+    MAX_FILE_BYTES,
+    RECEIPTS_FOLDER,
+    SETTINGS_FILE,
+    STATE_FOLDER,
+    Files,
+    Layout,
+)
 from govbot.core.remotes import parse_remote
 from govbot.git.repository import Git, find_root, within_limit
 from govbot.model.errors import BadInput
@@ -98,6 +106,10 @@ class Project:
         for relative, data in edits.items():
             if data is None:
                 self.path(relative).unlink(missing_ok=True)
+
+    def local_receipts(self) -> list[str]:
+        """Their folder as a source, or nothing until a check has made it."""
+        return [RECEIPTS_FOLDER] if (self.root / RECEIPTS_FOLDER).exists() else []
 
     def state_folder(self) -> Path:
         folder = self.path(STATE_FOLDER)

@@ -105,8 +105,7 @@ def _send(project: Project, git: Git, done: Published) -> None:
         state = _State()
     by_day: defaultdict[str, set[bytes]] = defaultdict(set)
     tables = {}
-    local = [RECEIPTS_FOLDER] if (project.root / RECEIPTS_FOLDER).exists() else []
-    for report in file_reports(find_reports(local, inside=project.root)):
+    for report in file_reports(find_reports(project.local_receipts(), inside=project.root)):
         if isinstance(report, Report) and state.stamps.get(Path(report.name).name) == report.stamp:
             continue
         before = len(done.problems)

@@ -19,6 +19,7 @@ from govbot.cli.output import (
 from govbot.cli.statuses import pool_lines, status_lines
 from govbot.core.lifecycle.filters import Filter
 from govbot.core.lifecycle.pools import pools
+from govbot.core.lifecycle.wording import NO_RUNS
 from govbot.core.text import did_you_mean
 from govbot.model.rule import SEVERITIES
 from govbot.model.status import Flag, Status
@@ -59,7 +60,7 @@ def command(
         elif here:
             _print(store, project.name, day, wanted.apply(here.statuses), as_json, here.doubts)
     if here and not here.groups and not as_json and not everywhere:
-        say("No runs are stored yet. Make one with `govbot check`, or bring some in with `govbot ingest`.")
+        say(NO_RUNS)
     for doubt in here.doubts if here else ():
         note(doubt)
     exit_if_faults(here.ledger.rules.faults if here else [])

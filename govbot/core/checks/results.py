@@ -4,15 +4,14 @@ from collections.abc import Iterator, Sequence
 from time import gmtime, strftime
 
 from govbot import __version__
-from govbot.model.checking import Answer, Judged
+from govbot.model.checking import BY_WEIGHT, Answer, Judged
 
-_WEIGHT: tuple[Answer, ...] = ("not_evaluated", "not_applicable", "pass", "abstain", "error", "fail")
 _FINDINGS_SHOWN = 10
 
 
 def overall(results: Sequence[Judged]) -> Answer:
     answers = (one.outcome.answer for one in results if one.rule.check != "judgement")
-    return max(answers, key=_WEIGHT.index, default="not_evaluated")
+    return max(answers, key=BY_WEIGHT.index, default="not_evaluated")
 
 
 def receipt(

@@ -25,6 +25,8 @@ Ground = Literal[
     "silent at info",
 ]
 
+NO_RUNS = "No runs are stored yet. Make one with `govbot check`, or bring some in with `govbot ingest`."
+
 _GROUNDS: dict[Ground, str] = {
     "unmeasured": "only its owner can judge it",
     "relapsed": "it fired after it was lowered, so lowering it was a mistake",

@@ -3,18 +3,16 @@
 from collections.abc import Iterable
 from operator import attrgetter
 
-from govbot.model.evidence import Result, Verdict
+from govbot.model.checking import BY_WEIGHT
+from govbot.model.evidence import Result
 
 MAX_DETAIL = 200
 MAX_COUNT = 10**9
 _RULE = attrgetter("rule")
 
-# A doubt outranks a pass, and a violation outranks everything.
-_WEIGHT: tuple[Verdict, ...] = ("not_evaluated", "not_applicable", "pass", "abstain", "error", "fail")
-
 
 def combine(one: Result, other: Result) -> Result:
-    heavier = max(one, other, key=lambda result: _WEIGHT.index(result.verdict))
+    heavier = max(one, other, key=lambda result: BY_WEIGHT.index(result.verdict))
     return Result(
         one.rule,
         heavier.verdict,
