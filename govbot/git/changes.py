@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from govbot.core.diffs import read_patch
+from govbot.git.discovery import hook_index
 from govbot.git.repository import Git
 from govbot.model.checking import Change, Message
 
@@ -31,7 +32,9 @@ def work_tree_changes(git: Git, since: str | None) -> tuple[Change, ...]:
 
 
 def staged_changes(git: Git, since: str | None) -> tuple[Change, ...]:
-    return read_patch(git.output("diff", "--cached", *PATCH, since or _empty_tree(git), "--"))
+    return read_patch(
+        git.output("diff", "--cached", *PATCH, since or _empty_tree(git), "--", environment=hook_index())
+    )
 
 
 def _empty_tree(git: Git) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from govbot.core.layout import MAX_FILE_BYTES
 from govbot.core.text import one_line
+from govbot.git.discovery import clean_environment
 from govbot.model.errors import BadInput, GovbotError
 
 SYMLINK = "120000"
@@ -153,7 +154,7 @@ class Git:
         return set(map(os.fsdecode, set(tracked).difference(changed)))
 
     def _environment(self) -> dict[str, str]:
-        return {**os.environ, **_QUIET, **self.environment}
+        return {**clean_environment(), **_QUIET, **self.environment}
 
 
 def within_limit(path: str, data: bytes) -> bytes:

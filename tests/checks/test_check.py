@@ -1,6 +1,7 @@
 """`govbot check` as a whole, and the linting of checks."""
 
 import json
+import shlex
 from pathlib import Path
 
 import jsonschema
@@ -10,7 +11,7 @@ import yaml
 from govbot.core.reports.receipts import receipt_schema
 from govbot.core.rulefile.values import BUILT_IN_CHECKS
 from tests.checks.support import SLUG, block, denial, reason, receipts, result, trace
-from tests.support.repo import RULES, Repo, ago, govbot, receipt, span
+from tests.support.repo import GOVBOT, RULES, Repo, ago, govbot, receipt, span
 
 ROOT = Path(__file__).parents[2]
 GUARD = block("paths", paths="secret*")
@@ -209,3 +210,23 @@ def test_each_check_has_a_page_whose_example_is_valid(repo, name):
     repo.commit_rules(example)
     assert f"- check: {name}\n" in example
     repo.govbot("lint")
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_git_hook_s_variables_reach_no_command_that_a_rule_runs(repo, tmp_path, linked):
+    script = 'cd "$(mktemp -d -p "$1")" && git init -q && echo x > stray && git add stray'
+    repo.write("tests.sh", script)
+    repo.write("a", "fine\n")
+    tests = block("run", "done/tests", run=f"sh tests.sh {tmp_path}")
+    repo.commit_rules(tests, block("added_lines", pattern="TODO"))
+    repo.write(".git/hooks/pre-commit", f"#!/bin/sh\nexec {shlex.join(GOVBOT)} check --staged\n").chmod(0o755)
+    folder = tmp_path / "linked" if linked else repo.root
+    if linked:
+        repo.git("worktree", "add", "-q", folder)
+    (folder / "a").write_text("better\n")
+    repo.git("-C", folder, "commit", "-am", "Improve a")
+    assert repo.git("-C", folder, "show", "--name-only", "--format=") == "a"
+    assert repo.git("config", "core.bare") == "false"
+    (folder / "a").write_text("TODO\n")
+    with pytest.raises(AssertionError, match="Refused by 1 rule"):
+        repo.git("-C", folder, "commit", "-am", "Spoil a")

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, TypeVar
 
 from govbot.core.checks.base import CheckError
+from govbot.git.discovery import clean_environment
 
 T = TypeVar("T")
 
@@ -26,7 +27,13 @@ def run(argv: Sequence[str], folder: Path, seconds: float, stdin: bytes = b"") -
         given.seek(0)
         try:
             process = subprocess.Popen(
-                argv, cwd=folder, stdin=given, stdout=output, stderr=errors, start_new_session=True
+                argv,
+                cwd=folder,
+                env=clean_environment(),
+                stdin=given,
+                stdout=output,
+                stderr=errors,
+                start_new_session=True,
             )
         except OSError as error:
             raise CheckError("cannot start", f"{argv[0]} cannot be started: {error.strerror}.") from None

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from govbot.core.checks.base import CheckError
+from govbot.git.discovery import hook_index
 from govbot.model.checking import Event, Outcome, Prepared, Rulebook
 
 if TYPE_CHECKING:
@@ -62,7 +63,9 @@ class Workspace:
         if path in self.pending:
             return self.pending[path]
         if self.judged_at is not None:
-            done = self.git.call("cat-file", "blob", f"{self.judged_at or ':0'}:{path}")
+            done = self.git.call(
+                "cat-file", "blob", f"{self.judged_at or ':0'}:{path}", environment=hook_index()
+            )
             return None if done.returncode else done.stdout
         link = self.root / path
         return os.fsencode(link.readlink()) if link.is_symlink() else self.read(path)
