@@ -31,14 +31,15 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(autouse=True)
-def clean_environment(monkeypatch):
-    """No test sees the developer's git settings, database or tokens."""
+def clean_environment(monkeypatch, tmp_path_factory):
+    """No test sees the developer's git settings, database or tokens, or what lies above its folder."""
     for name in list(os.environ):
         ours = name.startswith("GOVBOT_") and not name.startswith(("GOVBOT_TEST_", "GOVBOT_REQUIRE_"))
         if ours or name.startswith(("GIT_", "GITHUB_", "GH_")) or name in ("CI", "NO_COLOR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
 """Finding the repository that holds a folder. A hook imports this, so it runs no git."""
 
 import os
+from collections.abc import Iterator
+from pathlib import Path
 
 # What `git rev-parse --local-env-vars` lists, less the `-c` settings, which git also passes to submodules.
 _REPOSITORY_VARIABLES = frozenset(
@@ -21,3 +23,24 @@ def clean_environment() -> dict[str, str]:
 def hook_index() -> dict[str, str]:
     """The variable that names what is being committed, if this runs in a git hook."""
     return {"GIT_INDEX_FILE": index} if (index := os.environ.get("GIT_INDEX_FILE")) else {}
+
+
+def upwards(folder: Path) -> Iterator[Path]:
+    """The folder and its parents, as far up as git would look."""
+    ceilings = os.environ.get("GIT_CEILING_DIRECTORIES", "").split(os.pathsep)
+    stops = {Path(ceiling).resolve() for ceiling in ceilings if ceiling}
+    yield folder
+    for parent in folder.parents:
+        if parent in stops:
+            return
+        yield parent
+
+
+def is_root(folder: Path) -> bool:
+    """Whether a work tree starts here. Sandboxes leave an empty `.git` behind, which is no repository."""
+    mark = folder / ".git"
+    return (mark / "HEAD").exists() or (mark.is_file() and mark.read_bytes().startswith(b"gitdir:"))
+
+
+def find_root(folder: Path) -> Path | None:
+    return next(filter(is_root, upwards(folder)), None)

@@ -161,7 +161,3 @@ def within_limit(path: str, data: bytes) -> bytes:
     if len(data) > MAX_FILE_BYTES:
         raise BadInput(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB. Split it.")
     return data
-
-
-def find_root(folder: Path) -> Path | None:
-    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)

@@ -17,7 +17,8 @@ from govbot.core.layout import (
     Layout,
 )
 from govbot.core.remotes import parse_remote
-from govbot.git.repository import Git, find_root, within_limit
+from govbot.git.discovery import find_root, upwards
+from govbot.git.repository import Git, within_limit
 from govbot.model.errors import BadInput
 from govbot.model.settings import Settings
 from govbot.settings.file import read_settings
@@ -38,7 +39,7 @@ class Project:
         folder = (folder or Path.cwd()).resolve()
         git_root = find_root(folder)
         marks = (SETTINGS_FILE, Settings().rule_file)
-        marked = (p for p in (folder, *folder.parents) if any((p / mark).exists() for mark in marks))
+        marked = (p for p in upwards(folder) if any((p / mark).exists() for mark in marks))
         root = git_root or next(marked, None)
         self.is_repository = root is not None
         self.root = root or folder

@@ -13,8 +13,9 @@ from stat import S_ISREG
 from typing import cast
 
 from govbot.core.layout import REPORT_ENDINGS
+from govbot.git.discovery import find_root
 from govbot.git.log import commit_time
-from govbot.git.repository import Git, find_root
+from govbot.git.repository import Git
 from govbot.model.errors import Problem
 
 _BUFFER = 2**16

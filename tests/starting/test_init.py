@@ -2,6 +2,8 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 from govbot.model.rule import CATEGORIES
 from govbot.model.settings import Settings
 from govbot.settings.file import read_settings
@@ -51,8 +53,12 @@ def test_the_commented_settings_are_the_defaults(repo):
     assert read_settings(uncommented.encode()) == Settings()
 
 
-def test_it_needs_git(tmp_path):
-    assert "git init" in govbot(tmp_path, "init", status=2).err
+@pytest.mark.parametrize("leave", [Path.mkdir, Path.touch])
+def test_it_needs_a_real_repository(tmp_path, leave):
+    leave(tmp_path / ".git")
+    (tmp_path / "below").mkdir()
+    assert "git init" in govbot(tmp_path / "below", "init", status=2).err
+    assert sorted(path.name for path in tmp_path.rglob("*")) == [".git", "below"]
 
 
 def test_the_quickstart_leads_to_a_review_with_evidence(repo, tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from govbot import __version__
+from govbot.git.discovery import find_root
 from govbot.model.checking import Pattern, Prepared, Rulebook
 from govbot.service.checking.state import load, save
 
@@ -16,7 +17,7 @@ _NAME = "rulebook.json"
 def find_rulebook(folder: Path) -> tuple[Path, Rulebook | None]:
     """The repository's root, and its rules if it has a rule file."""
     folder = folder.resolve()
-    root = next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), folder)
+    root = find_root(folder) or folder
     with suppress(KeyError, TypeError, ValueError, OSError):  # missing, damaged, or a source is gone
         kept: Any = load(root, _NAME)
         if kept["govbot"] == __version__ and _is_current(root, kept["names"], kept["sources"]):

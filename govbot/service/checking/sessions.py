@@ -5,6 +5,7 @@ from pathlib import Path
 
 from govbot.core.signoffs import subject_of
 from govbot.git.changes import messages_since, work_tree_changes
+from govbot.git.discovery import is_root
 from govbot.git.repository import Git
 from govbot.model.checking import Event, Occasion
 from govbot.service.checking.state import load, save, session_file
@@ -16,7 +17,7 @@ _KEPT_SECONDS = 30 * 86_400
 def begin(workspace: Workspace, session: str) -> None:
     """Note the work that was there already, so that the agent is not told to undo a person's edits."""
     name = session_file(session)
-    if "found" in load(workspace.root, name) or not (workspace.root / ".git").exists():  # resumed, or no git
+    if "found" in load(workspace.root, name) or not is_root(workspace.root):  # resumed, or no git
         return
     head = workspace.git.commit_of("HEAD")
     event = Event(frozenset(), work_tree_changes(workspace.git, head))
@@ -37,7 +38,7 @@ def _forget_old(folder: Path, now: float) -> None:
 
 def work_so_far(workspace: Workspace, session: str) -> Event:
     """The work tree and the session's own commits. A shell can write files with no edit hook."""
-    if not (workspace.root / ".git").exists():
+    if not is_root(workspace.root):
         return Event(frozenset({"stop"}))
     git, kept = workspace.git, load(workspace.root, session_file(session))
     since = _before_own_commits(git, kept.get("head"))
