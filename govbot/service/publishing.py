@@ -21,7 +21,9 @@ from govbot.core.layout import RECEIPTS_FOLDER, STATE_FOLDER
 from govbot.core.reports.context import Context
 from govbot.core.reports.read import read_report
 from govbot.core.reports.receipts import as_receipt
+from govbot.core.reports.sharing import shareable
 from govbot.git import remote
+from govbot.git.changes import listed_files
 from govbot.git.commits import commit_tree, write_tree
 from govbot.git.repository import Git, GitError
 from govbot.model.errors import BadInput, Problem, Unreadable
@@ -104,14 +106,14 @@ def _send(project: Project, git: Git, done: Published) -> None:
     if not (tip and state.commit and git.is_ancestor(state.commit, tip)):
         state = _State()
     by_day: defaultdict[str, set[bytes]] = defaultdict(set)
-    tables = {}
+    tables, tracked = {}, set(listed_files(git, untracked_too=False))
     for report in file_reports(find_reports(project.local_receipts(), inside=project.root)):
         if isinstance(report, Report) and state.stamps.get(Path(report.name).name) == report.stamp:
             continue
         before = len(done.problems)
         items = _items(report, project, None, True, done.problems)
         for run in (item for item in items if isinstance(item, Run)):
-            by_day[f"{day_of(run.at):%Y/%m/%d}"].add(_line(run))
+            by_day[f"{day_of(run.at):%Y/%m/%d}"].add(_line(shareable(run, tracked)))
         if table := _table(items):
             tables[f"counts/{_name(table)}.csv"] = table
         if isinstance(report, Report) and len(done.problems) == before:

@@ -43,6 +43,8 @@ def test_the_status_is_rebuilt_from_git_by_one_run(clone, database):
 
 def test_a_linters_report_is_published_without_its_snippets_or_messages(clone):
     laptop = clone("laptop")
+    laptop.write("a.py", "")
+    laptop.commit()
     region = {"startLine": 3, "snippet": {"text": "print('hunter2')"}}
     place = {"physicalLocation": {"artifactLocation": {"uri": "a.py"}, "region": region}}
     result = {"ruleId": "T201", "message": {"text": "hunter2"}, "locations": [place]}
@@ -130,3 +132,27 @@ def test_replays_reach_the_bot_but_the_first_commit_is_no_firing(hub):
     hub.run()
     status = hub.bot.status("--all")
     assert (status["quiet_replayed"], status["last_fired"]) == (1, None)
+
+
+@pytest.mark.parametrize(
+    ("detail", "sent"),
+    [
+        ("a.py:3: key = 'SECRET'", "a.py:3"),
+        ("a.py", "a.py"),
+        ("SECRET.txt:1", None),
+        ("SECRET", None),
+        ("exit 1: SECRET", None),
+        ("exit 1", "exit 1"),
+    ],
+)
+def test_only_a_tracked_place_or_a_code_of_govbot_s_leaves_the_machine(clone, detail, sent):
+    laptop = clone("laptop")
+    laptop.write("a.py", "")
+    laptop.commit()
+    laptop.write("SECRET.txt", "")
+    reasons = [{"rule": SLUG, "result": "fail", "detail": detail}]
+    run = receipt(TODAY, reasons=reasons, input_identity="prompt: SECRET", contract_version="SECRET")
+    laptop.write(".govbot/receipts/a.jsonl", json_lines([run]))
+    published = laptop.git("show", laptop.govbot("publish", "--json").json["commit"])
+    assert "SECRET" not in published
+    assert json.loads(published.rpartition("\n+")[2])["reasons"][0].get("detail") == sent
