@@ -99,7 +99,7 @@ def _draft(passage: Passage, origin: Origin, taken: set[str], settings: Settings
         "created_at": str(created) if created < today else None,
         "expires_at": str(today + timedelta(settings.lifecycle.term_days)) if created < today else None,
     }
-    check = _check(words, passage.section, applies_to)
+    check = JUDGEMENT if origin.source.scope.on_request else _check(words, passage.section, applies_to)
     fields = {"severity": "warn", **check, **{name: value for name, value in optional.items() if value}}
     # Any lead-in but a ban would give every item of its list the same name.
     named_by = words if category_of(f"{passage.lead_in} x") == "forbidden" else passage.words

@@ -7,16 +7,12 @@ from collections.abc import Sequence
 
 from govbot.core.adoption.drafts import line_ending
 from govbot.core.adoption.passages import Passage, find_instructions
+from govbot.core.instructions.scope import FRONT_MATTER, scope_of
 from govbot.core.rulefile.outline import split_lines
 from govbot.core.text import decode
 
 POINTER = "Before you start, read and follow every rule in"
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?:[\w-]+:.*\n(?:[ \t-].*\n|\n)*?)*?---[ \t]*(?:\n|\Z)")
-_GLOBS = re.compile(r"(?m)^(?:globs|applyTo|paths):(.*(?:\n[ \t]*- .*)*)")
-_GLOB = re.compile(r"(?:\{[^}]*\}|[^\s,\"'\[\]])+")
-_EVERYTHING = {"*", "**", "**/*"}
-_AGENT_FOLDERS = re.compile(r"(?:^|/)\.(?:cursor|github|claude|gemini|windsurf)(?:/.*)?$")
 _RELATIVE_LINK = re.compile(r"(?s:`+.*?`+)|(?<=\]\()(?![\w+.-]+:|[/<])([^)\s]+)")
 
 
@@ -26,34 +22,14 @@ class Source:
         self.data = data
         self._lines = split_lines(decode(data))
         bare = [line.rstrip("\r\n") for line in self._lines]
-        front_matter = _FRONT_MATTER.match("\n".join(bare))
+        front_matter = FRONT_MATTER.match("\n".join(bare))
         self._front_matter = front_matter[0] if front_matter else ""
         self._body = len(split_lines(self._front_matter))
         hidden = (number < self._body or line.startswith(POINTER) for number, line in enumerate(bare))
         shown = ["" if hide else line for hide, line in zip(hidden, bare, strict=True)]
         self._found = find_instructions(shown, every_bullet)
-        self.passages = [passage._replace(section=self._section(passage)) for passage in self._found.passages]
-
-    def _section(self, passage: Passage) -> str:
-        """Cursor loads some files only when their description fits the task."""
-        described = re.search(r"(?m)^description: *(\S.*)", self._front_matter)
-        if described and re.search(r"(?m)^alwaysApply: *false", self._front_matter) and not self.applies_to:
-            return f"When relevant: {described[1].strip()} / {passage.section}".removesuffix(" / ")
-        return passage.section
-
-    @property
-    def applies_to(self) -> tuple[str, ...]:
-        """The globs in its front matter, or the folder that a nested file speaks for. Empty is everywhere."""
-        listed = (
-            None
-            if re.search(r"(?m)^alwaysApply: *true", self._front_matter)
-            else _GLOBS.search(self._front_matter)
-        )
-        globs = [glob for glob in _GLOB.findall(listed[1]) if glob != "-"] if listed else []
-        folder = _AGENT_FOLDERS.sub("", posixpath.dirname(self.path))
-        if globs and not _EVERYTHING.intersection(globs):
-            return tuple(posixpath.join(folder, one) for glob in globs for one in _without_braces(glob))
-        return (f"{folder}/**",) if folder else ()
+        self.passages, self.scope = self._found.passages, scope_of(path, self._front_matter)
+        self.applies_to = self.scope.paths
 
     def words_of(self, passage: Passage, rule_file: str) -> str:
         """Its words behind their lead-in, with links that still lead to the same place."""
@@ -108,12 +84,3 @@ def pointer(path: str, rule_file: str) -> str:
 
 def _relative(target: str, seen_from: str) -> str:
     return posixpath.relpath(f"/{target}", f"/{posixpath.dirname(seen_from)}")
-
-
-def _without_braces(glob: str) -> list[str]:
-    """Cursor's `*.{ts,tsx}` means nothing in a .gitignore."""
-    braces = re.search(r"\{([^{}]*)\}", glob)
-    if not braces:
-        return [glob]
-    options = (glob[: braces.start()] + one.strip() + glob[braces.end() :] for one in braces[1].split(","))
-    return [one for option in options for one in _without_braces(option)]
