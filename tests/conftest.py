@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 gc.set_threshold(200_000, 5, 5)  # as the command does
 
 
-_ALSO_ON_REAL_SERVERS = ("test_opening.py", "test_serve.py", "test_database.py")
+_ALSO_ON_REAL_SERVERS = ("test_opening.py", "test_serve.py", "test_database.py", "test_trial.py")
 
 
 @pytest.hookimpl(tryfirst=True)

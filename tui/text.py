@@ -15,9 +15,10 @@ from govbot.tui.themes import BAD, FAINT, GOOD, LABEL, MUTED, NOTABLE, WARNING
 ACTION_COLOURS = {"restore": NOTABLE, "delete": BAD, "lower": WARNING, "keep": GOOD}
 FLAG_COLOURS = {
     **dict.fromkeys(("relapsed", "expired", "broken", "unobserved"), BAD),
-    **dict.fromkeys(("expiring", "noisy", "unowned"), WARNING),
+    **dict.fromkeys(("expiring", "noisy", "unowned", "reworded"), WARNING),
     "silent": LABEL,
-    "unmeasured": MUTED,
+    "withheld": NOTABLE,
+    **dict.fromkeys(("unmeasured", "partial"), MUTED),
 }
 _WEEK_COLOURS = {CLEAN: GOOD, ERRORED: WARNING, NO_DATA: MUTED}
 

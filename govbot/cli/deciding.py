@@ -1,8 +1,7 @@
 """What `keep`, `lower`, `delete` and `restore` share."""
 
-import os
-import shlex
 from datetime import date
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -28,9 +27,9 @@ def decide(
     dry_run: bool,
     as_pull: bool,
     as_json: bool,
-    to: Severity = "info",
+    to: Severity | None = "info",
 ) -> None:
-    from govbot.service.deciding import MESSAGE_FILE, draft_decisions, write_draft
+    from govbot.service.deciding import commit_command, draft_decisions, write_draft
     from govbot.service.stores import open_store
 
     project, sent = Project(), None
@@ -52,5 +51,4 @@ def decide(
     if sent:
         say(f"\nSent as {sent}")
     elif not dry_run and project.git:
-        paths = [os.path.relpath(project.root / path) for path in (MESSAGE_FILE, *draft.edits)]
-        say(f"\nCommit it with its record:\n  git commit -F {shlex.join(paths)}")
+        say(f"\nCommit it with its record:\n  {commit_command(project, draft.edits, Path.cwd())}")

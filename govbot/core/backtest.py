@@ -1,8 +1,9 @@
 """What today's rules would have made of past commits."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date, timedelta
+from datetime import date
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -10,9 +11,9 @@ from msgspec import Struct
 from govbot.core.dates import day_of
 from govbot.model.checking import Prepared
 from govbot.model.evidence import Checklist, Result, Run
-from govbot.model.status import Standing
+from govbot.model.history import Life
 
-RUN_PREFIX = "backtest:"
+SAVED, REPLAYED = "backtest:", "replay:"  # how the runs of a person's backtest, and of a cycle, are named
 _EXAMPLES = 3
 
 
@@ -22,14 +23,6 @@ class Replayed(NamedTuple):
     title: str
     results: tuple[Result, ...]  # one for each rule, passes too
     is_first: bool  # of the repository, so it only brings in what was there
-
-
-class Window(NamedTuple):
-    """The days for which a rule's replays are saved, and the digest of the check that made them."""
-
-    since: date
-    before: date
-    definition: str
 
 
 class Example(Struct, frozen=True):
@@ -81,36 +74,31 @@ def _summary(rule: Prepared, number: int, commits: Sequence[Replayed]) -> Summar
         in_scope=sum(result.verdict in ("pass", "fail") for result in results),
         hit=len(hits),
         violations=sum(result.violations for result in results),
-        errors=sum(result.verdict == "error" for result in results),
+        errors=sum(result.verdict in ("error", "not_evaluated") for result in results),
         longest_silence_days=max((later - earlier).days for earlier, later in pairwise(marks)),
         too_strict=len(hits) * 10 > len(commits),
         examples=[Example(c.sha, day_of(c.at), c.title, r.detail) for c, r in reversed(hits[-_EXAMPLES:])],
     )
 
 
-def window_of(standing: Standing, today: date) -> Window:
-    since, before = standing.status.created_at or today, standing.evidence.first_live or today + timedelta(1)
-    return Window(since, before, standing.life.definitions[-1].digest)
-
-
-def is_missed(summary: Summary, standing: Standing) -> bool:
-    """Whether history has a hit from the time of live runs, in what they show as a quiet period."""
-    live, quiet = standing.evidence.first_live, standing.status.quiet_since or date.min
-    return bool(live and summary.examples and summary.examples[0].day >= max(live, quiet))
-
-
-def runs_to_save(
-    commits: Iterable[Replayed], windows: Mapping[str, Window], repo: str, version: str
+def as_runs(
+    commits: Iterable[Replayed], lives: Mapping[str, Life], repo: str, prefix: str, version: str
 ) -> list[Run]:
+    """A run for each commit, with the rules that existed by then."""
     runs = []
     for commit in (one for one in commits if not one.is_first):
         day = day_of(commit.at)
-        within = (r for r in commit.results if windows[r.rule].since <= day < windows[r.rule].before)
-        if results := sorted((r for r in within if r.verdict != "error"), key=lambda result: result.rule):
+        if results := [result for result in commit.results if written_on(lives[result.rule]) <= day]:
+            results.sort(key=attrgetter("rule"))
             slugs = tuple(result.rule for result in results)
-            checklist = Checklist(slugs, "replayed", "", tuple((s, windows[s].definition) for s in slugs))
+            digests = tuple((slug, lives[slug].definitions[-1].digest) for slug in slugs)
             kept = tuple(result for result in results if result.verdict != "pass")
+            checklist = Checklist(slugs, "replayed", "", digests)
             runs.append(
-                Run(repo, RUN_PREFIX + commit.sha, commit.at, checklist, kept, version, f"git:{commit.sha}")
+                Run(repo, prefix + commit.sha, commit.at, checklist, kept, version, f"git:{commit.sha}")
             )
     return runs
+
+
+def written_on(life: Life) -> date:
+    return life.rule.created_at or life.born or life.definitions[0].day

@@ -18,7 +18,7 @@ from govbot.model.history import (
     PastDecision,
     ValueChange,
 )
-from govbot.model.rule import SEVERITIES, Rule, RuleSet
+from govbot.model.rule import Rule, RuleSet, is_below
 
 _UNDOES = re.compile(r"\b(revert|undo|roll ?back|bring back|reinstate)", re.IGNORECASE)
 _DAY = timedelta(1)
@@ -38,6 +38,11 @@ def advance(history: History, before: RuleSet, after: RuleSet, commit: Commit) -
             life = history.lives[rule.slug] = _arrival(history, rule, gone, commit)
         if life.rule is not rule and life.rule != rule and rule.slug not in after.faulty:
             _change(life, rule, history.steps, commit, records.get(rule.slug))
+        if rule.stated_in:
+            history.first_stated = history.first_stated or commit.sha
+            if life.quotes[-1:] != [quote := after.templates.get(rule.slug, rule.description)]:
+                life.quotes.append(quote)
+                life.quoted = commit.day
         if rule.aliases:
             _inherit(history, life)
         if has_new_aliases:
@@ -50,7 +55,8 @@ def advance(history: History, before: RuleSet, after: RuleSet, commit: Commit) -
 def _arrival(history: History, rule: Rule, gone: dict[str, Life], commit: Commit) -> Life:
     for old in reversed(history.deleted):
         if old.rule.slug == rule.slug:
-            if _same_rule(old.rule, rule) and _UNDOES.search(commit.message):
+            is_as_old = rule.created_at and rule.created_at == (old.rule.created_at or old.born)
+            if is_as_old or (_same_rule(old.rule, rule) and _UNDOES.search(commit.message)):
                 return _revive(history, old, commit.day)
             break
     since = _release(history, rule.slug, commit.day)
@@ -133,36 +139,50 @@ def _change(life: Life, rule: Rule, step: int, commit: Commit, record: Decision 
         life.definitions.append(Definition(step, commit.day, digest, by_policy))
     if rule.severity != old.severity:
         life.severities.append((commit.day, rule.severity))
+    if is_below(rule.severity, old.severity) or (rule.lowered_from and not old.lowered_from):
+        life.lowered_at = commit.at
     if _review(rule) == _review(old):
         return
     last = next((past for past in reversed(life.decisions) if not past.reverted), None)
     if last and _review(rule) == _review(last.before):
         last.reverted = commit.day
     elif rule.reviewed_at and _review(rule)[:2] != _review(old)[:2]:
-        life.decisions.append(_landed(_decision(old, rule, rule.reviewed_at, commit, record), commit, old))
+        action = _action(old, rule, life, commit, record)
+        decision = _decision(old, rule, action, rule.reviewed_at, commit, record)
+        life.decisions.append(_landed(decision, commit, old))
 
 
 def _review(rule: Rule) -> tuple[object, ...]:
     return rule.reviewed_at, rule.review_reason, rule.severity
 
 
-def _decision(old: Rule, rule: Rule, day: date, commit: Commit, record: Decision | None) -> Decision:
-    """What the edit did. The record adds who chose it and on what evidence, where the two agree."""
-    drop = SEVERITIES.index(rule.severity) - SEVERITIES.index(old.severity)
-    action: Action = "lower" if drop > 0 else "restore" if drop < 0 else "keep"
+def _action(old: Rule, rule: Rule, life: Life, commit: Commit, record: Decision | None) -> Action:
+    """What the edit did. Where it moved only the rule's words, the entry may not show that."""
+    if rule.severity != old.severity:
+        return "lower" if is_below(rule.severity, old.severity) else "restore"
+    if any(past.decision.action == "delete" and past.reverted == commit.day for past in life.decisions[-1:]):
+        return "restore"
+    if rule.lowered_from and not old.lowered_from:
+        return "lower"
+    return record.action if record and rule.stated_in and record.action != "delete" else "keep"
+
+
+def _decision(
+    old: Rule, rule: Rule, action: Action, day: date, commit: Commit, record: Decision | None
+) -> Decision:
+    """The commit's record, which adds who chose it and on what evidence, if it agrees with the edit."""
     reason = rule.review_reason or ""
     if record and (record.action, record.day, record.reason) == (action, day, reason):
         return record
-    own_reason = bool(reason) and not reason.startswith(FROM_EVIDENCE)
     return Decision(
         slug=rule.slug,
         action=action,
         day=day,
         reason=reason,
         by=commit.author,
-        own_reason=own_reason,
+        own_reason=bool(reason) and not reason.startswith(FROM_EVIDENCE),
         evidence=record.evidence if record else "",
-        severity=rule.severity if drop else None,
+        severity=rule.severity if rule.severity != old.severity else None,
     )
 
 

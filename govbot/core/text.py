@@ -1,5 +1,6 @@
 """Small pieces of wording, and keeping users' text as text."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterable
@@ -42,3 +43,15 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches  # only ever needed on the way to an error
 
     return "".join(f"Did you mean {match}?" for match in get_close_matches(word, list(known), n=1))
+
+
+def line_ending(text: str) -> str:
+    found = re.search(r"\r\n|\r|\n", text)
+    return found[0] if found else "\n"
+
+
+def encode_like(data: bytes, text: str) -> bytes:
+    """The text in the encoding, and with the byte order mark, that `data` has."""
+    if data.startswith(codecs.BOM_UTF16_BE):
+        return codecs.BOM_UTF16_BE + text.encode("utf-16-be")
+    return text.encode(json.detect_encoding(data))

@@ -47,7 +47,7 @@ def snapshots(
             sha, seconds, *parents = about.split()
             if len(parents) > 1:  # decisions and reverts are recorded in the commits it merges
                 message += git.text("log", "--format=%n%B", f"{parents[0]}..{sha}", "--", *paths)
-            yield Commit(sha, min(day_of(int(seconds)), today), author, message), files
+            yield Commit(sha, min(day_of(int(seconds)), today), author, message, int(seconds)), files
 
 
 def _entries(log: bytes) -> Iterator[tuple[list[str], dict[str, str | None]]]:
@@ -101,3 +101,12 @@ def commit_time(git: Git, path: str, commit: str = "HEAD") -> datetime | None:
             raise Unreadable("this clone is shallow, so the report's time is unknown", "Pass --at.")
         return commit_time(git, path, commit)
     return datetime.fromtimestamp(int(found[0]), UTC) if found else None
+
+
+def changed_blobs(
+    git: Git, pathspecs: Sequence[str], since: str | None, commit: str, today: date
+) -> list[tuple[str, date, dict[str, str | None]]]:
+    """Each commit that changed these files, its day, and their new blobs. A link counts as no file."""
+    log = git.output(*_RAW_LOG, *_CHANGES, f"{since}..{commit}" if since else commit, "--", *pathspecs)
+    entries = ((about[0].split(), changes) for about, changes in _entries(log))
+    return [(sha, min(day_of(int(seconds)), today), changes) for (sha, seconds, *_), changes in entries]

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -69,7 +69,12 @@ class Git:
         pipe = subprocess.PIPE
         command = [*_GIT, *arguments]
         with subprocess.Popen(
-            command, cwd=self.folder, stdin=pipe, stdout=pipe, env=self._environment()
+            command,
+            cwd=self.folder,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=subprocess.DEVNULL,
+            env=self._environment(),
         ) as git:
             yield git
 
@@ -106,10 +111,15 @@ class Git:
         with self.blobs(blob for _, blob in entries.values()) as read:
             return {path: within_limit(path, read(blob)) for path, (_, blob) in entries.items()}
 
+    def blob(self, blob: str) -> bytes:
+        with self.blobs([blob]) as read:
+            return read(blob)
+
     @contextmanager
     def blobs(self, needed: Iterable[str]) -> Iterator[Callable[[str], bytes]]:
         """A reader of blobs by id. Past the size limit it gives only enough to show that."""
-        self._fetch_missing(set(needed))
+        if len(needed := set(needed)) > 1 and self.is_partial():
+            self._fetch_missing(needed)
         with self.stream("cat-file", "--batch") as git:
             requests, answers = git.stdin, git.stdout
             assert requests and answers
@@ -128,24 +138,26 @@ class Git:
 
             yield read
 
-    def _fetch_missing(self, blobs: set[str]) -> None:
-        """A partial clone would otherwise fetch them one at a time."""
-        if len(blobs) > 1 and self.answer("config", "--get", "remote.origin.promisor") == "true":
-            present = self.text(
-                "cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)"
-            )
-            if missing := blobs.difference(present.split()):
-                fetch = (
-                    "fetch",
-                    "--no-tags",
-                    "--no-write-fetch-head",
-                    "--filter=blob:none",
-                    "--stdin",
-                    "origin",
-                )
-                self.output(
-                    "-c", "fetch.negotiationAlgorithm=noop", *fetch, stdin="\n".join(missing).encode()
-                )
+    def is_partial(self) -> bool:
+        return self.answer("config", "--get", "remote.origin.promisor") == "true"
+
+    def obtain(self, blobs: Collection[str]) -> set[str]:
+        """Fetch these together where a partial clone lacks them, and give those that cannot be had."""
+        if blobs and self.is_partial():
+            return self._fetch_missing(set(blobs))
+        answers = self.text("cat-file", "--batch-check", stdin="\n".join(blobs).encode()) if blobs else ""
+        return {line.split()[0] for line in answers.splitlines() if line.endswith(" missing")}
+
+    def _fetch_missing(self, blobs: set[str]) -> set[str]:
+        # Asking about each one would make git fetch them one at a time.
+        present = self.text("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+        missing = blobs.difference(present.split())
+        fetch = ("fetch", "--no-tags", "--no-write-fetch-head", "--filter=blob:none", "--stdin", "origin")
+        wanted = "\n".join(missing).encode()
+        failed = (
+            missing and self.call("-c", "fetch.negotiationAlgorithm=noop", *fetch, stdin=wanted).returncode
+        )
+        return missing if failed else set()
 
     def unchanged_files(self) -> set[str]:
         """The tracked files that are as `HEAD` has them."""

@@ -99,6 +99,7 @@ class Prepared(NamedTuple):
     patterns: dict[str, Pattern]
     occasions: frozenset[Occasion]
     fault: str = ""
+    is_stated: bool = False  # in an instruction file, so that agents need not read the rule file
 
 
 class Rulebook(NamedTuple):
@@ -112,6 +113,7 @@ class Rulebook(NamedTuple):
     policies: dict[str, str]  # each one's path, by name
     generated: Pattern  # the files that govbot's own reviews write
     governing: Pattern  # those, with policies, check code, signers and settings
+    instructions: Pattern  # the files that agents read
     limits: dict[str, float]
     faults: tuple[str, ...]
 

@@ -94,6 +94,11 @@ class Evidence(Struct, gc=False):
     first_live: date | None = None
     selftest: bool | None = None  # whether its latest self-test passed
     tools_seen: dict[str, date] = {}  # each tool's last healthy run, if the rule names several
+    last_fired_at: int = 0  # seconds since the epoch
+    last_unread: date | None = None  # the day of a commit that could not be replayed
+    current: list[Day] | None = (
+        None  # the days that speak for today's check, if replays reach past its change
+    )
 
 
 class Violation(Struct, frozen=True):

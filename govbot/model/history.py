@@ -25,7 +25,7 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     proposed: Action | None = None  # what the evidence called for on that day
     silent: bool = False
     relapsed: bool = False
-    severity: Severity | None = None  # after a lower or a restore
+    severity: Severity | None = None  # after a lower or a restore; None if only the words move
     comment: int = 0  # the comment that chose it
     last_review: date | None = None  # the rule's `reviewed_at` before this decision
 
@@ -64,6 +64,16 @@ class Life(Struct, kw_only=True, omit_defaults=True):
     severities: list[tuple[date, Severity]]
     decisions: list[PastDecision] = []
     deleted: date | None = None
+    quotes: list[str] = []  # each description that it has had with `stated_in`, the latest last
+    quoted: date | None = None  # when it was last given one
+    lowered_at: int = 0  # the time of the commit that last lowered it, in seconds since the epoch
+
+    def definition_on(self, day: date) -> Definition:
+        return next((one for one in reversed(self.definitions) if one.day <= day), self.definitions[0])
+
+    def last_change(self, as_of: date) -> date | None:
+        """The day on which its check last changed."""
+        return max((one.day for one in self.definitions[1:] if one.day <= as_of), default=None)
 
 
 class ValueChange(Struct, frozen=True, kw_only=True):
@@ -84,6 +94,7 @@ class Commit(Struct, frozen=True):
     day: date
     author: str
     message: str
+    at: int = 0  # seconds since the epoch
 
 
 class History(Struct, kw_only=True):
@@ -92,4 +103,10 @@ class History(Struct, kw_only=True):
     deleted: list[Life] = []
     versions: dict[str, int] = {}  # each contract version, and a step at which it held
     values: list[ValueChange] = []
+    first_stated: str = ""  # the first commit in which a rule has `stated_in`
     cut_off: bool = False  # a shallow clone hides what came before
+
+    @property
+    def stated_in(self) -> set[str]:
+        """Every file that a rule names, deleted rules too."""
+        return {path for life in (*self.lives.values(), *self.deleted) for path in life.rule.stated_in}

@@ -2,11 +2,12 @@
 
 from datetime import date
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from govbot.model.history import History
 from govbot.model.rule import RuleSet
 from govbot.model.settings import Settings
+from govbot.model.statement import Statements
 
 
 class Ledger(Struct, kw_only=True):
@@ -15,5 +16,6 @@ class Ledger(Struct, kw_only=True):
     history: History
     commit: str | None = None
     digest: str = ""  # of the rule and policy files
-    owners: dict[str, str] = {}  # by rule file, for rules that name no owner
+    statements: Statements = field(default_factory=Statements)
+    owners: dict[str, str] = {}  # by rule file or instruction file, for rules that name no owner
     first_seen: dict[str, date] = {}  # for rules that are in no commit

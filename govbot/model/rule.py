@@ -9,9 +9,13 @@ from govbot.model.errors import Problem
 
 Severity = Literal["block", "warn", "info"]
 SEVERITIES: tuple[Severity, ...] = ("block", "warn", "info")
-CATEGORIES = ("startup", "forbidden", "definition_of_done", "uncertainty", "approval")
+CATEGORIES = ("startup", "forbidden", "definition_of_done", "uncertainty", "approval", "convention")
 
 Argument = str | tuple[str, ...]
+
+
+def is_below(severity: Severity, other: Severity) -> bool:
+    return SEVERITIES.index(severity) > SEVERITIES.index(other)
 
 
 class Pin(Struct, frozen=True):
@@ -28,6 +32,7 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     category: str | None
     severity: Severity
     check: str | None
+    stated_in: tuple[str, ...] = ()  # the instruction files whose words `description` quotes
     arguments: dict[str, Argument] = {}
     code: str = ""  # a digest of the files behind a check of the project's own
     notes: dict[str, str] = {}
@@ -35,6 +40,7 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reported_as: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     deterrent: bool = False
+    covers: Literal["whole", "part"] = "whole"  # how much of the instruction its check sees
     owner: str | None = None
     created_at: date | None = None
     expires_at: date | None = None
@@ -42,6 +48,10 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     review_reason: str | None = None
     lowered_from: Severity | None = None
     description: str = ""
+
+    @property
+    def has_check(self) -> bool:
+        return self.check not in (None, "judgement")
 
 
 class Policy(Struct, frozen=True, kw_only=True):
@@ -68,6 +78,8 @@ class RuleSet(Struct, frozen=True, kw_only=True):
     policies: dict[str, Policy] = {}
     problems: tuple[Problem, ...] = ()
     faulty: frozenset[str] = frozenset()
+    templates: dict[str, str] = {}  # by slug, each description that reads a pinned value, as it is written
+    offered: frozenset[str] = frozenset()  # a digest of each instruction that `adopt` once wrote an entry for
 
     @property
     def faults(self) -> list[Problem]:

@@ -19,7 +19,18 @@ class Lifecycle(Struct, frozen=True, kw_only=True):
     noisy_violations: Annotated[int, Meta(ge=1, description="Fewest violations of a noisy rule.")] = 10
     noisy_waived: Annotated[float, Meta(gt=0, le=1, description="Share of them that were waived.")] = 0.25
     rest_days: Annotated[int, Meta(ge=0, description="Days a review settles silence and noise.")] = 90
-    info_days: Annotated[int, Meta(ge=0, description="Days at info before deletion is proposed.")] = 60
+    info_days: Annotated[int, Meta(ge=0, description="Covered days of a trial at info.")] = 60
+    info_runs: Annotated[int, Meta(ge=1, description="Clean runs of a trial at info.")] = 60
+    restored_days: Annotated[int, Meta(ge=0, description="Days that a restored rule is not lowered.")] = 365
+    first_term_days: Annotated[int, Meta(ge=1, description="Shortest first term of an adopted rule.")] = 30
+    replay_days: Annotated[int, Meta(ge=0, le=36_500, description="How far back a cycle replays.")] = 365
+
+
+class InstructionSettings(Struct, frozen=True, kw_only=True):
+    include: Annotated[
+        tuple[str, ...], Meta(description="More files that agents read: globs, or `FILE#Heading`.")
+    ] = ()
+    ignore: Annotated[tuple[str, ...], Meta(description="What not to track: globs, or `FILE#Heading`.")] = ()
 
 
 class ReviewSettings(Struct, frozen=True, kw_only=True):
@@ -58,11 +69,12 @@ class Settings(Struct, frozen=True, kw_only=True):
     rule_file: Annotated[str, Meta(description="The rule file.")] = "docs/agent-rules.md"
     policy_folder: Annotated[str, Meta(description="The folder of pinned policies.")] = "policy"
     default_owner: Annotated[str, Meta(description="Owns the rules that nobody else does.")] = ""
-    categories: Annotated[tuple[str, ...], Meta(description="Categories beyond the built-in five.")] = ()
+    categories: Annotated[tuple[str, ...], Meta(description="Categories beyond the built-in six.")] = ()
     sources: Annotated[
         tuple[str, ...], Meta(description="Files, folders and globs of reports that each cycle ingests.")
     ] = ()
     lifecycle: Lifecycle = field(default_factory=Lifecycle)
+    instructions: InstructionSettings = field(default_factory=InstructionSettings)
     review: ReviewSettings = field(default_factory=ReviewSettings)
     prune: PruneSettings = field(default_factory=PruneSettings)
     artifacts: ArtifactSettings = field(default_factory=ArtifactSettings)

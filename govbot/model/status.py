@@ -1,16 +1,28 @@
 """Where a rule stands on a given day, and what govbot proposes."""
 
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from govbot.model.evidence import Evidence
 from govbot.model.history import Action, Life
 from govbot.model.rule import Rule, Severity
+from govbot.model.statement import Statement
 
 Flag = Literal[
-    "relapsed", "expired", "expiring", "silent", "noisy", "broken", "unobserved", "unmeasured", "unowned"
+    "relapsed",
+    "expired",
+    "expiring",
+    "silent",
+    "noisy",
+    "broken",
+    "unobserved",
+    "unmeasured",
+    "unowned",
+    "withheld",
+    "reworded",
+    "partial",
 ]
 
 
@@ -20,6 +32,8 @@ class Status(Struct, kw_only=True, gc=False):
     category: str | None
     severity: Severity | None  # None where only reports name the rule
     owner: str | None
+    stated_in: tuple[str, ...]
+    withheld_since: date | None
     created_at: date | None
     expires_at: date | None
     reviewed_at: date | None
@@ -41,6 +55,14 @@ class Status(Struct, kw_only=True, gc=False):
     reason: str
 
 
+class Trial(NamedTuple):
+    """A rule's time at info, and for one with `stated_in`, without its words."""
+
+    since: date
+    days: int  # covered and quiet
+    runs: int
+
+
 class Standing(Struct, gc=False):
     """A rule's status beside everything it was worked out from."""
 
@@ -48,6 +70,8 @@ class Standing(Struct, gc=False):
     life: Life
     evidence: Evidence
     status: Status
+    statement: Statement | None = None
+    trial: Trial | None = None
 
 
 class Totals(Struct, array_like=True):

@@ -11,6 +11,9 @@ from msgspec.structs import replace
 from govbot.core.audit.detect import Finding, find
 from govbot.core.audit.instructions import without_fields
 from govbot.core.audit.vocabulary import Lexicon, Vocabulary
+from govbot.core.instructions.document import MAX_BYTES
+from govbot.core.instructions.files import InstructionFile, find_files, read_file
+from govbot.core.instructions.scope import EVERYWHERE
 from govbot.core.layout import SETTINGS_FILE
 from govbot.core.text import decode, one_line
 from govbot.model.audit_settings import VOCABULARY_FILE, Dismissal
@@ -18,15 +21,6 @@ from govbot.model.errors import BadInput, Problem, Unreadable
 from govbot.service.project import Project
 from govbot.settings.file import read_settings, read_toml
 
-MAX_BYTES = 2**20
-USUAL_FILES = (
-    "AGENTS.md",
-    "CLAUDE.md",
-    "GEMINI.md",
-    ".cursorrules",
-    ".cursor/rules",
-    ".github/copilot-instructions.md",
-)
 _ENDINGS = (".md", ".mdc", ".txt", ".prompt")
 
 
@@ -41,14 +35,8 @@ class Audit(Struct):
 def audit(project: Project, given: Sequence[Path]) -> Audit:
     lexicon, settings, result = load_lexicon(project), project.settings, Audit()
     reasons = {dismissal.id: dismissal.reason for dismissal in settings.audit.dismissed}
-    for name, path in _files(project, given).items():
-        try:
-            text = _read(path)
-        except Unreadable as fault:
-            result.problems.append(fault.at(name))
-            continue
+    for name, text in _texts(project, given, result.problems):
         result.files.append(name)
-        text = without_fields(text) if project.layout.is_rule_file(name) else text
         for finding in find(name, text, lexicon, settings.policy_folder):
             if finding.id in reasons:
                 result.dismissed.append(replace(finding, dismissed=reasons[finding.id]))
@@ -87,16 +75,24 @@ def load_lexicon(project: Project) -> Lexicon:
     return Lexicon(read_toml(VOCABULARY_FILE, built_in, Vocabulary), read_toml(path, own or b"", Vocabulary))
 
 
-def _files(project: Project, given: Sequence[Path]) -> dict[str, Path]:
-    """By their names from the root. CLAUDE.md is often a link to AGENTS.md, and is then read once."""
-    usual = () if given else (*USUAL_FILES, *project.layout.rule_files(project.files()))
-    starts = given or [path for name in usual if _inside(path := project.root / name, project.root)]
-    paths = [path.resolve() for start in starts for path in _expand(start)]
-    if not paths:
+def _texts(project: Project, given: Sequence[Path], problems: list[Problem]) -> Iterator[tuple[str, str]]:
+    """Each file's name from the root, and its text with what instructs nobody left blank."""
+    if given:
+        named = dict.fromkeys(path.resolve() for start in given for path in _expand(start))
+        found = [_read(path, project.root) for path in named]
+    else:
+        own = project.files()
+        found = [*find_files(project.tree(), project.settings).values()]
+        found += (read_file(path, own[path]) for path in project.layout.rule_files(own))
+    if not found:
         raise BadInput("There is nothing to audit. Name the files, as in `govbot audit prompts/support.md`.")
-    return {
-        (p.relative_to(project.root) if p.is_relative_to(project.root) else p).as_posix(): p for p in paths
-    }
+    for file in (file for file in found if file.only != ()):
+        if file.fault:
+            problems.append(file.fault.at(file.path))
+        elif project.layout.is_rule_file(file.path):
+            yield file.path, without_fields(file.text)
+        else:
+            yield file.path, file.text if given else file.tracked_text
 
 
 def _expand(start: Path) -> Iterator[Path]:
@@ -114,14 +110,16 @@ def _inside(path: Path, folder: Path) -> bool:
     return path.exists() and path.resolve().is_relative_to(folder.resolve())
 
 
-def _read(path: Path) -> str:
+def _read(path: Path, root: Path) -> InstructionFile:
+    name = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+        with path.open("rb") as stream:
+            return read_file(name, stream.read(MAX_BYTES + 1))
     except OSError as error:
-        raise Unreadable(f"it cannot be read: {error.strerror}", "Check the path.") from None
-    if len(data) > MAX_BYTES:
-        raise Unreadable(f"it is over {MAX_BYTES // 2**20} MB", "Audit it in parts.")
-    if "\0" in (text := decode(data)):
-        raise Unreadable("it is not text", "Name a prompt or an instruction file.")
-    return text
+        return InstructionFile(
+            name,
+            b"",
+            {name},
+            EVERYWHERE,
+            fault=Unreadable(f"it cannot be read: {error.strerror}", "Check the path."),
+        )

@@ -11,6 +11,7 @@ from govbot.core.prune.quarters import quarter_start
 from govbot.core.text import plural
 from govbot.model.errors import BadInput, ForgeError, GovbotError, RateLimited, describe
 from govbot.model.review import Outcome
+from govbot.service.checking.own_evidence import gather_own, is_gathered
 from govbot.service.gathering import gather_remote, gather_work_tree, has_unread, note_unread
 from govbot.service.governed import Governed, NoRules
 from govbot.service.ingest import Ingested
@@ -75,6 +76,8 @@ def run_cycle(
             gather_work_tree(store, repo.project, cycled.gathered)
         sight = look(store, repo)
         gather_remote(store, repo, sight.tips, cycled.gathered)
+        if (tip := sight.tips.default) and not is_gathered(store, repo.name, tip):
+            gather_own(store, repo.name, repo.git, tip, repo.ledger(store, tip))
         cycled.outcome = _review_if_changed(store, repo, sight, today, prunes, may_open)
         refuse_unanswered(cycled.outcome)
     except NoRules as error:

@@ -1,15 +1,36 @@
 """A person's keep, lower, delete or restore, made in the work tree."""
 
 import getpass
-from collections.abc import Sequence
+import os
+import shlex
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 
-from govbot.core.decisions import Edits, apply_decisions, commit_message, decide, diff, read_records
-from govbot.core.layout import Files
+from govbot.core.decisions import (
+    Edits,
+    apply_decisions,
+    bring_back,
+    commit_message,
+    decide,
+    diff,
+    goes_beyond_evidence,
+    puts_words_back,
+    read_records,
+    takes_words_out,
+)
+from govbot.core.instructions.withholding import Editor
+from govbot.core.layout import Files, Layout
+from govbot.git.changes import listed_files
+from govbot.git.repository import Git
 from govbot.model.errors import BadInput
-from govbot.model.history import Action, Decision
+from govbot.model.history import WEAKENING, Action, Decision
+from govbot.model.ledger import Ledger
 from govbot.model.rule import RuleSet, Severity
+from govbot.model.settings import Settings
+from govbot.model.status import Standing
+from govbot.service.instructions import values_of
 from govbot.service.project import Project
 from govbot.service.standings import assess_work_tree
 from govbot.store.database import Store
@@ -31,6 +52,15 @@ class Draft:
         return diff(self.before, self.edits)
 
 
+def commit_command(project: Project, edited: Collection[str], folder: Path) -> str:
+    """What commits the decisions with their record, and nothing else of the work tree."""
+    tracked = set(listed_files(project.git, untracked_too=False)) if project.git else set()
+    spelled = {path: os.path.relpath(project.root / path, folder) for path in (MESSAGE_FILE, *edited)}
+    new = [spelled[path] for path in edited if path not in tracked and (project.root / path).exists()]
+    known = [name for path, name in spelled.items() if path in tracked or (project.root / path).exists()]
+    return f"git add {shlex.join(new)} && " * bool(new) + f"git commit -F {shlex.join(known)}"
+
+
 def refuse_faults(rules: RuleSet) -> None:
     if rules.faults:
         raise BadInput("\n".join([*map(str, rules.faults), "Nothing was changed."]))
@@ -43,12 +73,13 @@ def draft_decisions(
     action: Action,
     reason: str,
     day: date,
-    to: Severity = "info",
+    to: Severity | None = "info",
 ) -> Draft:
     files = dict(project.files_with_rules())
     assessment = assess_work_tree(store, project, day, files)
     refuse_faults(assessment.ledger.rules)
-    standings = {standing.rule.slug: standing for standing in map(assessment.find, slugs)}
+    found = (assessment.find(slug, deleted_too=action == "restore") for slug in slugs)
+    standings = {standing.rule.slug: standing for standing in found}
     person = (project.git.user() if project.git else "") or getpass.getuser()
     decisions = []
     for slug, standing in standings.items():
@@ -60,15 +91,58 @@ def draft_decisions(
         if (data := project.read(cases)) is not None:
             files[cases] = data
     cautions = [
-        f"The evidence does not call for this. {slug}: {standing.status.reason}"
-        for slug, standing in standings.items()
-        if action in ("lower", "delete") and standing.status.proposal not in (action, "delete")
+        caution for decision in decisions for caution in _cautions(decision, standings[decision.slug])
     ]
-    if action in ("lower", "delete"):
-        cautions += assessment.doubts
-    if action == "delete":
-        cautions.append("Nothing will measure a deleted rule, so a relapse will go unseen.")
-    return Draft(decisions, files, apply_decisions(files, decisions, project.settings), cautions)
+    cautions += assessment.doubts if action in WEAKENING else ()
+    before, edits = edits_for(decisions, standings, assessment.ledger, files, project.read, project.git)
+    return Draft(decisions, before, edits, list(dict.fromkeys(cautions)))
+
+
+def _cautions(decision: Decision, standing: Standing) -> Iterator[str]:
+    status, statement = standing.status, standing.statement
+    if goes_beyond_evidence(decision, status):
+        yield f"The evidence does not call for this. {decision.slug}: {status.reason}"
+    if decision.action == "delete":
+        yield "Nothing will measure a deleted rule, so a relapse will go unseen."
+    if statement and statement.generated and decision.action != "keep":
+        yield f"Run the tool that writes {', '.join(statement.generated)}, or agents will not see the change."
+
+
+def edits_for(
+    decisions: Sequence[Decision],
+    standings: Mapping[str, Standing],
+    ledger: Ledger,
+    files: Files,
+    read: Callable[[str], bytes | None],
+    git: Git | None,
+) -> tuple[Files, Edits]:
+    """The files before these decisions, and the edits to them. `read` gives an instruction file."""
+    settings, pairs = ledger.settings, [(decision, standings[decision.slug]) for decision in decisions]
+    returned: dict[str, bytes] = {}
+    for life in (standing.life for _, standing in pairs):
+        if life.deleted and git:
+            deletion = life.decisions[-1].commit
+            old = editable_files(git, f"{deletion}^" if deletion else "HEAD", settings)
+            returned |= bring_back({**files, **returned}, old, life, settings)
+    editor = Editor(ledger.statements, values_of(ledger), read, git.blob if git else lambda _: b"")
+    editor.withhold(standing.life for decision, standing in pairs if takes_words_out(decision, standing))
+    for decision, standing in pairs:
+        if puts_words_back(decision, standing):
+            editor.restore(standing.life)
+    entries = apply_decisions({**files, **returned}, decisions, settings)
+    return {**files, **editor.before}, {**editor.edits, **returned, **entries}
+
+
+def editable_files(git: Git, commit: str, settings: Settings) -> Files:
+    """The rule files, their cases and the lock, with all that compiling them takes."""
+    layout = Layout(settings)
+
+    def is_wanted(path: str) -> bool:
+        return (
+            layout.is_source(path) or path == layout.lock_file or path.startswith(f"{layout.cases_folder}/")
+        )
+
+    return git.files(commit, layout.folders, is_wanted)
 
 
 def write_draft(project: Project, draft: Draft) -> None:

@@ -1,12 +1,14 @@
 """A repository as the bot sees it: through git and its forge, never through its code."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from govbot.core.layout import Files, Layout
+from govbot.core.decisions import Edits
+from govbot.core.instructions.files import find_files
+from govbot.core.layout import Files
 from govbot.core.remotes import parse_remote
 from govbot.git import remote
 from govbot.git.commits import commit_tree, write_tree
@@ -14,7 +16,12 @@ from govbot.git.remote import Tips
 from govbot.git.repository import Git, GitError
 from govbot.model.access import ForgeAccess
 from govbot.model.errors import BadInput
+from govbot.model.history import Decision
+from govbot.model.ledger import Ledger
 from govbot.model.settings import Settings
+from govbot.model.status import Standing
+from govbot.service.checking.own_evidence import gather_own
+from govbot.service.deciding import editable_files, edits_for
 from govbot.service.ledgers import ledger_at
 from govbot.service.project import Project, settings_at
 from govbot.service.standings import Assessment, assess_ledger
@@ -57,26 +64,32 @@ class Governed:
         return committed or (self.project.settings if self.project else Settings())
 
     def files_at(self, commit: str, settings: Settings) -> Files:
-        """All that a decision may edit."""
-        layout = Layout(settings)
-        return self.git.files(
-            commit,
-            layout.folders,
-            lambda path: (
-                layout.is_source(path)
-                or path == layout.lock_file
-                or path.startswith(f"{layout.cases_folder}/")
-            ),
-        )
+        return editable_files(self.git, commit, settings)
+
+    def edits_at(
+        self,
+        commit: str,
+        decisions: Sequence[Decision],
+        standings: Mapping[str, Standing],
+        ledger: Ledger,
+        files: Files,
+    ) -> tuple[Files, Edits]:
+        def read(path: str) -> bytes | None:
+            return self.git.files(commit, [path], path.__eq__).get(path)
+
+        return edits_for(decisions, standings, ledger, files, read, self.git)
+
+    def ledger(self, store: Store, commit: str) -> Ledger:
+        settings = self.settings_at(commit)
+        self.files_at(commit, settings)  # this refuses a link or an outsize file, which history passes over
+        return ledger_at(store, self.name, self.git, commit, settings, "default branch")
 
     def assess(self, store: Store, tips: Tips, as_of: date) -> tuple[str, Assessment]:
         """The default branch's commit, and its rules."""
         if tips.default:
-            settings = self.settings_at(tips.default)
-            # This refuses a link or an outsize file, which history passes over.
-            self.files_at(tips.default, settings)
-            ledger = ledger_at(store, self.name, self.git, tips.default, settings, "default branch")
+            ledger = self.ledger(store, tips.default)
             if ledger.rules.rules or ledger.rules.problems or ledger.history.deleted:
+                gather_own(store, self.name, self.git, tips.default, ledger)
                 return tips.default, assess_ledger(store, self.name, ledger, as_of)
         if not self.dry_run or not self.project:
             name = self.settings_at(tips.default).rule_file
@@ -84,9 +97,15 @@ class Governed:
                 f"The default branch of {self.name} has no rules in {name}. Commit and push them first."
             )
         self._note("The default branch has no rules yet, so this preview uses the work tree's.")
-        head, files = self.git.commit_of("HEAD"), self.project.files_with_rules()
+        head, tree = self.git.commit_of("HEAD"), self.project.tree()
+        files = {path: file.data for path, file in find_files(tree, self.project.settings).items()}
+        files |= tree.read(
+            [path for path in tree.paths if path.startswith(f"{self.project.layout.cases_folder}/")]
+        )
+        files |= self.project.files_with_rules()
         draft = commit_tree(self.git, write_tree(self.git, head, files), head, "Preview", sign=False)
         ledger = ledger_at(store, self.name, self.git, draft, self.project.settings, "preview")
+        gather_own(store, self.name, self.git, head, ledger)
         return draft, Assessment(self.name, as_of, ledger, run_groups(store, self.name))
 
     def _fetch_origin(self) -> Tips:

@@ -19,6 +19,7 @@ from govbot.core.layout import (
 from govbot.core.remotes import parse_remote
 from govbot.git.discovery import find_root, upwards
 from govbot.git.repository import Git, within_limit
+from govbot.git.trees import WorkTree
 from govbot.model.errors import BadInput
 from govbot.model.settings import Settings
 from govbot.settings.file import read_settings
@@ -83,6 +84,9 @@ class Project:
                 "or set `rule_file` in govbot.toml. For a fleet, use `govbot status --all` or `tui --all`."
             )
         return files
+
+    def tree(self) -> WorkTree:
+        return WorkTree(self.root, self.git)
 
     def write(self, edits: Mapping[str, bytes | None]) -> None:
         """All the new content is on disk before any file is replaced, so none is left half-written."""

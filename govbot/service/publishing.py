@@ -113,7 +113,7 @@ def _send(project: Project, git: Git, done: Published) -> None:
         before = len(done.problems)
         items = _items(report, project, None, True, done.problems)
         for run in (item for item in items if isinstance(item, Run)):
-            by_day[f"{day_of(run.at):%Y/%m/%d}"].add(_line(shareable(run, tracked)))
+            by_day[f"{day_of(run.at):%Y/%m/%d}"].add(_line(shareable(run, tracked, project.root.as_posix())))
         if table := _table(items):
             tables[f"counts/{_name(table)}.csv"] = table
         if isinstance(report, Report) and len(done.problems) == before:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from govbot.core.decisions import apply_decisions, commit_message, decide
+from govbot.core.decisions import commit_message, decide
 from govbot.core.reviews.body import body
 from govbot.core.reviews.situation import Situation
 from govbot.model.history import Decision
@@ -22,27 +22,30 @@ def send_decisions(store: Store, project: Project, drafted: Sequence[Decision]) 
     base, assessment = repo.assess(store, tips, day)
     refuse_faults(assessment.ledger.rules)
     settings = assessment.ledger.settings
+    standings = {d.slug: assessment.find(d.slug, deleted_too=d.action == "restore") for d in drafted}
     # They were drafted on the work tree, and the default branch may differ from it.
     decisions = [
         decide(
-            assessment.find(d.slug),
+            standings[d.slug],
             d.action,
             day,
             d.reason if d.own_reason else "",
             d.by,
-            d.severity or "info",
+            d.severity,
         )
         for d in drafted
     ]
     title = commit_message(decisions).partition("\n")[0]
-    edits = apply_decisions(repo.files_at(base, settings), decisions, settings)
+    _, edits = repo.edits_at(base, decisions, standings, assessment.ledger, repo.files_at(base, settings))
     commit, seal = build(repo.git, base, edits, decisions, title)
     branch = f"govbot/decision/{day}-{seal[:8]}"
     if branch not in tips.branches:
         repo.move_branch(branch, commit, None)
     if not repo.forge:
         return f"the local branch {branch}"
-    now = Situation(assessment.standings, day, settings)
+    now = Situation(
+        assessment.standings, day, settings, deleted=[s for s in standings.values() if s.life.deleted]
+    )
     text = body(Review(branch=branch, owner=None, decisions=decisions), now)
     pull = repo.forge.open_pull(branch, default_branch, title, text)
     for owner in sorted({owner for d in decisions if (owner := now.rules[d.slug].status.owner)}):

@@ -8,8 +8,7 @@ from functools import cached_property
 from govbot.core.dates import day_of
 from govbot.core.layout import Files
 from govbot.core.lifecycle.assess import assess, assess_life
-from govbot.core.lifecycle.claims import Claims
-from govbot.core.lifecycle.tally import results_by_rule
+from govbot.core.lifecycle.claims import Claims, results_by_rule
 from govbot.core.text import did_you_mean, slugify
 from govbot.model.errors import BadInput, Problem
 from govbot.model.evidence import RunGroup, Violation
@@ -65,7 +64,7 @@ class Assessment:
             if life.rule.slug == slug and life.deleted:
                 if not deleted_too:
                     raise BadInput(
-                        f"{slug} was deleted on {life.deleted}. Revert that commit to bring it back."
+                        f"{slug} was deleted on {life.deleted}. Run `govbot restore {slug}` to bring it back."
                     )
                 return assess_life(self.repo, self.ledger, life, self.groups, min(self.as_of, life.deleted))
         if slug in self.ledger.rules.faulty:

@@ -53,20 +53,25 @@ class RunWriter:
             self._commit([self._waiting], self._stamps)
             self._waiting, self._stamps = Batch(), {}
 
-    def _commit(self, batches: Iterable[Batch], stamps: dict[str, str]) -> None:
+    def write(self, connection: Connection, batches: Iterable[Batch]) -> int:
+        """Within the caller's transaction. Gives how many rows changed."""
         ids: dict[str, int] = {}
         changed = 0
+        for batch in batches:
+            named = {row[0] for rows in (batch.runs, batch.counts) for row in rows}
+            ids |= ensure_repositories(self._store, connection, named - ids.keys())
+            _execute(connection, self._checklist_insert(), list(batch.checklists.items()))
+            for upsert, rows in ((self._run_upsert, batch.runs), (self._count_upsert, batch.counts)):
+                changed += _execute(connection, upsert(), [(ids[row[0]],) + row[1:] for row in rows])  # noqa: RUF005
+        if changed:
+            touch = update(Repository).where(col(Repository.id) == bindparam("number"))
+            touch = touch.values(revision=Repository.revision + 1, ingested_at=self._now)
+            connection.execute(touch, [{"number": number} for number in sorted(set(ids.values()))])
+        return changed
+
+    def _commit(self, batches: Iterable[Batch], stamps: dict[str, str]) -> None:
         with self._store.writing() as connection:
-            for batch in batches:
-                named = {row[0] for rows in (batch.runs, batch.counts) for row in rows}
-                ids |= ensure_repositories(self._store, connection, named - ids.keys())
-                _execute(connection, self._checklist_insert(), list(batch.checklists.items()))
-                for upsert, rows in ((self._run_upsert, batch.runs), (self._count_upsert, batch.counts)):
-                    changed += _execute(connection, upsert(), [(ids[row[0]],) + row[1:] for row in rows])  # noqa: RUF005
-            if changed:
-                touch = update(Repository).where(col(Repository.id) == bindparam("number"))
-                touch = touch.values(revision=Repository.revision + 1, ingested_at=self._now)
-                connection.execute(touch, [{"number": number} for number in sorted(set(ids.values()))])
+            changed = self.write(connection, batches)
             if stamps:
                 marks = [{"key": key, "stamp": stamp} for key, stamp in sorted(stamps.items())]
                 self._store.upsert(connection, table(Ingested), marks)

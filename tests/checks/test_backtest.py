@@ -58,10 +58,10 @@ def test_the_end_of_a_shallow_clone_is_not_a_change(history, tmp_path):
     assert (ran.json["commits"], ran.json["rules"][0]["hit"], "shallow" in ran.err) == (1, 0, True)
 
 
-def test_saving_keeps_to_the_days_before_live_runs_and_changes_nothing_twice(history):
+def test_saved_passes_count_on_days_with_no_live_run_and_saving_changes_nothing_twice(history):
     history.commit(ago(46))
     history.ingest([receipt(ago(10), SLUG)])
-    assert history.govbot("backtest", "--save", "--json").json["saved"] == 3
+    assert history.govbot("backtest", "--save", "--json").json["saved"] == 4
     status = history.status(slug=SLUG)
     assert [status[key] for key in ("violations_90d", "quiet_replayed", "quiet_runs")] == [1, 1, 2]
     assert "already has" in history.govbot("backtest", "--save").out
@@ -81,3 +81,46 @@ def test_saving_after_a_new_rule_adds_it_and_doubles_nothing(history):
 def test_a_repository_with_no_commit_has_nothing_to_replay(repo):
     repo.write(RULES, PRINTS)
     assert "Nothing was replayed" in repo.govbot("backtest", "--save").out
+
+
+def test_a_check_that_was_added_later_is_replayed_from_the_rule_s_creation(history):
+    rules = history.read()
+    history.commit_rules(block("judgement", created_at=ago(45)))
+    history.commit_rules(rules)
+    history.govbot("backtest", "--save")
+    status = history.status(slug=SLUG)
+    assert [status[key] for key in ("violations_90d", "runs_90d", "quiet_runs", "quiet_days")] == [
+        1,
+        4,
+        2,
+        30,
+    ]
+
+
+def test_a_replay_goes_with_its_definition(history):
+    history.govbot("backtest", "--save")
+    history.write(RULES, PRINTS.replace("pattern: print", "pattern: echo"))
+    assert history.status(slug=SLUG)["runs_90d"] == 0
+
+
+def test_with_nothing_to_save_it_says_why_in_a_line_or_two(history):
+    history.write(RULES, "".join(block("judgement", f"done/r{n}") for n in range(90)))
+    out = history.govbot("backtest", "--save").out
+    assert "no rule has a check on diffs" in out and len(out) < 200
+
+
+@pytest.mark.parametrize("is_partial", [False, True])
+def test_a_file_that_git_lacks_is_passed_over_and_is_no_pass(history, is_partial):
+    history.write("g.py", "only here")
+    history.write("h.md", "beside it")
+    history.commit(ago(5))
+    history.git("rm", "-q", "g.py")
+    history.commit(ago(4))
+    blob = history.git("rev-parse", "HEAD~:g.py")
+    (history.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    if is_partial:
+        history.git("remote", "add", "origin", history.root / "gone")
+        history.git("config", "remote.origin.promisor", "true")
+    [rule] = history.govbot("backtest", "--json").json["rules"]
+    assert (rule["in_scope"], rule["hit"], rule["errors"]) == (5, 2, 1)
+    assert "git lacks a file" in history.govbot("backtest").out

@@ -18,7 +18,8 @@ async def test_nothing_changes_until_it_is_confirmed_and_then_as_the_cli_would(s
         await user.sees("5 due")
         assert "git commit -F .govbot/DECISION_MSG" in user.text
     written = shop.read()
-    shop.write(RULES, before)
+    assert "jQuery" not in shop.read("web/AGENTS.md")
+    shop.git("checkout", ".")
     shop.govbot("lower", "forbidden/no-jquery", "--reason", "Gone")
     assert written == shop.read() != before
 
@@ -43,6 +44,25 @@ async def test_deleting_against_the_evidence_is_cautioned(shop):
         await user.press("w")
         await user.sees("Deleted on")
     assert "no-console-log" not in shop.read()
+
+
+async def test_words_are_taken_out_and_a_deleted_rule_is_brought_back(shop):
+    words = shop.read("web/AGENTS.md")
+    async with dashboard(shop.root, (120, 45)) as user:
+        await user.press("down", "down", "d", "down", "down", "enter")
+        assert "-- Do not add jQuery calls." in user.text
+        await user.press("w")
+        await user.sees("5 due")
+        assert "jQuery" not in shop.read("web/AGENTS.md")
+    shop.git("checkout", ".")
+    shop.govbot("delete", "forbidden/no-jquery")
+    shop.commit()
+    async with dashboard(shop.root, (120, 45)) as user:
+        await user.press("3")
+        await user.click("Deleted")
+        await user.press("enter", "d", "enter", "w")
+        await user.sees("Stated in web/AGENTS.md:7")
+    assert shop.read("web/AGENTS.md") == words
 
 
 async def test_a_file_that_changed_after_the_preview_is_not_overwritten(shop):

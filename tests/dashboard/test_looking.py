@@ -11,7 +11,7 @@ def slugs(user):
 
 async def test_it_opens_on_what_needs_its_owner_and_why(shop):
     async with dashboard(shop.root) as user:
-        assert "12 rules · 6 due · 3 silent · 1 unobserved · 1 broken" in user.text
+        assert "13 rules · 6 due · 4 silent · 1 unobserved · 1 broken" in user.text
         assert "data arrived just now" in user.text
         assert user.cursor.split()[1:3] == ["restore", "forbidden/no-console-log"]
         assert "so lowering it was a mistake" in user.text
@@ -34,7 +34,7 @@ async def test_searching_filtering_and_sorting(shop):
         await user.type("acme/payments")
         await user.press("enter")
         assert slugs(user) == ["approval/large-refunds"]
-        await user.click("3 silent")
+        await user.click("4 silent")
         assert "No rule matches" in user.text
         await user.press("escape", "s")
         await user.type("violations")
@@ -125,7 +125,7 @@ async def test_a_failure_is_a_message_and_clears_when_mended(shop):
     async with dashboard(shop.root) as user:
         shop.write("govbot.toml", "sorces = []\n")
         await user.sees("What is shown is out of date")
-        assert "12 rules" in user.text
+        assert "13 rules" in user.text
         shop.write("govbot.toml", settings)
         await user.press("r", "!")
         await user.sees("There are none.")

@@ -83,14 +83,16 @@ def test_a_replay_counts_only_for_the_definition_that_made_it(repo):
     assert repo.status()["last_observed"] is None
 
 
-def test_a_backtest_says_when_the_live_runs_missed_a_violation(repo):
+def test_a_replayed_hit_counts_though_the_live_runs_missed_it_and_once_if_they_did_not(repo):
     repo.commit_rules(rule(), day=ago(100))
     repo.ingest(passes())
     repo.write("a.py", "print(1)\n")
     repo.commit(ago(5))
-    assert f"Do not trust the silence of {SLUG}" in repo.govbot("backtest", "--save").err
+    assert repo.status()["proposal"] == "lower"
+    repo.govbot("backtest", "--save")
+    assert (repo.status()["proposal"], repo.status()["violations_90d"]) == (None, 1)
     repo.ingest([receipt(ago(5), fail=[SLUG])])
-    assert not repo.govbot("backtest", "--save").err
+    assert repo.status()["violations_90d"] == 1
 
 
 def test_runs_with_nothing_in_scope_do_not_hide_a_check_that_only_errors(repo):
@@ -129,7 +131,7 @@ def reporting(repo):
     """A quiet rule, and a report that is committed again after each run."""
     repo.write("govbot.toml", 'sources = ["reports"]\n')
     repo.write("reports/runs.jsonl", json_lines(passes()))
-    repo.commit_rules(rule(), day=ago(100))
+    repo.commit_rules(rule(pattern="echo"), day=ago(100))
 
     def report(days, passed):
         repo.write("reports/rule_report.json", json.dumps([{"slug": SLUG, "passed": passed}]))

@@ -66,7 +66,7 @@ def test_noise_takes_ten_violations_and_a_quarter_waived(repo, violations, waive
     assert ("noisy" in repo.status()["flags"]) == noisy
 
 
-@pytest.mark.parametrize(("fired", "relapsed"), [(None, False), (5, False), (4, True)])
+@pytest.mark.parametrize(("fired", "relapsed"), [(None, False), (6, False), (5, True)])
 def test_with_no_review_day_a_relapse_counts_from_the_lowering(repo, fired, relapsed):
     repo.commit_rules(rule(), day=ago(50))
     repo.commit_rules(rule(severity="info", lowered_from="warn"), day=ago(5))

@@ -40,7 +40,7 @@ def test_a_command_that_cannot_be_obeyed_changes_nothing_and_is_answered_once(wo
         ("/keep", "writer", "needs a reason"),
         ("/delete forbidden/no-prnt", "writer", "There is no rule"),
         ("/delete done/not-due", "writer", "not in this pull request"),
-        ("/restore", "writer", "no lowered_from"),
+        ("/restore", "writer", "nothing to restore"),
     ]
     for text, user, _ in refusals:
         world.comment(pull.number, text, user)

@@ -76,7 +76,7 @@ def test_keep_writes_in_the_style_the_rule_uses(repo):
     [
         (["keep", SLUG, "--reason", " "], "needs a reason"),
         (["lower", SLUG, "--to", "warn"], "cannot be lowered"),
-        (["restore", SLUG], "no lowered_from"),
+        (["restore", SLUG], "nothing to restore"),
         (["delete", SLUG, "done/absent"], "There is no rule"),
     ],
 )

@@ -7,17 +7,20 @@ import pytest
 from govbot.model.rule import CATEGORIES
 from govbot.model.settings import Settings
 from govbot.settings.file import read_settings
-from tests.support.repo import RULES, Repo, ago, govbot, rule
+from tests.support.repo import Repo, ago, govbot, rule
 
 
-def test_the_starter_rules_cover_each_category_and_work_here(repo):
+def test_the_starter_rules_are_stated_in_agents_md_and_work_here(repo):
     repo.write("Makefile", "test:\n\t@test ! -e broken\n")
     repo.write("go.mod", "module shop\n")
     repo.commit()
     assert "Next:" in repo.govbot("init", "--owner", "@acme/shop").out
     statuses = repo.statuses().values()
-    assert {(one["category"], one["owner"]) for one in statuses} == {(c, "@acme/shop") for c in CATEGORIES}
-    assert RULES in repo.read("AGENTS.md")
+    assert {(one["category"], one["owner"]) for one in statuses} == {
+        (c, "@acme/shop") for c in CATEGORIES[:5]
+    }
+    assert repo.read("AGENTS.md").count("\n") == 5 and "agent-rules" not in repo.read("AGENTS.md")
+    assert {(*one["stated_in"], one["withheld_since"]) for one in statuses} == {("AGENTS.md", None)}
     assert repo.govbot("lint").out.startswith("0 errors, 0 warnings")
     repo.commit()
 
@@ -36,7 +39,7 @@ def test_it_overwrites_nothing(repo):
     for path in ("govbot.toml", "AGENTS.md", ".github/workflows/govbot-check.yml"):
         repo.write(path, "# mine\n")
     repo.commit_rules(rule())
-    assert "govbot adopt" in repo.govbot("init", "--ci", "--publish").out
+    assert "default_owner" in repo.govbot("init", "--ci", "--publish", "--owner", "@new").err
     assert repo.git("status", "--porcelain") == "?? .github/workflows/govbot-cycle.yml"
     assert "govbot publish" in repo.read(".git/hooks/pre-push")
 
@@ -79,3 +82,10 @@ def test_the_quickstart_leads_to_a_review_with_evidence(repo, tmp_path):
     assert (status["last_fired"], status["proposal"]) == (str(ago(190)), "lower")
     assert "forbidden/no-edit-vendor" in printed["review"].out
     assert "replayed" in printed["review"].out
+
+
+def test_where_there_are_instructions_it_writes_only_the_settings(repo):
+    repo.write("web/CLAUDE.md", "Schreibe kurze Funktionen.\n")
+    repo.commit()
+    assert "govbot adopt" in repo.govbot("init").out
+    assert repo.git("status", "--porcelain") == "?? govbot.toml"

@@ -20,8 +20,11 @@ def test_flags_write_a_rule_that_works_and_keep_the_lock_fresh(repo):
         "paths=vendor/",
     )
     repo.govbot("new", WORDS, *flags)
-    added = f"## forbidden/vendor\n- severity: block\n- check: paths\n- paths: vendor/\n\n{WORDS}\n"
-    assert repo.read() == before + added
+    added = (
+        f"## forbidden/vendor\n- stated_in: AGENTS.md\n- severity: block\n- check: "
+        f"paths\n- paths: vendor/\n\n{WORDS}\n"
+    )
+    assert (repo.read(), repo.read("AGENTS.md")) == (before + added, f"- {WORDS}\n")
     repo.govbot("lock", "--check")
     repo.commit()
     repo.write("vendor/a.c", "")
@@ -82,3 +85,15 @@ def test_a_rule_that_would_not_work_is_refused(repo, flags, cause):
     repo.commit_rules(rule())
     assert cause in repo.govbot("new", WORDS, *flags, status=2).err
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_the_sentence_goes_in_the_file_named_with_real_values_and_its_cases_come_too(repo):
+    repo.write("policy/limits.toml", 'version = "1"\nowner = "@a"\nlines = 40\n')
+    repo.write("api/AGENTS.md", "## Never\n\n- guess\n")
+    repo.govbot("new", "Keep functions under ${limits.lines} lines.", "--in", "api/AGENTS.md")
+    repo.govbot("new", "Never edit `vendor/`.", "--in", "api/AGENTS.md")
+    added = "## Rules\n\n- Keep functions under 40 lines.\n- Never edit `vendor/`.\n"
+    assert repo.read("api/AGENTS.md") == f"## Never\n\n- guess\n\n{added}"
+    assert "${limits.lines}" in repo.read("docs/agent-rules.api.md")
+    assert "- paths: api/vendor/" in repo.read("docs/agent-rules.api.md")
+    assert repo.govbot("test", "--mutate", "--json").json["proven"] == ["forbidden/no-edit-vendor"]

@@ -33,14 +33,15 @@ class Option(NamedTuple):
     action: Action
     label: str
     effect: str
-    to: Severity = "info"
+    to: Severity | None = "info"
 
 
 _OPTIONS = [
     Option("keep", "Keep", "as it is, for another term"),
-    Option("lower", "Lower to info", "still measured, in case it relapses"),
+    Option("lower", "Lower to info", "words out, and still measured"),
     Option("lower", "Lower to warn", "reported, but no longer blocks", "warn"),
-    Option("restore", "Restore", "to its severity before lowering"),
+    Option("lower", "Withhold", "words out, at the same severity", None),
+    Option("restore", "Restore", "its words and its severity"),
     Option("delete", "Delete", "nothing will measure it afterwards"),
 ]
 

@@ -24,6 +24,9 @@ _FLAGS = {
     "unobserved": "No run has checked it lately, which is not silence",
     "broken": "Its check gives only errors, or failed its self-test",
     "unmeasured": "No check can judge it",
+    "withheld": "Its words are in no instruction file, so agents are not told it",
+    "reworded": "Its instruction changed; `govbot adopt --write` updates its entry",
+    "partial": "Its check sees only part of it, so silence proves nothing",
     "unowned": "No owner can be found",
 }
 

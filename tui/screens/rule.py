@@ -100,7 +100,6 @@ class RuleScreen(Page):
         self.dashboard.open_policies(self._repo, self._slug)
 
     def action_decide(self, action: Action | None = None) -> None:
-        if self._detail and self._detail.standing.life.deleted:
-            self.notify("This rule is deleted. Revert that change to bring it back.")
-        elif self._detail:
-            self.dashboard.decide([self._detail.standing.status], action)
+        if self._detail:
+            standing = self._detail.standing
+            self.dashboard.decide([standing.status], "restore" if standing.life.deleted else action)

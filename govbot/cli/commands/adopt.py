@@ -1,7 +1,8 @@
 """`govbot adopt`."""
 
+from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,10 +12,13 @@ from govbot.cli.starting import NO_OWNER, Owner
 from govbot.core.text import plural
 from govbot.service.project import Project, today
 
+if TYPE_CHECKING:
+    from govbot.core.adoption.adopt import Adoption
+
 
 def command(
     files: Annotated[
-        list[Path] | None, typer.Argument(help="Instruction files; else the usual ones.")
+        list[Path] | None, typer.Argument(help="Instruction files or folders; else all that agents load.")
     ] = None,
     write: Annotated[
         bool, typer.Option("--write", help="Make the changes, and do not just show them.")
@@ -26,9 +30,9 @@ def command(
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
-    """Turn the instructions in AGENTS.md, CLAUDE.md, Cursor's rules or Copilot's file into rules.
+    """Give each instruction that your agents read an entry in the rule file, and update the entries.
 
-    Example: `govbot adopt AGENTS.md --write`
+    It never changes an instruction file, and can be run again at any time. Example: `govbot adopt --write`
     """
     from govbot.service.starting.adopting import plan_adoption
 
@@ -37,41 +41,41 @@ def command(
     done = plan.adoption
     if write:
         project.write(done.edits)
+    for caution in (*(() if as_json else map(str, done.left)), *plan.cautions):
+        note(caution)
     if as_json:
-        rules = [rule._asdict() for rule in done.rules]
-        print_json(
-            {
-                "written": write,
-                "rules": rules,
-                "repeated": done.repeated,
-                "left": done.left,
-                "diff": plan.diff,
-            }
+        rules, updated = (
+            [r._asdict() for r in done.rules],
+            [{"slug": u.slug, "what": u.what} for u in done.updated],
         )
+        counts = {"repeated": done.repeated, "left": done.left}
+        print_json({"written": write, "rules": rules, "updated": updated, **counts, "diff": plan.diff})
         return
-    for problem in done.left:
-        note(str(problem))
     if not done.edits:
-        say("There are no instructions to adopt. If some are worded unusually, try --every-bullet.")
+        say("There is nothing new to adopt. If some instructions are worded unusually, try --every-bullet.")
         return
-    if write:
-        width = max((len(rule.slug) for rule in done.rules), default=0)
-        for rule in done.rules:
-            say(f"{rule.slug:{width}}  {rule.check}")
-    else:
+    if not write:
         print_diff(plan.diff)
-    checked = sum(rule.check != "judgement" for rule in done.rules)
-    say(
-        f"\n{'Moved' if write else 'Would move'} {plural(len(done.rules), 'instruction')} to "
-        f"{project.layout.rule_file}: {checked} with a suggested check, "
-        f"{len(done.rules) - checked} for judgement."
-    )
-    if done.repeated:
-        say(f"Repeats of a rule, which add nothing: {done.repeated}.")
+    _print_summary(done, write)
     if plan.unowned:
         note(NO_OWNER)
     say(
-        "Next: read the rules, then `govbot backtest --save`."
+        "Next: read the entries, then run `govbot backtest --save`."
         if write
         else "Next: run this again with --write."
+    )
+
+
+def _print_summary(done: "Adoption", written: bool) -> None:
+    for path, count in Counter(rule.path for rule in done.rules).items():
+        say(f"{path}: {plural(count, 'instruction')}", bold=True)
+        for rule in (rule for rule in done.rules if rule.path == path and rule.check != "judgement"):
+            say(f"  {rule.slug} has a suggested check, {rule.check}")
+    for update in done.updated:
+        say(f"{update.slug} was {update.what}.")
+    checked = sum(rule.check != "judgement" for rule in done.rules)
+    say(
+        f"\n{'Added' if written else 'Would add'} {plural(len(done.rules), 'rule')}, "
+        f"{checked:,} with a check, "
+        f"and {'updated' if written else 'update'} {len(done.updated):,}. No instruction file is changed."
     )

@@ -32,21 +32,17 @@ def command(
     project = Project()
     with progress_bar("Replaying") as progress:
         done = backtest(project, since, as_of, last, progress)
-    saved, changed, missed = save_backtest(project, done) if save else Saved()
-    for slug in missed:
-        note(
-            f"Do not trust the silence of {slug}: it hit a commit later than any violation in its live runs."
-        )
+    saved, changed = save_backtest(project, done) if save else Saved()
     if done.shallow:
         note("This clone is shallow, so older commits are missing. Run `git fetch --unshallow`.")
     if as_json:
         figures = {"commits": len(done.commits), "rules": done.rules, "not_replayed": done.not_replayed}
-        print_json(figures | {"saved": saved, "store_changed": changed, "missed_by_live_runs": missed})
+        print_json(figures | {"saved": saved, "store_changed": changed})
         return
     _print(done)
-    if save and not saved:
-        say("Nothing was saved: no commit lies between a rule's created_at and its first live run.")
-    elif save:
+    if save and done.commits and not saved:
+        say("Nothing was saved: every commit is older than the `created_at` of each rule that was replayed.")
+    elif saved:
         runs = plural(saved, "replayed run")
         say(f"Saved {runs}. See `govbot status`." if changed else f"The store already has these {runs}.")
 
@@ -55,13 +51,18 @@ def _print(done: "Backtest") -> None:
     if done.commits:
         days = [day_of(commit.at) for commit in done.commits]
         say(f"Replayed {plural(len(days), 'commit')}, {min(days)} to {max(days)}.\n")
+    elif done.has_replayable:
+        say("Nothing was replayed, so nothing was saved: there is no commit in that time.")
     else:
-        say("Nothing was replayed: that takes a commit, and a rule that checks diffs or messages.")
+        say("Nothing was replayed, so nothing was saved: no rule has a check on diffs or commit messages.")
     for rule in sorted(done.rules, key=lambda rule: -rule.hit):
         _print_rule(rule, len(done.commits))
     for why in dict.fromkeys(done.not_replayed.values()):
         slugs = [slug for slug, cause in done.not_replayed.items() if cause == why]
-        say(f"Cannot replay {', '.join(slugs)}: {why}", dim=True)
+        say(
+            f"Cannot replay {', '.join(slugs) if len(slugs) < 4 else plural(len(slugs), 'rule')}: {why}",
+            dim=True,
+        )
 
 
 def _print_rule(rule: "Summary", commits: int) -> None:
@@ -80,5 +81,7 @@ def _print_rule(rule: "Summary", commits: int) -> None:
             "yellow",
         )
     if rule.errors:
-        say(f"  Its check gave an error, and no result, for {plural(rule.errors, 'commit')}.", "red")
+        say(
+            f"  {plural(rule.errors, 'commit')} gave no result: its check failed, or git lacks a file.", "red"
+        )
     say()

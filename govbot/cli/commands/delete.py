@@ -12,7 +12,7 @@ def command(
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
-    """Remove a rule and its test cases. Its history stays.
+    """Remove a rule, its words and its test cases. Its history stays, and `restore` brings it back.
 
     Example: `govbot delete forbidden/no-python2 --reason "Python 2 is gone"`
     """

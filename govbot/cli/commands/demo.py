@@ -37,8 +37,8 @@ def command(
     make_sample(folder, day)
     project = Project(folder)
     with open_store(project) as store:
-        statuses = assess_work_tree(store, project, day).statuses
         outcome = review(store, governed_here(project), day)
+        statuses = assess_work_tree(store, project, day).statuses
     if as_json:
         print_json({"folder": str(folder), "as_of": day, "rules": statuses, "reviews": outcome.reviews})
         return

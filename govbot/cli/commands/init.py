@@ -17,7 +17,7 @@ def command(
     ] = None,
     publish: Annotated[bool, typer.Option("--publish", help="Publish receipts on each git push.")] = False,
 ) -> None:
-    """Start a repository off with settings and a rule in each category. It overwrites nothing.
+    """Write the settings, and starter rules if there are no instructions. It overwrites nothing.
 
     Example: `govbot init --owner @acme/platform`
     """
@@ -41,7 +41,9 @@ def command(
         say("For the workflows, set the repository variable GOVBOT_PACKAGE to what pip should install.")
     if done.unowned:
         note(NO_OWNER)
+    if owner and done.owner_unset:
+        note(f'To make {owner} the owner, set `default_owner = "{owner}"` in govbot.toml.')
     if done.to_adopt:
-        say("Next: `govbot adopt` shows your agents' instructions as rules.")
+        say("Next: `govbot adopt` shows an entry for each of your agents' instructions.")
     else:
-        say(f"Next: read {project.layout.rule_file}, then add a rule of your own with `govbot new`.")
+        say("Next: read AGENTS.md, then add a rule of your own with `govbot new`.")

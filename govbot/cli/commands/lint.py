@@ -11,7 +11,9 @@ from govbot.service.project import Project, today
 
 
 def command(
-    fix: Annotated[bool, typer.Option("--fix", help="Write down the defaults that govbot assumed.")] = False,
+    fix: Annotated[
+        bool, typer.Option("--fix", help="Write down assumed defaults and pinned values.")
+    ] = False,
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:

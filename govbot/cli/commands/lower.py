@@ -12,13 +12,20 @@ def command(
     slugs: Slugs,
     reason: Reason = "",
     to: Annotated[Literal["info", "warn"], typer.Option(help="The new severity.")] = "info",
+    words_only: Annotated[
+        bool, typer.Option("--words-only", help="Take its words out, and leave its severity.")
+    ] = False,
     as_pull: AsPull = False,
     dry_run: DryRun = False,
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
-    """Lower a rule's severity. It is still measured, and a relapse brings it back.
+    """Put a rule on trial: take its words out of the instruction files, and keep checking it at info.
 
-    Example: `govbot lower forbidden/no-print --to warn`
+    Example: `govbot lower forbidden/no-print`
     """
-    decide("lower", slugs, reason, as_of, dry_run, as_pull, as_json, to)
+    if words_only and to != "info":
+        raise typer.BadParameter(
+            "it leaves the severity, so it cannot go with --to.", param_hint="--words-only"
+        )
+    decide("lower", slugs, reason, as_of, dry_run, as_pull, as_json, None if words_only else to)

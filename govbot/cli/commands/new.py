@@ -1,5 +1,6 @@
 """`govbot new`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -32,6 +33,9 @@ def command(
     slug: Annotated[str | None, typer.Option(help="Its name; else one made from the words.")] = None,
     category: Annotated[str | None, typer.Option(help="Else the slug's, or one that fits the words.")] = None,
     owner: Owner = None,
+    file: Annotated[
+        Path | None, typer.Option("--in", metavar="FILE", help="The instruction file; else AGENTS.md.")
+    ] = None,
     stable: Annotated[bool | None, _answer("stable", "The same for every task.")] = None,
     observable: Annotated[bool | None, _answer("observable", "Can be seen before the act.")] = None,
     decidable: Annotated[bool | None, _answer("decidable", "A program can say yes or no.")] = None,
@@ -46,14 +50,14 @@ def command(
 
     Example: `govbot new "Leave the vendored code alone." --check paths --set paths=vendor/`
     """
-    from govbot.service.starting.writing import Request, draft_rule
+    from govbot.service.starting.writing import Request, draft_rule, target_file
 
     project, asking = Project(), words is None
     text = (_ask("What should the agent do, or never do?") if words is None else words).strip()
     if not text:
         raise BadInput("A rule needs words. Say what the agent should do.")
     fields = dict(map(_field, given or [])) | ({"check": check} if check else {})
-    suggested = suggest_check(text)
+    suggested = suggest_check(text, target_file(project, file).scope)
     decidable = False if check == "judgement" and decidable is None else decidable
     answers = {"stable": stable, "observable": observable, "decidable": decidable}
     answers |= {"known_consequence": known, "testable": testable}
@@ -71,7 +75,7 @@ def command(
         _report_no_rule(placement, as_json)
     fields = {"severity": severity} | _check_for(placement, fields, suggested, asking) | fields
     category = category or ("approval" if placement is ESCALATE and not slug else None)
-    new = draft_rule(project, Request(text, fields, slug, category, owner))
+    new = draft_rule(project, Request(text, fields, slug, category, owner, file))
     if not dry_run:
         project.write(new.edits)
     if as_json:
@@ -80,7 +84,7 @@ def command(
         )
         return
     say(f"{new.section}\nPlaced as: {placement.name}. {placement.advice}")
-    say(f"{'Would add' if dry_run else 'Added'} {new.rule.slug} to {project.layout.rule_file}.")
+    say(f"{'Would add' if dry_run else 'Added'} {new.rule.slug}, in {', '.join(new.edits)}.")
     for caution in new.cautions + [NO_OWNER] * new.unowned:
         note(caution)
 

@@ -12,7 +12,7 @@ def command(
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
-    """Give a lowered rule its severity back.
+    """Give a rule its words and severity back, or bring a deleted rule back.
 
     Example: `govbot restore forbidden/no-print`
     """

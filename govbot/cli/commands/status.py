@@ -1,6 +1,6 @@
 """`govbot status`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, get_args
 
@@ -19,7 +19,7 @@ from govbot.cli.output import (
 from govbot.cli.statuses import pool_lines, status_lines
 from govbot.core.lifecycle.filters import Filter
 from govbot.core.lifecycle.pools import pools
-from govbot.core.lifecycle.wording import NO_RUNS
+from govbot.core.lifecycle.wording import NO_RUNS, untracked_sentence
 from govbot.core.text import did_you_mean
 from govbot.model.rule import SEVERITIES
 from govbot.model.status import Flag, Status
@@ -58,7 +58,15 @@ def command(
         if everywhere:
             _print_all(store, day, wanted, as_json)
         elif here:
-            _print(store, project.name, day, wanted.apply(here.statuses), as_json, here.doubts)
+            _print(
+                store,
+                project.name,
+                day,
+                wanted.apply(here.statuses),
+                as_json,
+                here.doubts,
+                here.ledger.statements.untracked,
+            )
     if here and not here.groups and not as_json and not everywhere:
         say(NO_RUNS)
     for doubt in here.doubts if here else ():
@@ -88,16 +96,26 @@ def _print(
     statuses: list[Status],
     as_json: bool,
     doubts: Sequence[str] = (),
+    untracked: Mapping[str, int] | None = None,
 ) -> None:
     from govbot.service.health import health
 
     cycles, shared = health(store, repo), pools(statuses)
     if as_json:
         about: dict[str, object] = {"as_of": day, "rules": statuses, "last_success": cycles.last_success}
-        print_json(about | ({"doubts": doubts} if repo else {"shared": shared}))
+        print_json(
+            about
+            | (
+                {"doubts": doubts, "untracked": sum((untracked or {}).values())}
+                if repo
+                else {"shared": shared}
+            )
+        )
         return
     say_painted(status_lines(repo or "All repositories", statuses, day, name_repos=not repo))
     say_painted(pool_lines(shared))
+    if untracked:
+        say(f"{untracked_sentence(untracked)}. Run `govbot adopt --write`.", "yellow")
     if cycles.last_success or cycles.last_failure:
         say(str(cycles), "red" if cycles.last_failure else None)
 

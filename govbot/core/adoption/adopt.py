@@ -1,33 +1,32 @@
-"""From instruction files to the edits that move their instructions into the rule file."""
+"""Bringing the entries up to date with the instruction files, of which no byte changes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from operator import itemgetter
 from typing import NamedTuple
 
 from govbot.core.adoption.drafts import Draft, add_sections, names_in_use, render
-from govbot.core.adoption.naming import category_of, slug_for
-from govbot.core.adoption.passages import Passage
-from govbot.core.adoption.sources import Source
+from govbot.core.adoption.examples import cases_for
+from govbot.core.adoption.naming import category_of, guards_harm, slug_for
 from govbot.core.adoption.suggest import JUDGEMENT, Check, suggest_check
+from govbot.core.adoption.updates import Update, apply_updates, updates
+from govbot.core.decisions import with_lock
+from govbot.core.instructions.gist import COMMENT
+from govbot.core.instructions.quotes import as_template
+from govbot.core.instructions.statements import Reading, Spot, mark
 from govbot.core.layout import Files, Layout
-from govbot.core.rulefile.compile import compile_rules
-from govbot.core.rulefile.values import read_list
-from govbot.model.errors import Problem, Unreadable
-from govbot.model.rule import Argument, Rule
-from govbot.model.settings import Settings
+from govbot.model.errors import BadInput, Problem, Unreadable
+from govbot.model.ledger import Ledger
+from govbot.model.rule import Argument
+from govbot.model.settings import Lifecycle
 
 _CONDITIONAL = re.compile(r"(?:^|/ )(?:when|if|for|while|during|in|on|only)\b|\blegacy\b", re.IGNORECASE)
 _ABOUT_TESTS = re.compile(r"\btest", re.IGNORECASE)
 
-
-class Origin(NamedTuple):
-    """An instruction file, and what git and CODEOWNERS know of it."""
-
-    source: Source
-    written: Mapping[int, date]  # by line, counted from 0
-    owner: str | None  # None where a default covers it
+Copies = Sequence[Spot]  # one instruction, wherever it stands in files of one scope
 
 
 class Adopted(NamedTuple):
@@ -40,78 +39,120 @@ class Adopted(NamedTuple):
 @dataclass
 class Adoption:
     rules: list[Adopted] = field(default_factory=list)
-    repeated: int = 0  # instructions that were rules already
+    updated: list[Update] = field(default_factory=list)
+    repeated: int = 0  # further copies of the new instructions
     left: list[Problem] = field(default_factory=list)
     edits: dict[str, bytes] = field(default_factory=dict)
 
 
-def adopt(origins: Sequence[Origin], files: Files, settings: Settings, today: date) -> Adoption:
-    layout, rules = Layout(settings), compile_rules(files, settings)
-    taken = names_in_use(rules)
-    known = {_gist_of(rule) for rule in rules.rules}
-    adoption, sections, emptied = Adoption(), [], {}
-    for origin in origins:
-        source, moved = origin.source, []
-        here = set()  # one file may say the same thing of two subjects, under two headings
-        for passage in source.passages:
-            draft, line = _draft(passage, origin, taken, settings, today), passage.lines.start + 1
-            gist = _gist(draft.words, passage.section, source.applies_to)
-            if gist in known or (gist, passage.section) in here:
-                adoption.repeated += 1
-            else:
-                try:
-                    sections.append(render(draft, files, settings))
-                except Unreadable as fault:
-                    cause = f"this instruction stays where it is, since as a rule {fault.cause}"
-                    adoption.left.append(Problem(source.path, line, cause, "Reword it.", "warning"))
-                    continue
-                adoption.rules.append(Adopted(draft.slug, str(draft.fields["check"]), source.path, line))
-                taken.add(draft.slug)
-                here.add((gist, passage.section))
-            moved.append(passage)
-        known.update(gist for gist, _ in here)
-        if moved:
-            emptied[source.path] = source.without(moved, layout.rule_file)
-    # The rule file comes first, so that a write cut short loses no instruction.
-    adoption.edits = (add_sections(sections, files, settings) if sections else {}) | emptied
+def adopt(
+    reading: Reading,
+    ledger: Ledger,
+    files: Files,
+    today: date,
+    only: Collection[str] | None = None,
+    owner: str | None = None,
+    every_bullet: bool = False,
+) -> Adoption:
+    """`only` holds the files whose new instructions are wanted, if not all are."""
+    settings, layout = ledger.settings, Layout(ledger.settings)
+    adoption = Adoption(updated=list(updates(reading, ledger)), left=list(_left_alone(reading, only)))
+    edits = apply_updates(adoption.updated, files, settings, adoption.left)
+    linked = {place for update in adoption.updated for place in update.places}
+    by_words = defaultdict(list)
+    for spot in reading.untracked(ledger.rules.offered, every_bullet):
+        if spot.place not in linked and (only is None or spot.file.path in only):
+            by_words[spot.file.scope, spot.passage.gists[0]].append(spot)
+    new = list(by_words.values())
+    created = [min(today, *(reading.trail(spot).born for spot in copies)) for copies in new]
+    taken = names_in_use(ledger.rules) | {life.rule.slug for life in ledger.history.deleted}
+    sections, marks = defaultdict(list), defaultdict(set)
+    for copies, born, days in zip(new, created, _first_terms(new, created, settings.lifecycle), strict=True):
+        file, passage = first = copies[0]
+        check = _check(first)
+        more = {"owner": owner, "created_at": str(born), "expires_at": str(today + timedelta(days))}
+        draft = _draft(copies, check, more, taken, reading)
+        try:
+            sections[path := layout.rule_file_for(file.scope.folder)].append(render(draft, files, settings))
+        except Unreadable as fault:
+            cause = f"this instruction is not tracked, since as an entry {fault.cause}"
+            adoption.left.append(Problem(file.path, passage.line, cause, "Reword it.", "warning"))
+            continue
+        marks[path].add(mark(first, passage.gists[0]))
+        taken.add(draft.slug)
+        adoption.rules.append(Adopted(draft.slug, str(check["check"]), file.path, passage.line))
+        adoption.repeated += len(copies) - 1
+        if (cases := cases_for(check, passage.quote)) and layout.cases_file(draft.slug) not in files:
+            edits[layout.cases_file(draft.slug)] = cases
+    for path in marks:
+        try:
+            edits[path] = add_sections(path, sections[path], {**files, **edits}, settings, marks[path])
+        except Unreadable as fault:
+            raise BadInput(str(fault)) from None
+    adoption.edits = with_lock(files, edits, settings) if edits else {}
     return adoption
 
 
-def _gist_of(rule: Rule) -> tuple[str, ...]:
-    return _gist(rule.description, rule.notes.get("section", ""), read_list(rule.notes.get("applies_to", "")))
-
-
-def _gist(words: str, section: str, applies_to: tuple[str, ...]) -> tuple[str, ...]:
-    """What two copies of an instruction have in common."""
-    unquoted = re.sub(r"(?m)^> ?", "", words)
-    folded = re.sub(r"`[^`]*`|([^`]+)", lambda part: part[0].lower() if part[1] else part[0], unquoted)
-    return " ".join(folded.split()).rstrip("."), section if _CONDITIONAL.search(section) else "", *applies_to
-
-
-def _draft(passage: Passage, origin: Origin, taken: set[str], settings: Settings, today: date) -> Draft:
-    words, applies_to = origin.source.words_of(passage, settings.rule_file), origin.source.applies_to
-    # The newest line, so that no replayed pass dates from before the words that it vouches for.
-    created = min(today, max(origin.written.get(line, today) for line in _lines_with_words(passage)))
+def _draft(
+    copies: Copies, check: Check, more: dict[str, str | None], taken: set[str], reading: Reading
+) -> Draft:
+    file, passage = copies[0]
+    words = COMMENT.sub("", passage.quote).strip()
+    category = category_of(words)
     optional: dict[str, Argument | None] = {
-        "applies_to": applies_to,
+        "deterrent": "yes" if guards_harm(words, category) else None,
+        "applies_to": file.scope.globs,
         "section": passage.section,
-        "owner": origin.owner,
-        "created_at": str(created) if created < today else None,
-        "expires_at": str(today + timedelta(settings.lifecycle.term_days)) if created < today else None,
+        **more,
     }
-    check = JUDGEMENT if origin.source.scope.on_request else _check(words, passage.section, applies_to)
-    fields = {"severity": "warn", **check, **{name: value for name, value in optional.items() if value}}
+    fields: dict[str, Argument] = {"stated_in": tuple(dict.fromkeys(spot.file.path for spot in copies))}
+    fields |= {"severity": "warn", **check, **{name: value for name, value in optional.items() if value}}
     # Any lead-in but a ban would give every item of its list the same name.
     named_by = words if category_of(f"{passage.lead_in} x") == "forbidden" else passage.words
-    return Draft(slug_for(named_by, category_of(words), taken), fields, words)
+    if re.match(r"\d+[.)] ", passage.words) and (passage.section or passage.lead_in):  # no one step names it
+        named_by = passage.section.rpartition(" / ")[2] or passage.lead_in
+    return Draft(
+        slug_for(named_by, category, taken, file.scope.folder), fields, as_template(words, reading.values)
+    )
 
 
-def _check(words: str, section: str, applies_to: tuple[str, ...]) -> Check:
+def _check(spot: Spot) -> Check:
     """A heading can narrow an instruction in a way that its check would not know of."""
-    check = suggest_check(words, applies_to)
+    check, section = suggest_check(spot.passage.quote, spot.file.scope), spot.passage.section
     narrowed = _CONDITIONAL.search(section) or ("pattern" in check and _ABOUT_TESTS.search(section))
     return JUDGEMENT if narrowed else check
 
 
-def _lines_with_words(passage: Passage) -> range:
-    return passage.lines[: passage.remainder.count("\n") + passage.words.count("\n") + 1]
+def _first_terms(new: Sequence[Copies], created: Sequence[date], limits: Lifecycle) -> list[int]:
+    """Each one's first term in days. They end a section at a time, the oldest first, and not all at once."""
+    sections = [(copies[0].file.path, copies[0].passage.section) for copies in new]
+    oldest_first = dict.fromkeys(
+        section for _, section in sorted(zip(created, sections, strict=True), key=itemgetter(0))
+    )
+    spread = limits.term_days - min(limits.first_term_days, limits.term_days)
+    later = {section: count for count, section in enumerate(reversed(oldest_first))}
+    return [
+        limits.term_days - round(spread * later[section] / max(len(later) - 1, 1)) for section in sections
+    ]
+
+
+def _left_alone(reading: Reading, only: Collection[str] | None) -> Iterator[Problem]:
+    for path, file in reading.files.items():
+        if (only is not None and path not in only) or file.only == ():
+            continue
+        if file.is_generated:
+            sources = ", ".join(source.path for source in file.sources[:3])
+            fix = (
+                f"govbot tracks its source: {sources}."
+                if sources
+                else "To track its source, name that in `instructions.include`."
+            )
+            yield Problem(path, None, "this file is generated, so it is left alone", fix, "warning")
+        elif file.managed:
+            yield Problem(
+                path,
+                min(file.managed) + 1,
+                "another tool manages this block, so it is left alone",
+                "",
+                "warning",
+            )

@@ -1,22 +1,27 @@
 """Writing new rules so that they read back as they were meant."""
 
-import json
 import re
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from govbot.core.checks.prepare import argument_faults
-from govbot.core.decisions import apply_changes
 from govbot.core.layout import Files, Layout
-from govbot.core.rulefile.compile import compile_rules
-from govbot.core.text import decode, printable
+from govbot.core.rulefile.compile import compile_rules, parse_rule_files
+from govbot.core.rulefile.edit import with_blank_line
+from govbot.core.rulefile.parse import OFFERED_NOTE
+from govbot.core.text import decode, encode_like, line_ending, printable
 from govbot.model.errors import Unreadable
 from govbot.model.rule import Argument, RuleSet
 from govbot.model.settings import Settings
 
-_TITLE = "# Agent rules\n"
+_TITLE = """\
+# Agent rules
+
+govbot tracks each instruction here: where it is stated, its check and its term. Agents need not read this.
+"""
 _NEXT_RULE = "\n## next-rule\n- check: judgement\n"
 _SLUG = re.compile(r"[\w./-]{1,200}")
 _HARMLESS = re.compile(r"[\w@][\w@ ./:+&'()-]*")
@@ -32,7 +37,7 @@ def render(draft: Draft, files: Files, settings: Settings) -> str:
     """The rule's section. Words that would pass for a field or a heading are quoted, and so stay words."""
     if not _SLUG.fullmatch(draft.slug):
         raise Unreadable(f"{draft.slug!r} cannot be a slug", "Write it like forbidden/no-print.")
-    head = f"## {draft.slug}\n" + "".join(f"- {name}: {_value(v)}\n" for name, v in draft.fields.items())
+    head = f"## {draft.slug}\n" + "".join(f"- {name}: {field_value(v)}\n" for name, v in draft.fields.items())
     layout = Layout(settings)
     policies = {path: data for path, data in files.items() if layout.is_policy(path)}
 
@@ -60,7 +65,7 @@ def _refuse_problems(rules: RuleSet) -> None:
         raise Unreadable(problem.cause, problem.fix)
 
 
-def _value(value: Argument) -> str:
+def field_value(value: Argument) -> str:
     return _quoted(value) if isinstance(value, str) else ", ".join(map(_quoted, value))
 
 
@@ -74,27 +79,24 @@ def _quoted(text: str) -> str:
     return f"{fence}{padding}{text}{padding}{fence}"
 
 
-def add_sections(sections: Sequence[str], files: Files, settings: Settings) -> dict[str, bytes]:
-    """The rule file with these at its end, and the lock to match where there is one."""
-    layout = Layout(settings)
-    old = files.get(layout.rule_file) or _TITLE.encode()
-    text = decode(old)
-    ending = line_ending(text)
-    gap = ending * (2 - min(2, text[len(text.rstrip("\r\n")) :].count(ending)))
-    added = gap + "\n".join(sections).replace("\n", ending)
-    edits = {layout.rule_file: (text + added).encode(json.detect_encoding(old))}
-    before, after = compile_rules(files, settings), compile_rules({**files, **edits}, settings)
-    if after.faults or len(after.rules) != len(before.rules) + len(sections):
-        cause = f"{layout.rule_file} would hide rules added at its end"
-        raise Unreadable(cause, "Close its last code fence or comment.")
-    return edits | {
-        path: lock for path, lock in apply_changes({**files, **edits}, {}, settings).items() if lock
-    }
+def add_sections(
+    path: str, sections: Sequence[str], files: Files, settings: Settings, offered: Iterable[str] = ()
+) -> bytes:
+    """A rule file with these at its end, after the marks of the instructions that they were `offered` for."""
+    old = files.get(path) or _TITLE.encode()
+    marks = textwrap.fill(" ".join(sorted(offered)), 100)
+    added = "\n".join([*[f"{OFFERED_NOTE}\n{marks} -->\n"] * bool(marks), *sections])
+    ending = line_ending(decode(old))
+    new = encode_like(old, with_blank_line(decode(old), ending) + added.replace("\n", ending))
+    before, after = (parse_rule_files({path: data}, settings)[path] for data in (old, new))
+    if after.problems or len(after.sections) != len(before.sections) + len(sections):
+        raise Unreadable(f"{path} would hide rules added at its end", "Close its last code fence or comment.")
+    return new
 
 
-def line_ending(text: str) -> str:
-    found = re.search(r"\r\n|\r|\n", text)
-    return found[0] if found else "\n"
+def describe(draft: Draft, files: Files, settings: Settings) -> str:
+    """The draft's words as they must be written to read back from a rule file."""
+    return render(draft, files, settings).partition("\n\n")[2].rstrip("\n")
 
 
 def names_in_use(rules: RuleSet) -> set[str]:

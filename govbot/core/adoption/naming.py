@@ -4,17 +4,29 @@ import re
 from collections.abc import Container
 from itertools import chain, count
 
-from govbot.core.adoption.sentences import NEGATIVE, as_one_order, is_instruction, main_clause, sentences
+from govbot.core.instructions.sentences import (
+    NEGATIVE,
+    as_one_order,
+    is_instruction,
+    main_clause,
+    plain,
+    sentences,
+)
 
 _THIS_NOT_THAT = r"(?:\w+ )?use (?:`[^`]*`|\S+?),? (?:not|never|instead of|rather than) "
 _SIGNS = {
     "approval": r"\bask(?:ing)?(?: \w+){0,2} (?:first|before)\b|\b(?:approval|permission|sign-off)\b"
     r"|\bwithout (?:asking|confirm)|\b(?:confirm|check) with\b",
-    "uncertainty": r"\b(?:unsure|not sure|unclear|uncertain|ambiguous|in doubt|guess|assume|assumptions?)\b",
-    "startup": r"\bbefore (?:you )?(?:start|begin|making (?:any )?changes)|\b(?:at the start|start by)\b"
-    r"|^(?:always )?read\b",
+    "uncertainty": r"\b(?:unsure|not sure|unclear|uncertain|in doubt)\b|^(?:if|when)\b[^,]*\bambiguous"
+    rf"|^{NEGATIVE} (?:guess|assume|invent|make assumptions)\b|\b(?:state|list) (?:\w+ )?assumptions",
+    "startup": r"\bbefore (?:you )?(?:start|begin|making (?:any )?changes)|\bstart by\b"
+    r"|\bat the start of (?:\w+ )?(?:session|task)|^(?:always )?read\b.*(?:\.md|readme|\bdocs|before|first)",
     "forbidden": rf"^{NEGATIVE}|\b(?:must|should) (?:not|never)\b|\b(?:forbidden|prohibited|not allowed)\b"
     rf"|^{_THIS_NOT_THAT}",
+    "done": r"\b(?:before|after) (?:\w+ ){0,3}(?:finish|commit|push|submit|merg|done|prs?\b|pull request)"
+    r"|\bafter (?:\w+ )?(?:chang|alter|edit)|^(?:always |re-?)?run\b.*(?:test|check|lint|format)"
+    r"|\b(?:must|should) pass\b|\b(?:changelog|changeset)\b"
+    r"|^(?:always )?(?:write|add|update|implement) (?:\w+ ){0,2}(?:tests|snapshots|docs|documentation)\b",
 }
 _FILLER = re.compile(
     "a|all|also|always|an|and|any|anything|are|as|at|be|been|by|can|each|ensure|ever|every|for|from|has|have|"
@@ -29,20 +41,43 @@ _CLAUSE_END = re.compile(
 )
 _NEGATION = re.compile(rf"^(?:{NEGATIVE}:? (?:use |using |perform )?|{_THIS_NOT_THAT})", re.IGNORECASE)
 _LABEL = re.compile(r"^(?:always|ask first): ", re.IGNORECASE)
+_DESTROY = r"(?:delet|drop|truncat|wip|eras|overwrit|destroy|purg|reset)\w*"
+_HARMS = {
+    "secrets": r"\b(?:secrets?|credentials?|passwords?|(?:api|private|encryption|ssh|signing)[ _-]keys?)\b"
+    r"|\b(?:pii|personal data|(?:access|auth|api|github|refresh) tokens?)\b|(?<!\w)\.env\b(?!\.example)"
+    r"|\b(?:commit|log|print|expose|leak)\w* (?:\w+ ){0,2}tokens\b",
+    "history": r"\bforce[- ]push|push\b.{0,20}(?:--force|-f\b)|\brewrit\w+ (?:\w+ ){0,2}history|\bamend"
+    r"|reset --hard|\bgit clean|\b(?:push|commit)\w* (?:directly |straight )?to `?(?:main|master)\b",
+    "production": r"\b(?:in|on|to|against|from|touch|modify|edit) (?:the )?prod(?:uction)?\b(?! code| build)"
+    r"|/prod\b|\bproduction (?:data|config|server|system|environment|cluster)"
+    r"|terraform (?:apply|destroy)|kubectl delete",
+    "data": rf"\b{_DESTROY} (?:\w+ ){{0,3}}(?:data|databases?|db|tables?|buckets?|backups?|volumes?)\b"
+    r"|\brm -\w*r|migrate reset|\b(?:existing|applied|merged) migrations?\b|\bback up\b",
+    "releases": r"(?:^|\b(?:never|not|don't|before|to|or|only|run `\w+) )(?:publish|deploy|release)(?:ing)?\b"
+    r"|\b(?:cut|tag|create|make)\w* (?:a |the )?releases?\b|\brelease(?:\.sh| script| branch| tag| workflow)",
+    "money": r"\b(?:refunds?|payments?|money|invoices?|billing)\b",
+}
 _USUAL_WORDS = 5
 _FEWEST_WORDS = 3
 _LONGEST = 40
 
 
 def category_of(text: str) -> str:
-    """As a slug's prefix spells it. What fits nowhere else says how finished work should look."""
-    sentence = _telling_sentence(text)
+    """As a slug's prefix spells it."""
+    sentence = re.sub(r" \([^()`]*\)", "", _telling_sentence(text))
     forms = (sentence, main_clause(sentence))
     fitting = (name for name, sign in _SIGNS.items() if any(re.search(sign, f, re.IGNORECASE) for f in forms))
-    return next(fitting, "done")
+    return next(fitting, "convention")
 
 
-def slug_for(text: str, category: str, taken: Container[str]) -> str:
+def guards_harm(text: str, category: str) -> bool:
+    """Whether breaking the instruction could not be undone, so that silence is no reason to lower it."""
+    orders = [plain(one) for one in sentences(text) if is_instruction(one)] or [plain(text)]
+    harms = (re.search(sign, order, re.IGNORECASE) for sign in _HARMS.values() for order in orders)
+    return category == "approval" or any(harms)
+
+
+def slug_for(text: str, category: str, taken: Container[str], folder: str = "") -> str:
     clause = _NEGATION.sub("no ", main_clause(_LABEL.sub("", _telling_sentence(text))))
     every = _words(clause)
     ends = (match.start() for match in _CLAUSE_END.finditer(clause) if match[1])
@@ -50,12 +85,13 @@ def slug_for(text: str, category: str, taken: Container[str]) -> str:
     short = next((words for words in starts if len(words) >= _FEWEST_WORDS), every)
     first = _name(short[: _USUAL_WORDS + (len(short) == _USUAL_WORDS + 1)])
     longer = (_name(every[:size]) for size in range(first.count("-") + 2, _USUAL_WORDS + 4))
-    names = chain([first], longer, (f"{first}-{number}" for number in count(2)))
+    placed = [f"{first}-{_name(_words(folder.rpartition('/')[2]))}"] if folder else []
+    names = chain([first], placed, longer, (f"{first}-{number}" for number in count(2)))
     return next(slug for name in names if (slug := f"{category}/{name}") not in taken)
 
 
 def _telling_sentence(text: str) -> str:
-    pieces = sentences(text)
+    pieces = [piece for item in re.split(r"\n\s*[-*+] ", text) for piece in sentences(item)]
     return as_one_order(next(filter(is_instruction, pieces), pieces[0]))
 
 

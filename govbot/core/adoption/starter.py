@@ -1,9 +1,10 @@
-"""One rule in each category, fitted to what a repository holds."""
+"""Five rules to start with, fitted to what a repository holds."""
 
 import re
 from collections.abc import Callable
 
 from govbot.core.adoption.drafts import Draft
+from govbot.core.adoption.naming import guards_harm
 from govbot.core.adoption.suggest import FORCE_PUSH, JUDGEMENT, Check
 
 Read = Callable[[str], str | None]  # a file at the repository's root, if it is there
@@ -73,4 +74,5 @@ def _test_commands(read: Read) -> list[str]:
 
 
 def _rule(slug: str, check: Check, words: str) -> Draft:
-    return Draft(slug, {"severity": "warn", **check}, words)
+    deterrent = {"deterrent": "yes"} if guards_harm(words, slug.partition("/")[0]) else {}
+    return Draft(slug, {"severity": "warn", **check, **deterrent}, words)

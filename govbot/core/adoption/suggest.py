@@ -7,7 +7,8 @@ retired on silence that says nothing about it.
 import re
 from collections.abc import Callable, Iterator
 
-from govbot.core.adoption.sentences import NEGATIVE, as_one_order, is_instruction, sentences
+from govbot.core.instructions.scope import EVERYWHERE, Scope
+from govbot.core.instructions.sentences import NEGATIVE, as_one_order, is_instruction, sentences
 from govbot.model.rule import Argument
 
 Check = dict[str, Argument]  # `check` and its arguments
@@ -47,7 +48,7 @@ _FILE_NAME = re.compile(
 _BARE_NAMES = {"print": r"\bprint\(", "eval": r"\beval\(", "debugger": r"\bdebugger\b"}
 
 
-def suggest_check(text: str, applies_to: tuple[str, ...] = ()) -> Check:
+def suggest_check(text: str, scope: Scope = EVERYWHERE) -> Check:
     claim, asides = _claim_and_asides(text)
     if any(_QUALIFIES.search(a) or (is_instruction(a) and not _REMEDY.fullmatch(a)) for a in asides):
         return JUDGEMENT
@@ -55,10 +56,24 @@ def suggest_check(text: str, applies_to: tuple[str, ...] = ()) -> Check:
     check = next((found for match, make in forms if match and (found := make(match))), JUDGEMENT)
     if "pattern" in check and _forbids_what_it_recommends(str(check["pattern"]), claim, asides):
         return JUDGEMENT
+    return _within(check, scope)
+
+
+def _within(check: Check, scope: Scope) -> Check:
+    """The check narrowed to where its instruction applies, if it can be."""
+    if scope.on_request:
+        return JUDGEMENT
     if check["check"] == "added_lines":
         # Prose may name what code may not do.
-        return check | ({"in": applies_to} if applies_to else {}) | {"except": ("*.md", "*.mdc")}
-    return JUDGEMENT if applies_to else check
+        return (
+            check
+            | ({"in": scope.paths} if scope.paths else {})
+            | ({} if scope.globs else {"except": ("*.md",)})
+        )
+    if check["check"] == "paths" and scope.folder and not scope.globs:
+        inside = (path.removeprefix("/").removeprefix(f"{scope.folder}/") for path in check["paths"])
+        return check | {"paths": tuple(scope.below(f"**/{p}" if p[:1] == "*" else p) for p in inside)}
+    return JUDGEMENT if scope.paths else check
 
 
 def _claim_and_asides(text: str) -> tuple[str, list[str]]:

@@ -100,5 +100,8 @@ def _finding(path: str, instruction: Instruction, found: _Contract, lexicon: Lex
         kind=found.kind,
         missing=kind.missing,
         drift=kind.drift.replace("{words}", found.words),
-        pin=f"Set, say, `{setting}` in {folder}/{found.consequence}.toml, and write {reference}.",
+        pin=(
+            f"Set, say, `{setting}` in {folder}/{found.consequence}.toml, and write "
+            f"{reference} in the rule's entry."
+        ),
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
+from govbot.core.instructions.gist import COMMENT
 from govbot.core.rulefile.fields import read_fields
 from govbot.core.rulefile.outline import outline
 
@@ -14,7 +15,6 @@ _MARKDOWN = MarkdownIt("commonmark").disable(["code", "html_block", "inline", "l
 _PROSE_FENCES = ("text", "txt", "markdown", "md", "prompt")
 _LONGEST_LEAD_IN = 200
 
-_COMMENT = re.compile(r"(?<!`)<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _NOT_WORDS = re.compile(r"`[^`\n]*`|\w{2,8}://\S+|</?[\w-]+>|(?<![\w./-])[\w-]*(?:[./][\w-]+)*\.[a-z]{1,5}\b")
 _END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[.!?][*_\"'”)]{0,3}(?=\s)"
@@ -35,17 +35,19 @@ def prose(text: str) -> str:
 
 
 def without_fields(rule_file: str) -> str:
-    """Its lines, with the fields left empty: a `review_reason` instructs nobody."""
+    """Its lines, with the fields left empty, and the entries that only quote an instruction file."""
     lines: list[str] = []
     for block in outline(rule_file):
-        fields = {number for field in read_fields(block) for number in range(field.line, field.end)}
-        lines += ("\n" if number in fields else line for number, line in enumerate(block.lines))
+        fields = read_fields(block)
+        hidden = {number for field in fields for number in range(field.line, field.end)}
+        is_quote = any(field.name == "stated_in" for field in fields)
+        lines += ("\n" if is_quote or number in hidden else line for number, line in enumerate(block.lines))
     return "".join(lines)
 
 
 def instructions(text: str) -> Iterator[Instruction]:
     text = re.sub(r"\r\n?", "\n", text)
-    return _blocks(_COMMENT.sub(lambda match: "\n" * match[0].count("\n"), text), 1)
+    return _blocks(COMMENT.sub(lambda match: "\n" * match[0].count("\n"), text), 1)
 
 
 def _blocks(text: str, first_line: int) -> Iterator[Instruction]:

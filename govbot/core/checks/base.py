@@ -92,8 +92,16 @@ def in_scope(rule: Prepared, name: str, path: str) -> bool:
 
 
 def is_written_by_reviews(rule: Prepared, name: str, path: str, book: Rulebook) -> bool:
-    """Rules and their cases spell out what they forbid, so only a glob that names one exactly reaches it."""
-    return book.generated.search(path) and path not in (g.lstrip("/") for g in rule.lists.get(name, ()))
+    """Rules, cases and instructions spell out what they forbid, so only a glob that names one reaches it."""
+    spells_it_out = book.generated.search(path) or (rule.is_stated and book.instructions.search(path))
+    return spells_it_out and path not in (glob.lstrip("/") for glob in rule.lists.get(name, ()))
+
+
+def is_review(event: Event, book: Rulebook) -> bool:
+    """Whether a change is to the rules, and to nothing else but the instructions that state them."""
+    paths = [path for change in event.changes for path in change.paths]
+    others = [path for path in paths if not book.generated.search(path)]
+    return len(others) < len(paths) and all(map(book.instructions.search, others))
 
 
 def verdict(findings: Iterable[Finding], if_found: str, if_none: str, code: str = "") -> Outcome:

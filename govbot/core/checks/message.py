@@ -1,14 +1,13 @@
 """`message`: each commit message has one pattern, or lacks another."""
 
-from govbot.core.checks.base import Check, World, out_of_scope, verdict
+from govbot.core.checks.base import Check, World, is_review, out_of_scope, verdict
 from govbot.model.checking import Event, Finding, Message, Outcome, Pattern, Prepared
 
 
 def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
     if not event.messages:
         return out_of_scope("There is no new commit.")
-    paths = [path for change in event.changes for path in change.paths]
-    if paths and all(map(world.book.generated.search, paths)):
+    if is_review(event, world.book):
         return out_of_scope("Only the rules changed, and govbot words its own reviews.")
     faults = [(message, fault) for message in event.messages if (fault := _fault(rule, message))]
     return verdict(

@@ -9,7 +9,7 @@ from govbot.core.checks import find_check
 from govbot.core.checks.arguments import read_argv, read_globs, read_path, read_pattern, read_seconds
 from govbot.core.checks.base import Check
 from govbot.core.checks.function import read_occasions
-from govbot.core.layout import SETTINGS_FILE, Layout
+from govbot.core.layout import INSTRUCTION_FILE, SETTINGS_FILE, Layout
 from govbot.core.rulefile.lock import contract_version
 from govbot.core.rulefile.values import BUILT_IN_CHECKS
 from govbot.model.checking import Pattern, Prepared, Rulebook
@@ -37,6 +37,7 @@ def rulebook(rules: RuleSet, settings: Settings, revision: str | None = None) ->
         rf"{stem}(?:(?:\.[^/]*)?{ending}|\.lock\.json|\.cases/.*\.toml)|{reports}/[^/]*\.(?:md|json|html|csv)"
     )
     others = rf"{stem}\.(?:checks/.*\.py|signers)|{policies}/[^/]*\.(?:json|toml|ya?ml)|{settings_file}"
+    stated = sorted({p for rule in rules.rules for p in rule.stated_in if not INSTRUCTION_FILE.search(p)})
     return Rulebook(
         rules=tuple(map(prepare, rules.rules)),
         version=contract_version(rules.rules),
@@ -46,6 +47,7 @@ def rulebook(rules: RuleSet, settings: Settings, revision: str | None = None) ->
         policies={name: policy.path for name, policy in rules.policies.items()},
         generated=Pattern(rf"^(?:{generated})\Z"),
         governing=Pattern(rf"^(?:{generated}|{others})\Z"),
+        instructions=Pattern("|".join([INSTRUCTION_FILE.pattern, *(rf"^{re.escape(p)}\Z" for p in stated)])),
         limits=asdict(settings.check),
         faults=tuple(map(str, rules.faults)),
     )
@@ -77,6 +79,7 @@ def prepare(rule: Rule) -> Prepared:
         },
         occasions=frozenset(),
         fault=str(fault or ""),
+        is_stated=bool(rule.stated_in),
     )
     return prepared._replace(occasions=frozenset(check_of(rule).occasions(prepared)))
 

@@ -10,7 +10,8 @@ from govbot.core.text import one_line
 from govbot.model.errors import Unreadable
 
 FRONT_MATTER = re.compile(
-    r"---[ \t]*\r?\n((?:[ \t]*(?:#.*)?\r?\n)*(?:[\w\"'-]+[ \t]*:(?s:.*?)\n)??)(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)"
+    r"---[ \t]*\r?\n((?:[ \t]*(?:#.*)?\r?\n)*(?:[\w\"'-]+[ \t]*:(?s:.*?)\n)??)"
+    r"(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)"
 )
 _GLOB_KEYS = ("globs", "applyTo", "paths")
 # Cursor writes `globs: *.ts` and `description: Web: forms` unquoted, which YAML does not allow.
@@ -40,6 +41,9 @@ class Scope(NamedTuple):
         """Whether an agent that reads the other file always reads this one too."""
         is_above = not self.folder or f"{other.folder}/".startswith(f"{self.folder}/")
         return self == other or (is_above and not self.globs and not self.on_request)
+
+
+EVERYWHERE = Scope()
 
 
 def scope_of(path: str, text: str = "") -> Scope:

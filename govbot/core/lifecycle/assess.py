@@ -6,14 +6,15 @@ from datetime import date, timedelta
 from functools import lru_cache
 
 from govbot.core.lifecycle.measure import Figures, measure, since_written
+from govbot.core.lifecycle.proposals import flags_of, is_due, propose
 from govbot.core.lifecycle.tally import tally
-from govbot.core.lifecycle.wording import Ground, explain, figures_sentence
+from govbot.core.lifecycle.wording import explain, figures_sentence
 from govbot.model.evidence import Evidence, RunGroup
 from govbot.model.history import Action, History, Life, Name
 from govbot.model.ledger import Ledger
 from govbot.model.rule import Rule, RuleSet
 from govbot.model.settings import Lifecycle, Settings
-from govbot.model.status import Flag, Standing, Status, Totals
+from govbot.model.status import Standing, Status, Totals, Trial
 
 _URGENCY: dict[Action | None, int] = {"restore": 0, "delete": 1, "lower": 2, "keep": 3, None: 4}
 _UNREAD = Ledger(settings=Settings(), rules=RuleSet(), history=History())
@@ -72,28 +73,24 @@ def is_dark(status: Status) -> bool:
 
 
 def _standing(repo: str, ledger: Ledger, life: Life, evidence: Evidence, as_of: date) -> Standing:
-    rule, limits, place = life.rule, ledger.settings.lifecycle, ledger.rules.places.get(life.rule.slug)
-    owner = rule.owner or ledger.owners.get(place.path if place else ledger.settings.rule_file)
+    rule, limits = life.rule, ledger.settings.lifecycle
+    statement = ledger.statements.rules.get(rule.slug) if rule.stated_in else None
     written = [day for day in (life.born, evidence.first_live) if day]
     created_at = rule.created_at or min(written, default=ledger.first_seen.get(rule.slug))
     evidence.days = since_written(evidence.days, created_at)
+    evidence.current = evidence.current and since_written(evidence.current, created_at)
     term_start = rule.reviewed_at or created_at
-    expires_at = rule.expires_at or (term_start + timedelta(limits.term_days) if term_start else None)
-    changes = [definition.day for definition in life.definitions[1:] if definition.day <= as_of]
-    figures = measure(evidence.days, max(changes, default=None), as_of, limits)
-    flags = _flags(life, figures, evidence, expires_at, owner, as_of, limits)
-    due = _is_due(rule, flags, as_of, limits)
-    can_fire = figures.has_fired or evidence.selftest is True
-    doubt = _doubt(figures, evidence, ledger.history, as_of, limits)
-    proposal, ground = _propose(life, flags, figures, can_fire, doubt, as_of, limits)
+    figures = _figures(evidence, life.last_change(as_of), as_of, limits)
     status = Status(
         repo=repo,
         slug=rule.slug,
         category=rule.category,
         severity=rule.severity,
-        owner=owner,
+        owner=rule.owner or _default_owner(rule, ledger),
+        stated_in=rule.stated_in,
+        withheld_since=statement.withheld_since if statement else None,
         created_at=created_at,
-        expires_at=expires_at,
+        expires_at=rule.expires_at or (term_start + timedelta(limits.term_days) if term_start else None),
         reviewed_at=rule.reviewed_at,
         last_fired=figures.last_fired,
         last_observed=figures.last_observed,
@@ -105,108 +102,44 @@ def _standing(repo: str, ledger: Ledger, life: Life, evidence: Evidence, as_of: 
         violations_90d=figures.violations,
         waived_90d=figures.waived,
         runs_90d=figures.runs,
-        can_fire=can_fire,
+        can_fire=figures.has_fired or evidence.selftest is True,
         weeks=figures.weeks,
-        flags=flags,
-        due=due,
-        proposal=proposal if due else None,
+        flags=[],
+        due=False,
+        proposal=None,
         reason="",
     )
-    status.reason = explain(status, ground, evidence.selftest, as_of, limits)
-    return Standing(rule, life, evidence, status)
+    standing = Standing(rule, life, evidence, status, statement)
+    standing.trial = _trial(standing, as_of, limits)
+    status.flags = flags_of(standing, figures, as_of, limits)
+    status.due = is_due(standing, as_of, limits) and not life.deleted
+    proposal, ground = propose(standing, figures, ledger, as_of)
+    status.proposal = proposal if status.due else None
+    status.reason = explain(standing, ground, as_of, limits)
+    return standing
 
 
-def _flags(
-    life: Life,
-    figures: Figures,
-    evidence: Evidence,
-    expires_at: date | None,
-    owner: str | None,
-    as_of: date,
-    limits: Lifecycle,
-) -> list[Flag]:
-    rule, seen, fired = life.rule, figures.last_observed, figures.last_fired
-    measured = rule.check != "judgement"
-    dark = not seen or (as_of - seen).days > limits.unobserved_days
-    flags: list[Flag] = []
-    if figures.only_errors or evidence.selftest is False:
-        flags.append("broken")
-    if expires_at and as_of > expires_at:
-        flags.append("expired")
-    elif expires_at and (expires_at - as_of).days <= limits.expiring_days:
-        flags.append("expiring")
-    if figures.violations >= limits.noisy_violations and (
-        figures.waived >= figures.violations * limits.noisy_waived
-    ):
-        flags.append("noisy")
-    if rule.lowered_from and fired and fired > (rule.reviewed_at or life.severities[-1][0]):
-        flags.append("relapsed")
-    if measured and not dark and figures.quiet_days >= limits.silent_days:
-        flags.append("silent")
-    if not measured:
-        flags.append("unmeasured")
-    elif dark:
-        flags.append("unobserved")
-    if not owner:
-        flags.append("unowned")
-    return flags
+def _default_owner(rule: Rule, ledger: Ledger) -> str | None:
+    place = ledger.rules.places.get(rule.slug)
+    paths = (*rule.stated_in, place.path if place else ledger.settings.rule_file)
+    return next(filter(None, map(ledger.owners.get, paths)), None)
 
 
-def _is_due(rule: Rule, flags: list[Flag], as_of: date, limits: Lifecycle) -> bool:
-    if "expiring" in flags or "expired" in flags or "relapsed" in flags:
-        return True
-    return ("silent" in flags or "noisy" in flags) and not is_resting(rule, as_of, limits)
+def _figures(evidence: Evidence, changed: date | None, as_of: date, limits: Lifecycle) -> Figures:
+    figures = measure(evidence.days, changed, as_of, limits)
+    if evidence.current:
+        quiet = measure(evidence.current, None, as_of, limits)
+        for name in ("quiet_since", "quiet_days", "live", "inferred", "replayed"):
+            setattr(figures, name, getattr(quiet, name))
+    return figures
 
 
-def is_resting(rule: Rule, as_of: date, limits: Lifecycle) -> bool:
-    return rule.reviewed_at is not None and (as_of - rule.reviewed_at).days < limits.rest_days
-
-
-def _doubt(
-    figures: Figures, evidence: Evidence, history: History, as_of: date, limits: Lifecycle
-) -> Ground | None:
-    """Why a silence that the figures show may be false all the same."""
-    if figures.only_errors_in_scope:
-        return "errors in scope"
-    if evidence.tools_seen and (as_of - min(evidence.tools_seen.values())).days > limits.unobserved_days:
-        return "a tool is dark"
-    return "history cut off" if history.cut_off else None
-
-
-def _propose(
-    life: Life,
-    flags: list[Flag],
-    figures: Figures,
-    can_fire: bool,
-    doubt: Ground | None,
-    as_of: date,
-    limits: Lifecycle,
-) -> tuple[Action, Ground]:
-    """The first that fits. Every doubt comes before the two answers that weaken a rule."""
-    rule = life.rule
-    if "unmeasured" in flags:
-        return "keep", "unmeasured"
-    if "relapsed" in flags:
-        return "restore", "relapsed"
-    if "unobserved" in flags or "broken" in flags:
-        return "keep", "no evidence"
-    if rule.deterrent:
-        return "keep", "deterrent"
-    if "silent" not in flags:
-        return "keep", "noisy" if "noisy" in flags else "not silent"
-    if figures.live + figures.inferred + figures.replayed < limits.min_runs:
-        return "keep", "few runs"
-    if figures.live < limits.min_runs and not can_fire:
-        return "keep", "unproven"
-    if doubt:
-        return "keep", doubt
-    if rule.severity != "info":
-        return "lower", "silent"
-    if _days_at_info(life, as_of) < limits.info_days:
-        return "keep", "newly info"
-    return "delete", "silent at info"
-
-
-def _days_at_info(life: Life, as_of: date) -> int:
-    known = [(day, severity) for day, severity in life.severities if day <= as_of]
-    return (as_of - known[-1][0]).days if known and known[-1][1] == "info" else 0
+def _trial(standing: Standing, as_of: date, limits: Lifecycle) -> Trial | None:
+    rule, life, evidence = standing.rule, standing.life, standing.evidence
+    withheld = standing.status.withheld_since if rule.stated_in else date.min
+    if rule.severity != "info" or not withheld or not rule.has_check:
+        return None
+    since = max(life.severities[-1][0], withheld)
+    changed = None if evidence.current else life.last_change(as_of)
+    quiet = measure(evidence.current or evidence.days, max(since, changed or since), as_of, limits)
+    return Trial(since, quiet.quiet_days, quiet.live + quiet.inferred + quiet.replayed)

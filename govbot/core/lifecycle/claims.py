@@ -7,7 +7,8 @@ from datetime import date
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from govbot.model.evidence import Checklist
+from govbot.core.reports.results import combine
+from govbot.model.evidence import Checklist, Result, RunGroup
 from govbot.model.history import Life, Name
 
 
@@ -78,3 +79,17 @@ def _matches(text: str, glob: str) -> bool:
 
 def _literal_start(glob: str) -> str:
     return re.split(r"[*?[]", glob)[0]
+
+
+def results_by_rule(group: RunGroup, claims: Claims) -> dict[str, Result]:
+    """One result for each rule, however many of the run's ids it claims."""
+    found: dict[str, Result] = {}
+    for result in group.results:
+        claimed = claims.of(group.checklist.tool, result.rule)
+        for slug in {claim.slug for claim in claimed if claim.since <= group.day <= claim.until}:
+            found[slug] = combine(found[slug], result) if slug in found else result
+    return found
+
+
+def digests_by_rule(checklist: Checklist, claims: Claims) -> dict[str, str]:
+    return {claim.slug: digest for name, digest in checklist.definitions for claim in claims.of("", name)}

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from govbot.core.lifecycle.measure import WEEKS, gaps
-from govbot.core.lifecycle.wording import expiry, proof, quiet_runs
+from govbot.core.lifecycle.wording import bound, expiry, proof, quiet_runs, trial_progress
 from govbot.core.policies.resolve import spell
-from govbot.core.text import plural
+from govbot.core.text import one_line, plural
 from govbot.model.evidence import Day
 from govbot.model.rule import Rule
 from govbot.model.settings import Lifecycle
@@ -36,11 +36,29 @@ def check_facts(rule: Rule) -> Iterator[Fact]:
         yield "  reported_as", ", ".join(rule.reported_as)
 
 
+def statement_facts(standing: Standing) -> Iterator[Fact]:
+    rule, statement = standing.rule, standing.statement
+    if not statement:
+        return
+    places = ", ".join(f"{place.path}:{place.line}" for place in statement.places)
+    if statement.withheld_since:
+        yield "Withheld from", f"{', '.join(rule.stated_in)}, since {statement.withheld_since}"
+    else:
+        yield "Stated in", places or ", ".join(rule.stated_in)
+    if statement.words:
+        yield "Reworded to", one_line(statement.words)
+    if statement.generated:
+        yield "Generated in", ", ".join(statement.generated)
+    if statement.obstacle:
+        yield "Cannot withhold", str(statement.obstacle)
+
+
 def rule_facts(standing: Standing, as_of: date) -> Iterator[Fact]:
     rule, status = standing.rule, standing.status
     lowered = f", lowered from {rule.lowered_from}" if rule.lowered_from else ""
     yield "Severity", rule.severity + lowered + (", a deterrent" if rule.deterrent else "")
     yield "Owner", status.owner or "nobody"
+    yield from statement_facts(standing)
     yield from check_facts(rule)
     yield "Layer", layer(rule)
     yield from ((name.capitalize(), value) for name, value in rule.notes.items())
@@ -59,6 +77,10 @@ def evidence_facts(standing: Standing, as_of: date, limits: Lifecycle) -> Iterat
         return
     since = f" since {status.quiet_since}" if status.quiet_since and status.quiet_days else ""
     yield "Quiet", f"{plural(status.quiet_days, 'covered day')} and {quiet_runs(status)}{since}"
+    if standing.trial:
+        yield "Trial", trial_progress(standing.trial, limits)
+    if standing.trial and status.proposal == "delete":
+        yield "Bound", bound(standing.trial)
     waived = f", {status.waived_90d:,} waived" if status.waived_90d else ""
     recent = f"{plural(status.runs_90d, 'run')}, {plural(status.violations_90d, 'violation')}{waived}"
     errors = sum(day.errors for day in days if (as_of - day.day).days < limits.window_days)

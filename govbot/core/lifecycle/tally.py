@@ -10,8 +10,8 @@ from copy import copy
 from datetime import date
 from typing import NamedTuple
 
-from govbot.core.lifecycle.claims import Claim, Claims
-from govbot.core.reports.results import combine
+from govbot.core.lifecycle.claims import Claim, Claims, digests_by_rule, results_by_rule
+from govbot.core.lifecycle.replays import add_replays, replays_by_rule
 from govbot.model.evidence import Checklist, Day, Evidence, Origin, Result, RunGroup
 from govbot.model.history import Life
 from govbot.model.rule import Rule
@@ -45,12 +45,15 @@ def tally(
     kinds: dict[_Kind, int] = {}
     runs: list[Counter[date]] = []
     results: defaultdict[str, list[tuple[RunGroup, int, Result]]] = defaultdict(list)
-    selftests = []
+    selftests, replays = [], []
     for group in groups:
         if group.day > as_of:
             continue
         if group.checklist.origin == "selftest":
             selftests.append(group)
+            continue
+        if group.checklist.origin == "replayed" and group.checklist.definitions:
+            replays.append(group)
             continue
         kind = kinds.setdefault(_Kind(group.checklist, versions.get(group.version)), len(kinds))
         if kind == len(runs):
@@ -62,7 +65,7 @@ def tally(
     shares: defaultdict[str, list[_Share]] = defaultdict(list)
     checked = {checklist: claims.checked_by(checklist) for checklist, _ in kinds}
     for (checklist, step), kind in kinds.items():
-        digests = _digests(checklist, claims)
+        digests = digests_by_rule(checklist, claims)
         for slug, claimed in checked[checklist].items():
             shares[slug].append(_Share(kind, _spans(claimed, by_slug[slug], step, digests.get(slug))))
 
@@ -70,8 +73,9 @@ def tally(
     origins = [checklist.origin for checklist in checklists]
     shared: dict[tuple[_Share, ...], dict[date, Day]] = {}
     tested = _latest_selftests(selftests, claims, by_slug, versions, as_of)
+    replayed = replays_by_rule(replays, claims, by_slug, as_of)
     evidence = {}
-    for slug in by_slug:
+    for slug, life in by_slug.items():
         mine = tuple(shares[slug])
         if mine not in shared:
             shared[mine] = _all_passes(mine, runs, origins)
@@ -79,13 +83,18 @@ def tally(
         if slug in results:
             days = _with_results(days, results[slug], {share.kind: share for share in mine})
         ordered = list(days.values()) if len(days) == len(shared[mine]) else [days[d] for d in sorted(days)]
+        fired = [group for group, _, result in results.get(slug, ()) if result.verdict == "fail"]
         live = (day.day for day in ordered if day.passes or day.not_applicable or day.errors)
-        fired = (group.day for group, _, r in results.get(slug, ()) if _is_live(group, r))
-        first_live = min(filter(None, (next(live, None), *fired)), default=None)
-        evidence[slug] = Evidence(ordered, first_live, tested.get(slug))
-        if len(by_slug[slug].rule.reported_as) > 1:
+        first_live = [next(live, None), *(group.day for group in fired if group.checklist.origin == "live")]
+        found = evidence[slug] = Evidence(
+            ordered, min(filter(None, first_live), default=None), tested.get(slug)
+        )
+        found.last_fired_at = max((group.latest for group in fired), default=0)
+        if len(life.rule.reported_as) > 1:
             seen = ((checklists[share.kind].tool, max(runs[share.kind])) for share in mine)
-            evidence[slug].tools_seen = _tools_seen(by_slug[slug].rule, seen)
+            found.tools_seen = _tools_seen(life.rule, seen)
+        if slug in replayed:
+            add_replays(found, replayed[slug], life, as_of)
     return evidence
 
 
@@ -94,24 +103,6 @@ def _tools_seen(rule: Rule, seen: Iterable[tuple[str, date]]) -> dict[str, date]
     named = {name.partition(":")[0].strip() for name in rule.reported_as if ":" in name}
     last = dict(sorted(seen))
     return {tool: last.get(tool, date.min) for tool in named if "*" not in tool} if len(named) > 1 else {}
-
-
-def results_by_rule(group: RunGroup, claims: Claims) -> dict[str, Result]:
-    """One result for each rule, however many of the run's ids it claims."""
-    found: dict[str, Result] = {}
-    for result in group.results:
-        claimed = claims.of(group.checklist.tool, result.rule)
-        for slug in {claim.slug for claim in claimed if claim.since <= group.day <= claim.until}:
-            found[slug] = combine(found[slug], result) if slug in found else result
-    return found
-
-
-def _is_live(group: RunGroup, result: Result) -> bool:
-    return result.verdict == "fail" and group.checklist.origin == "live"
-
-
-def _digests(checklist: Checklist, claims: Claims) -> dict[str, str]:
-    return {claim.slug: digest for name, digest in checklist.definitions for claim in claims.of("", name)}
 
 
 def _spans(
@@ -197,7 +188,7 @@ def _latest_selftests(
     """Whether each rule's latest self-test passed. One made with an earlier definition proves nothing."""
     latest: dict[str, tuple[int, bool]] = {}
     for group in groups:
-        results, digests = results_by_rule(group, claims), _digests(group.checklist, claims)
+        results, digests = results_by_rule(group, claims), digests_by_rule(group.checklist, claims)
         for slug, claimed in claims.checked_by(group.checklist).items():
             failed = slug in results and results[slug].verdict in ("fail", "error")
             share = _Share(0, _spans(claimed, lives[slug], versions.get(group.version), digests.get(slug)))

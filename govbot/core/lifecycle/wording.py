@@ -1,12 +1,14 @@
 """The sentences that say where a rule stands. The CLI, the dashboard and pull requests share them."""
 
+import math
+from collections.abc import Mapping
 from datetime import date
 from typing import Literal
 
-from govbot.core.text import plural
+from govbot.core.text import plural, shorten
 from govbot.model.history import PastDecision
 from govbot.model.settings import Lifecycle
-from govbot.model.status import Status, Totals
+from govbot.model.status import Standing, Status, Totals, Trial
 
 Ground = Literal[
     "unmeasured",
@@ -20,9 +22,18 @@ Ground = Literal[
     "errors in scope",
     "a tool is dark",
     "history cut off",
-    "newly info",
+    "unread commit",
+    "blocks",
+    "partial",
+    "reworded",
+    "cannot be withheld",
+    "restored",
+    "rule file is read",
+    "on trial",
     "silent",
-    "silent at info",
+    "silent and stated",
+    "passed its trial",
+    "nothing left",
 ]
 
 NO_RUNS = "No runs are stored yet. Make one with `govbot check`, or bring some in with `govbot ingest`."
@@ -39,22 +50,34 @@ _GROUNDS: dict[Ground, str] = {
     "errors in scope": "its check gave only errors when it last had something to judge",
     "a tool is dark": "one of the tools that report it has had no healthy run lately",
     "history cut off": "this clone is shallow, so a change to its check could be hidden",
-    "newly info": "it has not been at info long enough to relapse",
+    "unread commit": "a recent commit could not be replayed, and may have broken it",
+    "blocks": "what it blocks is never merged, so it needs more live runs to show that it is unneeded",
+    "partial": "its check sees only part of it, so its silence proves nothing",
+    "reworded": "its instruction was changed; run `govbot adopt --write` to update its entry",
+    "cannot be withheld": "govbot cannot take its words out; `govbot lint` says why",
+    "restored": "it was restored not long ago, which shows that it is needed",
+    "rule file is read": "an instruction file sends agents to the rule file, where they still read it",
+    "on trial": "its trial at info has not had enough days and runs yet",
+    "silent and stated": "it may be unneeded or just obeyed, so stop telling agents and keep checking",
+    "nothing left": "its words are gone and it has no check, so nothing is left to track",
     "silent": "it may be unneeded or just obeyed, so it stays measured in case it relapses",
-    "silent at info": "it stayed quiet at info; nothing will measure it afterwards",
+    "passed its trial": "it stayed quiet for its whole trial; nothing will measure it afterwards",
 }
 _DONE = {"keep": "kept", "lower": "lowered", "delete": "deleted", "restore": "restored"}
 
 
-def explain(status: Status, ground: Ground, selftest: bool | None, as_of: date, limits: Lifecycle) -> str:
+def explain(standing: Standing, ground: Ground, as_of: date, limits: Lifecycle) -> str:
+    status, selftest = standing.status, standing.evidence.selftest
     parts = [figures_sentence(status, limits.window_days)]
+    if status.withheld_since:
+        parts.append(f"Its words have been out since {status.withheld_since}.")
     if "broken" in status.flags:
         parts.append("Its latest self-test failed." if selftest is False else "Its latest runs were errors.")
     if status.expires_at and ("expired" in status.flags or "expiring" in status.flags):
         parts.append(f"{expiry(status.expires_at, as_of).capitalize()}.")
     if status.proposal:
         parts.append(f"{status.proposal.capitalize()}: {_GROUNDS[ground]}.")
-    elif "silent" in status.flags or "noisy" in status.flags:
+    elif status.reviewed_at and ("silent" in status.flags or "noisy" in status.flags):
         parts.append(f"Reviewed on {status.reviewed_at}, so not due yet.")
     return " ".join(parts)
 
@@ -101,10 +124,27 @@ def proof(status: Status, selftest: bool | None) -> str:
     return "yes, a finding of its was suppressed" if status.can_fire else "not shown: no firing, no self-test"
 
 
+def trial_progress(trial: Trial, limits: Lifecycle) -> str:
+    days, runs = f"{trial.days:,} of {limits.info_days:,}", f"{trial.runs:,} of {limits.info_runs:,}"
+    return f"since {trial.since}, with {days} covered days and {runs} clean runs"
+
+
+def bound(trial: Trial) -> str:
+    """How often the rule could still be broken, given that the trial never saw it happen."""
+    if not trial.runs:
+        return "none, since the trial has had no run"
+    rate = math.ceil(round(1_000 * (1 - 0.05 ** (1 / trial.runs)), 6)) / 10
+    return (
+        f"no violation in {plural(trial.runs, 'run')} puts its rate under {rate:g}% of runs, with 95% "
+        "confidence. The runs may include people's work as well as agents'"
+    )
+
+
 def past_decision(past: PastDecision) -> str:
     """Who decided what and when. The reason is left to the caller, since it is a user's text."""
     decision = past.decision
     done = _DONE[decision.action] + (f" to {decision.severity}" if decision.severity else "")
+    done = "withheld" if decision.action == "lower" and not decision.severity else done
     who = f"by {decision.by}" if decision.by else f"as govbot proposed, landed by {past.author}"
     whose = "" if decision.own_reason or not decision.reason else ", with no reason of their own"
     reverted = f" (reverted {past.reverted})" if past.reverted else ""
@@ -114,3 +154,8 @@ def past_decision(past: PastDecision) -> str:
 def totals_sentence(totals: Totals) -> str:
     counts = f"{totals.silent:,} silent, {totals.unobserved:,} unobserved, {totals.broken:,} broken"
     return f"{plural(totals.rules, 'rule')}, {totals.due:,} due, {counts}"
+
+
+def untracked_sentence(untracked: Mapping[str, int]) -> str:
+    count, files = sum(untracked.values()), shorten(", ".join(untracked), 120)
+    return f"{plural(count, 'instruction')} in {files} {'is' if count == 1 else 'are'} untracked"

@@ -12,6 +12,8 @@ from govbot.model.rule import Argument, Pin, Policy, Rule
 
 REFERENCE = re.compile(r"\$\{\s*([\w-]+(?:\.[\w-]+)+)\s*\}")
 
+IN_WORDS = re.compile(rf"(?<!\\){REFERENCE.pattern}")  # in a description, `\${a.b}` is only text
+
 
 def pins(policies: Mapping[str, Policy]) -> dict[str, Pin]:
     """Every value that is set. A decision is pinned too: changing it changes what a version means."""
@@ -39,6 +41,20 @@ def spell(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def spelled(name: str, known: Mapping[str, Pin]) -> str | None:
+    """A value, or a whole table, as it reads in a description."""
+    if name in known:
+        return spell(known[name].value)
+    table = {key[len(name) + 1 :]: pin.value for key, pin in within(name, known).items()}
+    return spell(table) if table else None
+
+
+def fill_words(text: str, known: Mapping[str, Pin]) -> str:
+    return IN_WORDS.sub(
+        lambda match: match[0] if (value := spelled(match[1], known)) is None else value, text
+    )
+
+
 def resolve(rule: Rule, known: Mapping[str, Pin]) -> tuple[Rule, list[str]]:
     """The rule with its values filled in, and the names that no policy holds.
 
@@ -46,19 +62,21 @@ def resolve(rule: Rule, known: Mapping[str, Pin]) -> tuple[Rule, list[str]]:
     """
     texts = (v if isinstance(v, str) else " ".join(v) for v in rule.arguments.values())
     in_arguments = set(REFERENCE.findall("\n".join(texts)))
-    names = sorted(in_arguments.union(REFERENCE.findall(rule.description)))
+    names = sorted(in_arguments.union(IN_WORDS.findall(rule.description)))
     pinned = {name: known[name] for name in names if name in known}
-    quoted = dict(pinned)
-    for name in names:
-        if name not in known and name not in in_arguments and (table := within(name, known)):
-            pinned |= table
-            quoted[name] = Pin({key[len(name) + 1 :]: pin.value for key, pin in table.items()}, "")
+    missing = []
+    for name in (name for name in names if name not in known):
+        table = {} if name in in_arguments else within(name, known)
+        pinned |= table
+        missing += [] if table else [name]
     if rule.check == "policy":  # it judges by the whole policy
         pinned |= within(str(rule.arguments.get("policy")), known)
     if pinned:
-        arguments = {name: _fill_argument(value, quoted) for name, value in rule.arguments.items()}
-        rule = replace(rule, arguments=arguments, description=_fill(rule.description, quoted), pinned=pinned)
-    return rule, [name for name in names if name not in quoted]
+        arguments = {name: _fill_argument(value, pinned) for name, value in rule.arguments.items()}
+        rule = replace(
+            rule, arguments=arguments, description=fill_words(rule.description, pinned), pinned=pinned
+        )
+    return rule, missing
 
 
 def _fill(text: str, pinned: Mapping[str, Pin]) -> str:

@@ -6,11 +6,12 @@ from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
+from govbot.core.decisions import takes_words_out
 from govbot.core.lifecycle.assess import is_dark
 from govbot.core.lifecycle.measure import WEEKS
 from govbot.core.prune.quarters import QUARTER, quarter_start
 from govbot.core.rulefile.lock import definition_digest
-from govbot.model.history import Action, Life, PastDecision
+from govbot.model.history import Action, Decision, Life, PastDecision
 from govbot.model.ledger import Ledger
 from govbot.model.prune import Lowered, PruneReport, RuleLine, Upcoming
 from govbot.model.review import Review
@@ -35,6 +36,7 @@ def prune_report(
     deleted = [slug for slug, action in changes.items() if action == "delete"]
     spans: list[tuple[date | None, date | None]] = [(s.status.created_at, None) for s in standings]
     spans += [(life.rule.created_at or life.born, life.deleted) for life in ledger.history.deleted]
+    by_slug = {standing.rule.slug: standing for standing in standings}
     months = [as_of - relativedelta(months=back) for back in range(12, -1, -1)]
     last_quarter = quarter_start(as_of, settings.prune.first_month) - QUARTER
     return PruneReport(
@@ -48,8 +50,10 @@ def prune_report(
         added=sum(1 for born, _ in spans if born and since < born <= as_of),
         removed=sum(1 for _, gone in spans if gone and since < gone <= as_of),
         sizes=[(day, _size_on(day, spans)) for day in months],
-        words=sum(words.values()),
-        words_removed=sum(words[slug] for slug in deleted),
+        words=sum(words[s.rule.slug] for s in standings if not s.status.withheld_since),
+        words_removed=sum(
+            words[d.slug] for d in review.decisions if _is_unread_after(d, by_slug.get(d.slug))
+        ),
         rules=[_line(standing, since, changes, spared, words, pools) for standing in standings],
         duplicates=_duplicates(standings),
         kept_without_firing=sorted(s.rule.slug for s in standings if _is_kept_on_faith(s)),
@@ -84,6 +88,12 @@ def _next_due(status: Status, as_of: date, limits: Lifecycle) -> date | None:
 
 def _size_on(day: date, spans: Iterable[tuple[date | None, date | None]]) -> int:
     return sum((born or date.min) <= day < (gone or date.max) for born, gone in spans)
+
+
+def _is_unread_after(decision: Decision, standing: Standing | None) -> bool:
+    if standing and standing.rule.stated_in:
+        return takes_words_out(decision, standing)
+    return decision.action == "delete"
 
 
 def _line(

@@ -18,9 +18,12 @@ _PLACE = re.compile(r"(.+?)(:\d{1,7})?(?::.*)?")
 _DIGEST = re.compile(r"(?:(?:git|sha256):)?(?:[0-9a-f]{1,64}|unborn)|")
 
 
-def shareable(run: Run, tracked: Container[str]) -> Run:
+def shareable(run: Run, tracked: Container[str], root: str) -> Run:
     """The run with no free text: any checker may have written its details and named its input."""
-    results = tuple(replace(result, detail=_detail(result.detail, tracked)) for result in run.results)
+    results = tuple(
+        replace(result, detail=_detail(result.detail.removeprefix(f"{root}/"), tracked))
+        for result in run.results
+    )
     return replace(run, results=results, subject=_digest(run.subject), version=_digest(run.version))
 
 

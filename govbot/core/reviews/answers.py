@@ -37,13 +37,14 @@ def _apply(
     shown = now.described(review.pull.marker) if review.pull and review.pull.marker else {}
     only = next(iter(held)) if len(held) == 1 and shown.keys() == held.keys() else None
     try:
-        slug, reason, to = read_request(command, now.rules if review.quarter else held, now.rules, only)
+        here = now.rules if review.quarter else {*held, *(one.rule.slug for one in now.deleted)}
+        slug, reason, to = read_request(command, here, now.rules, only)
         standing = now.rules[slug]
         choice = decide(standing, command.action, now.today, reason, f"@{comment.author}", to)
     except BadInput as refusal:
-        return messages.refused(command.action, str(refusal))
+        return messages.refused(command.name, str(refusal))
     earlier = held.get(choice.slug)
     if earlier and earlier.comment > comment.id:
-        return messages.refused(command.action, "A later comment has decided this rule.")
+        return messages.refused(command.name, "A later comment has decided this rule.")
     held[choice.slug] = replace(choice, comment=comment.id)
     return messages.applied(choice, standing.status)

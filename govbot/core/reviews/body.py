@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
-from govbot.core.decisions import tally
-from govbot.core.lifecycle.facts import check_facts, evidence_facts
+from govbot.core.decisions import puts_words_back, takes_words_out, tally, verb
+from govbot.core.lifecycle.facts import check_facts, evidence_facts, statement_facts
 from govbot.core.lifecycle.measure import LEGEND
 from govbot.core.lifecycle.wording import figures_sentence, past_decision
 from govbot.core.reviews.markdown import bullets, code, code_block, fitting, row, size, table_head
@@ -16,7 +16,7 @@ from govbot.model.status import Standing
 
 # GitHub refuses 65,536 characters, and the marker needs up to 12,000 of them.
 ROOM = 52_000
-_DUE_FLAGS = ("relapsed", "expired", "expiring", "silent", "noisy")
+_DUE_FLAGS = ("relapsed", "expired", "expiring", "silent", "noisy", "withheld")
 _USERS_FACTS = ("Pinned value",)
 
 _HOW_TO_ANSWER = """\
@@ -27,9 +27,10 @@ Merge to accept, or comment with one command a line{slug_note}:
 | Comment | Effect |
 |---|---|
 | `/keep SLUG reason` | Keeps the rule for another {term} days. The reason is required |
-| `/lower SLUG [reason]` | Lowers it to info; `/lower SLUG to warn` stops at warn |
-| `/delete SLUG [reason]` | Removes it and its test cases |
-| `/restore SLUG` | Gives a lowered rule its severity back |
+| `/lower SLUG [reason]` | Lowers it to info and takes its words out; `/lower SLUG to warn` stops at warn |
+| `/withhold SLUG [reason]` | Takes its words out and leaves its severity |
+| `/delete SLUG [reason]` | Removes it, its words and its test cases |
+| `/restore SLUG` | Gives it its words and severity back, even if it was deleted |
 
 Close this to be asked again in {snooze} days. If you push to the branch, govbot leaves it to you."""
 _BY_HAND = """\
@@ -89,9 +90,12 @@ def _reviewer_note(review: Review, asked: Asked | None) -> str:
 
 
 def _effect(decision: Decision, standing: Standing) -> str:
-    if decision.severity:
-        return f"{decision.action} from {standing.rule.severity} to {decision.severity}"
-    return decision.action
+    effect = verb(decision)
+    if decision.severity not in (None, standing.rule.severity):
+        effect += f" from {standing.rule.severity} to {decision.severity}"
+    if takes_words_out(decision, standing):
+        return f"{effect}, and take its words out"
+    return effect + ", and put its words back" * puts_words_back(decision, standing)
 
 
 def _summary_row(decision: Decision, standing: Standing) -> str:
@@ -104,7 +108,7 @@ def _summary_row(decision: Decision, standing: Standing) -> str:
 
 def _section(decision: Decision, standing: Standing, now: Situation) -> str:
     rule, status = standing.rule, standing.status
-    parts = [f"### {decision.action.capitalize()} {code(rule.slug, 120)}"]
+    parts = [f"### {verb(decision).capitalize()} {code(rule.slug, 120)}"]
     if rule.description:
         parts.append(code_block(rule.description))
     if decision.by:
@@ -113,7 +117,10 @@ def _section(decision: Decision, standing: Standing, now: Situation) -> str:
     else:
         parts.append(f"**Why:** {status.reason}")
     check = "; ".join(f"{label.strip().lower()}: {value}" for label, value in check_facts(rule))
-    facts = [f"Measured by {code(check)}"]
+    facts = [
+        *(f"{label}: {code(value)}" for label, value in statement_facts(standing)),
+        f"Measured by {code(check)}",
+    ]
     for label, value in evidence_facts(standing, now.today, now.settings.lifecycle):
         is_code = label in _USERS_FACTS or value == status.weeks
         facts.append(f"{label if label.endswith('?') else label + ':'} {code(value) if is_code else value}")
@@ -128,19 +135,39 @@ def _section(decision: Decision, standing: Standing, now: Situation) -> str:
 
 
 def _consequence(decision: Decision, standing: Standing, now: Situation) -> str:
-    if decision.action == "delete":
-        return (
-            "removes the rule and its test cases. Agents will no longer read it, and nothing will measure "
-            "it afterwards, so a relapse will go unseen."
-        )
+    rule, words = standing.rule, _words_consequence(decision, standing)
     term = f"until {decision.day + timedelta(now.settings.lifecycle.term_days)}"
-    if decision.action == "keep":
-        return f"keeps the rule as it is {term}."
-    text = f"sets its severity to {decision.severity} {term}."
-    if decision.action == "lower":
-        text += " It will no longer block anything." * (standing.rule.severity == "block")
+    if decision.action == "delete":
+        unseen = " Nothing will measure it afterwards, so a relapse will go unseen." * rule.has_check
+        return f"removes the rule and its test cases.{words}{unseen}"
+    if standing.life.deleted:
+        return f"brings the rule back, with its test cases and history, {term}.{words}"
+    if decision.severity in (None, rule.severity):
+        how = "as it is" if decision.action == "keep" else f"at {rule.severity}"
+        text = f"keeps the rule {how} {term}.{words}"
+    else:
+        text = f"sets its severity to {decision.severity} {term}.{words}"
+    if decision.action == "lower" and decision.severity:
+        text += " It will no longer block anything." * (rule.severity == "block")
         text += " It is still measured, and govbot will propose restoring it if it fires." * decision.silent
     return text
+
+
+def _words_consequence(decision: Decision, standing: Standing) -> str:
+    statement, files = standing.statement, ", ".join(map(code, standing.rule.stated_in))
+    if not statement:
+        unknown = (
+            " It has no `stated_in`, so govbot does not know where it is written, and "
+            "agents may still read it."
+        )
+        return unknown * (decision.action in WEAKENING)
+    again = f" Run the tool that writes {', '.join(map(code, statement.generated))}." * bool(
+        statement.generated
+    )
+    if takes_words_out(decision, standing):
+        files = ", ".join(map(code, dict.fromkeys(place.path for place in statement.places)))
+        return f" It takes the words above out of {files}, so agents stop reading them.{again}"
+    return f" It puts the words above back into {files}.{again}" * puts_words_back(decision, standing)
 
 
 def _how_to_answer(review: Review, now: Situation) -> str:

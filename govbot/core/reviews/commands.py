@@ -1,4 +1,4 @@
-"""Reading `/keep`, `/lower`, `/delete` and `/restore` from comments."""
+"""Reading `/keep`, `/lower`, `/withhold`, `/delete` and `/restore` from comments."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -16,21 +16,30 @@ from govbot.model.review import Comment, Thread
 from govbot.model.rule import Severity
 
 _MARKDOWN = MarkdownIt("commonmark").disable(["inline", "text_join", "lheading"])
-_COMMAND = re.compile(r" {0,3}/(keep|lower|delete|restore)(?:[ \t\xa0]+(.*))?", re.IGNORECASE)
+_COMMAND = re.compile(r" {0,3}/(keep|lower|withhold|delete|restore)(?:[ \t\xa0]+(.*))?", re.IGNORECASE)
 _QUOTING = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|code|blockquote)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)", re.DOTALL)
 _SEVERITY = re.compile(r"(?:--to[ =]|to )(warn|info)\b[\s,:]*|(warn|info)$", re.IGNORECASE)
 
 
 class Command(NamedTuple):
-    action: Action
+    name: str
     words: str
+
+    @property
+    def action(self) -> Action:
+        return cast(Action, "lower" if self.name == "withhold" else self.name)
+
+    @property
+    def slug(self) -> str:
+        """Its first word, which may name a rule."""
+        return slugify("".join(self.words.split()[:1]).rstrip(":,."))
 
 
 class Request(NamedTuple):
     slug: str
     reason: str
-    to: Severity
+    to: Severity | None
 
 
 def read_commands(body: str) -> list[Command]:
@@ -47,7 +56,7 @@ def read_commands(body: str) -> list[Command]:
             for number, line in enumerate(token.content.split("\n")):
                 match = _COMMAND.fullmatch(line.rstrip())
                 if match and number not in in_code and opening.map[0] + number not in quoted:
-                    commands.append(Command(cast(Action, match[1].lower()), match[2] or ""))
+                    commands.append(Command(match[1].lower(), match[2] or ""))
     return commands
 
 
@@ -73,8 +82,7 @@ def read_request(
     command: Command, here: Collection[str], known: Collection[str], only: str | None
 ) -> Request:
     """`here` holds the rules that may be decided, and `only` the one that needs no naming."""
-    first, rest = [*command.words.split(maxsplit=1), "", ""][:2]
-    named = slugify(first.rstrip(":,."))
+    named, rest = command.slug, "".join(command.words.split(maxsplit=1)[1:])
     if named in here:
         slug, reason = named, rest
     elif named in known:
@@ -82,10 +90,10 @@ def read_request(
     elif only and "/" not in named and not did_you_mean(named, known):
         slug, reason = only, command.words
     elif not named:
-        raise BadInput(f"Name the rule, as in `/{command.action} SLUG reason`.")
+        raise BadInput(f"Name the rule, as in `/{command.name} SLUG reason`.")
     else:
         raise BadInput(f"There is no rule {code(named, 80)} here. Copy its slug from the table above.")
-    to: Severity = "info"
-    if command.action == "lower" and (match := _SEVERITY.match(reason)):
+    to: Severity | None = None if command.name == "withhold" else "info"
+    if command.name == "lower" and (match := _SEVERITY.match(reason)):
         to, reason = cast(Severity, (match[1] or match[2]).lower()), reason[match.end() :]
     return Request(slug, reason.lstrip("—–:, "), to)

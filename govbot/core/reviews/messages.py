@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from govbot.core.decisions import goes_beyond_evidence, verb
 from govbot.core.lifecycle.wording import figures_sentence
 from govbot.core.reviews.markdown import bullets, code
-from govbot.model.history import WEAKENING, Action, Decision
+from govbot.model.history import Decision
 from govbot.model.status import Status
 
 NO_ACCESS = (
@@ -32,14 +33,14 @@ def answer(author: str, lines: Sequence[str]) -> str:
 
 def applied(decision: Decision, status: Status) -> str:
     to = f" to {decision.severity}" if decision.severity else ""
-    text = f"Done: this pull request will now {decision.action} {code(decision.slug)}{to}."
-    if decision.action in WEAKENING and status.proposal not in (decision.action, "delete"):
+    text = f"Done: this pull request will now {verb(decision)} {code(decision.slug)}{to}."
+    if goes_beyond_evidence(decision, status):
         text += f" That goes further than the evidence: {figures_sentence(status)}"
     return text + (" Nothing will measure the rule afterwards." if decision.action == "delete" else "")
 
 
-def refused(action: Action, why: str) -> str:
-    return f"`/{action}` changed nothing. {why}"
+def refused(command: str, why: str) -> str:
+    return f"`/{command}` changed nothing. {why}"
 
 
 def withdrawn(statuses: Sequence[Status]) -> str:

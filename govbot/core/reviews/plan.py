@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from govbot.core.decisions import decide
-from govbot.core.lifecycle.assess import is_resting
+from govbot.core.lifecycle.proposals import is_resting, is_spent
 from govbot.core.reviews import messages
 from govbot.core.reviews.markers import PRUNE_BRANCHES, REVIEW_BRANCHES, branch_names
 from govbot.core.reviews.situation import Situation
@@ -51,7 +51,7 @@ def plan_prune(now: Situation, quarter: str) -> tuple[Review, dict[str, str]]:
             spared[slug] = "in another open pull request"
         elif slug in now.snoozed:
             spared[slug] = f"snoozed until {now.snoozed[slug]}"
-        elif resting and status.proposal != "restore":
+        elif resting and status.proposal != "restore" and not is_spent(standing):
             spared[slug] = f"reviewed on {status.reviewed_at}"
         elif status.proposal in WEAKENING and now.unread_sources:
             spared[slug] = messages.WAITS_FOR_SOURCES

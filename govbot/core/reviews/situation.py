@@ -21,12 +21,14 @@ class Situation:
     forge: ForgeView | None = None
     may_write: Mapping[str, bool] = field(default_factory=dict)  # by login; absent if not known yet
     unread_sources: bool = False
+    deleted: Sequence[Standing] = ()  # the deleted rules that someone has asked to restore
+    untracked: Mapping[str, int] = field(default_factory=dict)  # instructions with no entry, by file
 
     @cached_property
     def rules(self) -> dict[str, Standing]:
         """By slug, and by any slug that a rule had before."""
         former = {name.slug: standing for standing in self.standings for name in standing.life.names}
-        return former | {standing.rule.slug: standing for standing in self.standings}
+        return former | {standing.rule.slug: standing for standing in (*self.deleted, *self.standings)}
 
     def pulls(self) -> Iterator[tuple[Thread, Marker]]:
         for thread in self.forge.threads if self.forge else ():

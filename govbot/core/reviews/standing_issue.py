@@ -48,6 +48,10 @@ def _sections(plan: Plan, now: Situation) -> list[str]:
         ],
         "Waiting": [f"{code(slug, 120)}: {why}" for slug, why in sorted(plan.waiting.items())],
         "Snoozed": [f"{code(slug, 120)} until {day}" for slug, day in sorted(plan.snoozed.items())],
+        "Instructions with no entry, which `govbot adopt --write` adds": [
+            f"{code(path)}: {count:,} untracked" for path, count in now.untracked.items()
+        ],
+        "Reworded, until `govbot adopt --write` updates their entries": flagged("reworded"),
         "Broken checks": flagged("broken"),
         "Unobserved": flagged("unobserved"),
         "Unowned, or in need of an owner who can review": flagged("unowned") + unreachable,

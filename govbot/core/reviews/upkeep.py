@@ -5,7 +5,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from govbot.core.decisions import decide, still_applies
+from govbot.core.decisions import decide, still_applies, verb
 from govbot.core.lifecycle.assess import is_dark
 from govbot.core.reviews import messages
 from govbot.core.reviews.answers import apply_commands
@@ -24,7 +24,7 @@ def bring_up_to_date(review: Review, taken: Collection[str], now: Situation) -> 
         review.decisions = list(held.values())
         return
     renamed = (replace(decision, slug=now.rules[decision.slug].rule.slug) for decision in review.decisions)
-    held = {d.slug: d for d in renamed if still_applies(d, now.rules[d.slug].rule)}
+    held = {d.slug: d for d in renamed if still_applies(d, now.rules[d.slug])}
     review.notices = list(apply_commands(review, held, now))
     revised = (
         _revised(decision, review, now)
@@ -61,7 +61,9 @@ def _as_described(review: Review, now: Situation) -> dict[str, Decision]:
     held = {decision.slug: decision for decision in review.decisions}
     described = now.described(review.pull.marker) if review.pull and review.pull.marker else {}
     for slug, action in described.items():
-        held.setdefault(slug, Decision(slug=slug, action=action, day=now.today, reason="", silent=True))
+        held.setdefault(
+            slug, Decision(slug=slug, action=action, day=now.today, reason="", silent=True, severity="info")
+        )
     return held
 
 
@@ -111,7 +113,7 @@ def _news(review: Review, told: set[str], is_empty: bool, now: Situation) -> Ite
 
 def _doubt(decision: Decision, status: Status) -> str:
     """What has undercut a lowering or deletion that is not govbot's to withdraw."""
-    if decision.action not in WEAKENING:
+    if decision.action not in WEAKENING or (verb(decision) == "withhold" and not is_dark(status)):
         return ""
     if is_dark(status):
         return "dark"

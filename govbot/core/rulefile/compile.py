@@ -33,13 +33,14 @@ def parse_rule_files(files: Files, settings: Settings) -> dict[str, RuleFile]:
 
 
 def word_counts(files: Files, settings: Settings) -> dict[str, int]:
-    """How many words an agent reads for each rule: its heading, fields and description."""
+    """The words of each rule's instruction, or with no `stated_in` of its whole entry."""
     counts = {}
     for path, parsed in parse_rule_files(files, settings).items():
         lines = split_lines(decode(files[path]))
         for section in parsed.sections:
-            words = "".join(lines[section.start : section.end]).split()
-            counts[section.rule.slug] = sum(any(map(str.isalnum, word)) for word in words)
+            rule = section.rule
+            text = rule.description if rule.stated_in else "".join(lines[section.start : section.end])
+            counts[rule.slug] = sum(any(map(str.isalnum, word)) for word in text.split())
     return counts
 
 
@@ -48,9 +49,11 @@ def compile_rules(files: Files, settings: Settings) -> RuleSet:
     known = pins(policies)
     rules: list[Rule] = []
     places: dict[str, Place] = {}
-    faulty = set()
+    faulty, templates = set(), {}
+    offered: set[str] = set()
     for path, parsed in parse_rule_files(files, settings).items():
         problems += parsed.problems
+        offered |= parsed.offered
         for section in parsed.sections:
             slug, line = section.rule.slug, section.start + 1
             if section.faults or slug in places:
@@ -65,6 +68,8 @@ def compile_rules(files: Files, settings: Settings) -> RuleSet:
                 problems.append(Problem(path, line, f"no policy holds the value {name}", fix, "error"))
             places[slug] = Place(path, line)
             rules.append(rule)
+            if rule.description != section.rule.description:
+                templates[slug] = section.rule.description
     code = {path: files[path] for path in sorted(filter(Layout(settings).is_check_code, files))}
     return RuleSet(
         rules=tuple(_with_code(rules, code) if code else rules),
@@ -72,6 +77,8 @@ def compile_rules(files: Files, settings: Settings) -> RuleSet:
         policies=policies,
         problems=tuple(problems),
         faulty=frozenset(faulty),
+        templates=templates,
+        offered=frozenset(offered),
     )
 
 

@@ -1,6 +1,5 @@
 """Changing fields and removing rules, touching no other line."""
 
-import json
 import re
 from collections.abc import Mapping
 
@@ -8,7 +7,7 @@ from govbot.core.rulefile.fields import Field
 from govbot.core.rulefile.outline import split_lines
 from govbot.core.rulefile.parse import RuleFile, Section
 from govbot.core.rulefile.values import unquote
-from govbot.core.text import decode, one_line
+from govbot.core.text import decode, encode_like, line_ending, one_line
 
 Changes = Mapping[str, str | None]  # new values by field; None drops the field
 
@@ -32,7 +31,39 @@ def edit_rules(data: bytes, parsed: RuleFile, edits: Mapping[str, Changes | None
             )
     if unended:
         lines[-1] = lines[-1].rstrip("\r\n")
-    return "".join(lines).encode(json.detect_encoding(data))
+    return encode_like(data, "".join(lines))
+
+
+def return_rule(data: bytes, parsed: RuleFile | None, old_data: bytes, old: RuleFile, slug: str) -> bytes:
+    """The file with a rule of an older version, after the nearest rule that stood before it."""
+    lines, ends = split_lines(decode(data)), {s.rule.slug: s.end for s in (parsed.sections if parsed else ())}
+    number, section = next((n, one) for n, one in enumerate(old.sections) if one.rule.slug == slug)
+    earlier = (ends[one.rule.slug] for one in reversed(old.sections[:number]) if one.rule.slug in ends)
+    at = next(earlier, parsed.sections[0].start if parsed and parsed.sections else len(lines))
+    ending, head, tail = line_ending(decode(data)), "".join(lines[:at]), "".join(lines[at:])
+    text = "".join(
+        line.rstrip("\r\n") + ending for line in split_lines(decode(old_data))[section.start : section.end]
+    )
+    return encode_like(
+        data, with_blank_line(head, ending) + (with_blank_line(text, ending) if tail else text) + tail
+    )
+
+
+def with_blank_line(text: str, ending: str) -> str:
+    """Text that ends in a blank line, so that a heading may follow it."""
+    return text and text + ending * (2 - min(2, text[len(text.rstrip("\r\n")) :].count(ending)))
+
+
+def requote(data: bytes, parsed: RuleFile, quotes: Mapping[str, tuple[str, str]]) -> bytes:
+    """The file with the first words of each pair replaced by the second, in that rule's description."""
+    lines = split_lines(decode(data))
+    for section in (one for one in reversed(parsed.sections) if one.rule.slug in quotes):
+        old, new = quotes[section.rule.slug]
+        text = "".join(lines[section.start : section.end])
+        if found := (re.search(r"(?m)^[ \t]*" + r"\s+".join(map(re.escape, old.split())), text)):
+            words = new.replace("\n", line_ending(text))
+            lines[section.start : section.end] = [text[: found.start()] + words + text[found.end() :]]
+    return encode_like(data, "".join(lines))
 
 
 def _changed(lines: list[str], section: Section, changes: Changes) -> list[str]:

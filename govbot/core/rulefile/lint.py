@@ -11,11 +11,20 @@ from govbot.core.rulefile.parse import Section
 from govbot.core.rulefile.values import ARGUMENTS
 from govbot.core.text import did_you_mean
 from govbot.model.errors import Level, Problem
-from govbot.model.rule import SEVERITIES, RuleSet
+from govbot.model.rule import RuleSet, is_below
 from govbot.model.settings import Settings
 from govbot.model.status import Status
 
-_COMMON_FIELDS = ("severity", "expires_at", "created_at", "reviewed_at", "owner", "deterrent", "category")
+_COMMON_FIELDS = (
+    "severity",
+    "expires_at",
+    "created_at",
+    "reviewed_at",
+    "owner",
+    "deterrent",
+    "category",
+    "stated_in",
+)
 _NARROWING = ("except", "unless", "when", "timeout", "max_age")
 
 
@@ -81,7 +90,8 @@ def _findings(
         yield "warning", "", "does not say what it asks for", "Add a sentence that an agent can follow."
     if rule.created_at and rule.expires_at and rule.expires_at < rule.created_at:
         yield "error", "expires_at", "expires before it was created", "Correct one of the two dates."
-    if rule.lowered_from and SEVERITIES.index(rule.lowered_from) >= SEVERITIES.index(rule.severity):
+    only_words = rule.stated_in and rule.lowered_from == rule.severity == "info"
+    if rule.lowered_from and not is_below(rule.severity, rule.lowered_from) and not only_words:
         yield "error", "lowered_from", f"is not below {rule.lowered_from}", "Remove `lowered_from`."
     for alias in rule.aliases:
         if alias in rules.places:

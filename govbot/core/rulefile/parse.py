@@ -21,6 +21,10 @@ from govbot.core.text import slugify
 from govbot.model.errors import Problem, Unreadable
 from govbot.model.rule import Rule
 
+# Git cannot show an entry that was removed before it was committed, so `adopt` keeps this list.
+OFFERED_NOTE = "<!-- govbot adopts an instruction only once, and knows it by these marks:"
+OFFERED = re.compile(rf"{re.escape(OFFERED_NOTE)}([\s0-9a-f]*)-->")
+
 _SLUG_END = re.compile(r": | — | \(")
 _LOOSE_HEADING = re.compile(r"[\s>]*#{2,4}[ \t\xa0]*`?([\w-][\w -]{0,40})/[\w-]")
 _RULER = re.compile(r"\s*(?:[-*_][ \t]*){3,}\s*")
@@ -43,6 +47,7 @@ class Section(NamedTuple):
 class RuleFile(NamedTuple):
     sections: list[Section]
     problems: list[Problem]
+    offered: frozenset[str] = frozenset()
 
 
 def parse(path: str, text: str, categories: frozenset[str]) -> RuleFile:
@@ -58,7 +63,7 @@ def parse(path: str, text: str, categories: frozenset[str]) -> RuleFile:
             faults += section.faults
             sections.append(Section(section.rule, starts[index], starts[index] + section.end, *section[3:]))
         problems += (fault.at(path, starts[index] + line + 1) for line, fault in faults)
-    return RuleFile(sections, problems)
+    return RuleFile(sections, problems, frozenset(" ".join(OFFERED.findall(text)).split()))
 
 
 @lru_cache(maxsize=20_000)

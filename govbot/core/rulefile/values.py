@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable
+from posixpath import normpath
 from typing import Any
 
 from govbot.core.dates import read_day
+from govbot.core.layout import is_prose
 from govbot.core.text import slugify
 from govbot.model.errors import Unreadable
 from govbot.model.rule import Severity
@@ -91,6 +93,12 @@ def _read_answer(value: str) -> bool:
     return _ANSWERS[_word(value)]
 
 
+def _read_covers(value: str) -> str:
+    if covers := {"part": "part", "partial": "part", "whole": "whole", "all": "whole"}.get(_word(value)):
+        return covers
+    raise Unreadable(f"{value!r} is neither part nor whole", "Write `covers: part`, or remove the line.")
+
+
 def _read_check(value: str) -> str:
     built_in = re.sub(r"[ -]+", "_", _word(value)).replace("judgment", "judgement")
     return built_in if built_in in BUILT_IN_CHECKS else unquote(value)
@@ -101,7 +109,26 @@ def _read_names(value: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in value.replace("`", "").lower().split(",") if name.strip())
 
 
+def _read_stated_in(value: str) -> tuple[str, ...]:
+    paths = tuple(dict.fromkeys(normpath(path.replace("\\", "/")) for path in read_list(value)))
+    for path in paths:
+        if (
+            re.match(r"[/~]|\w:", path)
+            or not path.isprintable()
+            or {"..", ".git"} & set(path.lower().split("/"))
+        ):
+            raise Unreadable(
+                f"stated_in names {path}, which is outside the repository", "Give a path from its root."
+            )
+        if not is_prose(path):
+            raise Unreadable(
+                f"stated_in names {path}, which is not Markdown or plain text", "Name an instruction file."
+            )
+    return paths
+
+
 READERS: dict[str, Callable[[str], Any]] = {
+    "stated_in": _read_stated_in,
     "category": read_category,
     "severity": _read_severity,
     "check": _read_check,
@@ -112,6 +139,7 @@ READERS: dict[str, Callable[[str], Any]] = {
     "review_reason": unquote,
     "lowered_from": _read_severity,
     "deterrent": _read_answer,
+    "covers": _read_covers,
     "aliases": lambda value: tuple(map(slugify, _read_names(value))),
     "reported_as": _read_names,
 }

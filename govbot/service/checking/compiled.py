@@ -68,6 +68,7 @@ def _rulebook(fields: list[Any]) -> Rulebook:
         rules=tuple(_rule(Prepared(*rule)) for rule in book.rules),
         generated=Pattern(*book.generated),
         governing=Pattern(*book.governing),
+        instructions=Pattern(*book.instructions),
         faults=tuple(book.faults),
     )
 

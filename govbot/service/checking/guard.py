@@ -82,11 +82,26 @@ class Guardrails:
 
 
 def _briefing(workspace: Workspace) -> str:
+    """A stated rule reaches the agent through its instruction file, or if it is withheld, not at all."""
     book = workspace.book
-    startup = (
-        f"- {rule.description}" for rule in book.rules if rule.category == "startup" and rule.description
+    unstated = [rule for rule in book.rules if not rule.is_stated]
+    if len(unstated) == len(book.rules):
+        opening, told = f"This repository's rules are in {book.rule_file}, and govbot checks them.", []
+    else:
+        opening, told = (
+            "govbot checks this repository's rules.",
+            [r for r in unstated if r.severity != "info"],
+        )
+    return "\n".join(
+        [
+            opening,
+            *(
+                f"- {r.description}"
+                for r in unstated
+                if r.description and (r.category == "startup" or r in told)
+            ),
+        ]
     )
-    return "\n".join([f"This repository's rules are in {book.rule_file}, and govbot checks them.", *startup])
 
 
 def _objection(judged: Judged, event: Event, workspace: Workspace) -> str:

@@ -3,14 +3,17 @@
 import os
 import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
+from typing import TypeVar
 
 from govbot.core.checks import find_check
 from govbot.core.checks.base import CheckError
 from govbot.model.checking import Event, Judged, Outcome, Prepared, Rulebook
 from govbot.service.checking.workspace import Workspace
 
+T = TypeVar("T")
 _HAS_TIMER = sys.platform != "win32"
 
 
@@ -63,13 +66,24 @@ def evaluate(rules: Iterable[Prepared], event: Event, workspace: Workspace) -> l
         signal.signal(signal.SIGVTALRM, previous)
 
 
+def with_time_limits(work: Callable[[], T], folder: Path) -> T:
+    """Do work that evaluates many events. Off the main thread, one other process then serves them all."""
+    from threading import current_thread, main_thread
+
+    from govbot.service.checking.processes import in_child
+
+    return work() if current_thread() is main_thread() or not _HAS_TIMER else in_child(work, folder)
+
+
 def _outcome(rule: Prepared, event: Event, workspace: Workspace) -> Outcome:
     if rule.fault:
         return Outcome("error", f"The rule cannot run: {rule.fault}", code="bad arguments")
     try:
         evaluate = find_check(rule.check).evaluate
         try:
-            _set_timer(workspace.book.limits["pattern_seconds"] if rule.patterns else 0)
+            _set_timer(
+                workspace.book.limits["pattern_seconds"] if rule.patterns or "diff" in rule.occasions else 0
+            )
             return evaluate(rule, event, workspace)
         finally:
             _set_timer(0)

@@ -21,6 +21,8 @@ from govbot.core.rulefile.lock import definition_digest
 from govbot.core.selftest.cases import Case, CaseFile, Tried, mark, selftest_result
 from govbot.core.selftest.mutants import mutants
 from govbot.git.changes import listed_files
+from govbot.git.discovery import is_root
+from govbot.git.repository import Git
 from govbot.model.checking import Command, Event, Judged, Message, Occasion, Prepared, Rulebook
 from govbot.model.errors import BadInput, Unreadable
 from govbot.service.checking.edits import changes_of
@@ -31,7 +33,7 @@ from govbot.service.checking.workspace import Workspace
 from govbot.service.project import Project
 from govbot.settings.file import read_toml
 
-_RUN_THE_PROJECT = ("run", "function", "judgement")
+RUN_THE_PROJECT = ("run", "function", "judgement")
 
 
 @dataclass
@@ -53,8 +55,9 @@ def run_selftests(project: Project, names: Sequence[str], mutate: bool) -> SelfT
         if (wanted and rule.slug not in wanted) or not prepared.occasions:
             continue
         try:
-            cases = _cases(project, rule.slug)
-            tried = list(_try(prepared, cases, project, book))
+            path = project.layout.cases_file(rule.slug)
+            cases = read_cases(path, project.read(path) or b"")
+            tried = list(try_cases(prepared, cases, project.root, book))
         except BadInput as fault:
             done.faults.append(str(fault))
             continue
@@ -69,7 +72,7 @@ def run_selftests(project: Project, names: Sequence[str], mutate: bool) -> SelfT
             done.proven.append(rule.slug)
             for change, mutant in mutants(rule) if mutate else ():
                 done.mutants += 1
-                if all(one.mark == "ok" for one in _try(prepare(mutant), cases, project, book)):
+                if all(one.mark == "ok" for one in try_cases(prepare(mutant), cases, project.root, book)):
                     done.survivors.append((rule.slug, change))
     done.faults += _orphans(project, book)
     if results:
@@ -82,9 +85,8 @@ def run_selftests(project: Project, names: Sequence[str], mutate: bool) -> SelfT
     return done
 
 
-def _cases(project: Project, slug: str) -> Sequence[Case]:
-    path = project.layout.cases_file(slug)
-    cases = read_toml(path, project.read(path) or b"", CaseFile).case
+def read_cases(path: str, data: bytes) -> Sequence[Case]:
+    cases = read_toml(path, data, CaseFile).case
     for number, case in enumerate(cases, 1):
         try:
             for name in (*case.files, *case.ages, *case.links, *case.links.values(), *case.rename.values()):
@@ -104,28 +106,26 @@ def _orphans(project: Project, book: Rulebook) -> list[str]:
     return [f"{path} belongs to no rule. Name it after the rule's slug, or remove it." for path in strays]
 
 
-def _try(rule: Prepared, cases: Sequence[Case], project: Project, book: Rulebook) -> Iterator[Tried]:
+def try_cases(rule: Prepared, cases: Sequence[Case], home: Path, book: Rulebook) -> Iterator[Tried]:
     for number, case in enumerate(cases, 1):
         name = case.name or f"case {number}"
         try:
-            with _scratch(project, rule.check in _RUN_THE_PROJECT) as root:
-                workspace = Workspace(root, book, home=project.root)
+            with _scratch(home, rule.check in RUN_THE_PROJECT) as root:
+                workspace = Workspace(root, book, home=home)
                 [judged] = evaluate([rule], _stage(case, workspace), workspace)
         except (OSError, CheckError) as error:
-            raise BadInput(
-                f"{project.layout.cases_file(rule.slug)}: {name} cannot be set up: {error}"
-            ) from None
+            raise BadInput(f"{name} of {rule.slug} cannot be set up: {error}") from None
         outcome = judged.outcome
         yield Tried(rule.slug, name, case.kind, outcome.answer, mark(case.kind, outcome), outcome.says)
 
 
 @contextmanager
-def _scratch(project: Project, with_files: bool) -> Iterator[Path]:
+def _scratch(home: Path, with_files: bool) -> Iterator[Path]:
     with TemporaryDirectory(prefix="govbot-") as folder:
         root = Path(folder).resolve()
-        for path in listed_files(project.git) if with_files and project.git else ():
-            if (project.root / path).is_file():
-                shutil.copy(project.root / path, _place(root, path))
+        for path in listed_files(Git(home)) if with_files and is_root(home) else ():
+            if (home / path).is_file():
+                shutil.copy(home / path, _place(root, path))
         yield root
 
 

@@ -64,7 +64,7 @@ def _on_local_branches(store: Store, here: Assessment, git: Git) -> Iterator[Pro
     for branch in (recall(store, here.repo, "branches", dict[str, Branch]) or {}).values():
         for decision in branch.decisions if branch.name in tips else ():
             standing = standings.get(decision.slug)
-            if standing and still_applies(decision, standing.rule):
+            if standing and still_applies(decision, standing):
                 rule = (here.repo, decision.slug, decision.action, standing.status.owner)
                 yield Proposed(
                     *rule, decision.day, "branch", "A local branch; merge it to accept.", branch.name

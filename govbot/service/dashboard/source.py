@@ -1,11 +1,11 @@
 """The store and work tree behind one dashboard. Every call may block, and may come from any thread."""
 
 import os
-import shlex
 from collections.abc import Sequence
 from datetime import date
 from threading import Lock
 
+from govbot.core.instructions.files import find_files
 from govbot.core.remotes import parse_remote
 from govbot.git import remote
 from govbot.git.repository import Git
@@ -13,7 +13,7 @@ from govbot.model.history import Action
 from govbot.model.rule import Severity
 from govbot.service.dashboard.board import Board, load_board
 from govbot.service.dashboard.listing import read_owners
-from govbot.service.deciding import MESSAGE_FILE, Draft, draft_decisions, write_draft
+from govbot.service.deciding import Draft, commit_command, draft_decisions, write_draft
 from govbot.service.gathering import work_tree_reports
 from govbot.service.health import health
 from govbot.service.project import Project, today
@@ -71,6 +71,7 @@ class Source:
             health(self.store, self.repo),
             project.settings,
             project.files(),
+            [(file.path, file.data) for file in find_files(project.tree(), project.settings).values()],
             project.git and project.git.commit_of("HEAD"),
             [(one.name, one.stamp) if isinstance(one, Report) else one for one in reports],
         )
@@ -91,7 +92,7 @@ class Source:
             remote.fetch(Git(project.root, token_environment(url)), receipts_only=True)
         return True
 
-    def draft(self, slugs: Sequence[str], action: Action, reason: str, to: Severity) -> Draft:
+    def draft(self, slugs: Sequence[str], action: Action, reason: str, to: Severity | None) -> Draft:
         return draft_decisions(self.store, self.project, slugs, action, reason, self.day, to)
 
     def write(self, draft: Draft) -> str:
@@ -113,5 +114,5 @@ class Source:
         paths = sorted(self._written)
         if not self.project.git:
             return f"Wrote {', '.join(paths)}."
-        command = shlex.join(["git", "commit", "-F", MESSAGE_FILE, *paths])
+        command = commit_command(self.project, paths, self.project.root)
         return f"Written to the work tree. From its top folder, commit it with its record:\n  {command}"

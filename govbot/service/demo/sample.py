@@ -20,6 +20,16 @@ REPORTS = "reports"
 _RULE_FILE = Settings().rule_file
 _DAYS = 124
 _POLICY = 'version = "{version}"\nowner = "@acme/payments"\nlow_max_usd = {limit}\n'
+_OPENINGS = {
+    "AGENTS.md": "# The shop\n\nThe API is in `api/`, and the site in `web/`.\n\n## Rules\n\n",
+    "web/AGENTS.md": "# The site\n\nIt is plain JavaScript, with no build step.\n\n## Rules\n\n",
+}
+_CODE = ("api/models/order.py", "web/checkout.js")
+_LOWERED = {
+    "forbidden/no-python2-imports": 93,
+    "forbidden/no-console-log": 40,
+    "forbidden/no-inline-styles": 25,
+}
 _DARK = "forbidden/no-raw-sql"
 # A rule's chance of firing in a run, between so many days ago and so many.
 _FIRING = {
@@ -43,7 +53,7 @@ def make_sample(folder: Path, today: date) -> None:
     rules = _rule_file(today)
     for days_ago, message, content in _story(rules, today):
         for path, text in content.items():
-            (folder / path).parent.mkdir(exist_ok=True)
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_text(text, encoding="utf-8")
         _commit(git, message, today - timedelta(days_ago))
     compiled = compile_rules({_RULE_FILE: rules.encode()}, Settings()).rules
@@ -61,23 +71,26 @@ def _rule_file(today: date) -> str:
 
 
 def _story(rules: str, today: date) -> Iterator[tuple[int, str, dict[str, str]]]:
-    def before_lowering(text: str, slug: str) -> str:
-        lowering = rf"(## {slug}\n- severity: )info(.*?)- reviewed_at.*?- lowered_from: warn\n"
-        return re.sub(lowering, r"\1warn\2", text, count=1, flags=re.DOTALL)
-
     def policy(days_ago: int, limit: int) -> dict[str, str]:
         return {"policy/refunds.toml": _POLICY.format(version=today - timedelta(days_ago), limit=limit)}
 
-    one_lowered = before_lowering(rules, "forbidden/no-console-log")
-    first = {
-        _RULE_FILE: before_lowering(one_lowered, "forbidden/no-python2-imports"),
-        "govbot.toml": f'repo = "acme/shop"\nsources = ["{REPORTS}"]\n',
-        ".gitignore": f"/{REPORTS}/\n",
-    }
-    yield 200, "Write down the agent rules", first | policy(200, 50)
-    yield 93, "Lower the rule on Python 2 imports", {_RULE_FILE: one_lowered}
-    yield 48, "Let support refund more by itself", policy(48, 100)
-    yield 40, "Lower the rule on console.log", {_RULE_FILE: rules}
+    def state(days_ago: int) -> dict[str, str]:
+        """The rules, the policy and the instruction files, as they stood after that day's commit."""
+        text = rules
+        for slug in (slug for slug, lowered in _LOWERED.items() if lowered < days_ago):
+            lowering = rf"(## {slug}\n.*?- severity: )info(.*?)- reviewed_at.*?- lowered_from: warn\n"
+            text = re.sub(lowering, r"\1warn\2", text, count=1, flags=re.DOTALL)
+        written = {_RULE_FILE: text} | (policy(48, 100) if days_ago <= 48 else policy(200, 50))
+        told = dict(_OPENINGS)
+        for rule in compile_rules({path: text.encode() for path, text in written.items()}, Settings()).rules:
+            told[rule.stated_in[0]] += f"- {rule.description}\n" * (rule.severity != "info")
+        return written | told
+
+    first = {"govbot.toml": f'repo = "acme/shop"\nsources = ["{REPORTS}"]\n', ".gitignore": f"/{REPORTS}/\n"}
+    yield 200, "Write down the agent rules", first | dict.fromkeys(_CODE, "") | state(200)
+    steps = {48: "Let support refund more by itself"} | {n: f"Lower {slug}" for slug, n in _LOWERED.items()}
+    for days_ago in sorted(steps, reverse=True):
+        yield days_ago, steps[days_ago], state(days_ago)
 
 
 def _commit(git: Git, message: str, day: date) -> None:

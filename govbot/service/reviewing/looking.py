@@ -1,5 +1,6 @@
 """Gathering what a plan goes by, from git, the store and the forge."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
@@ -7,7 +8,8 @@ from govbot.core.reviews.commands import unanswered
 from govbot.core.reviews.situation import Situation
 from govbot.git.remote import Tips
 from govbot.model.errors import ForgeError, RateLimited
-from govbot.model.review import ForgeView
+from govbot.model.review import Branch, ForgeView
+from govbot.model.status import Standing
 from govbot.service.deciding import refuse_faults
 from govbot.service.gathering import has_unread
 from govbot.service.governed import Governed
@@ -50,16 +52,29 @@ def survey(store: Store, repo: Governed, sight: Sight, today: date) -> Scene:
     refuse_faults(assessment.ledger.rules)
     settings = assessment.ledger.settings
     may_write, failed = _permissions(repo, sight.view)
+    branches = read_branches(store, repo, base, sight.tips.branches, settings)
     now = Situation(
         standings=assessment.standings,
         today=today,
         settings=settings,
-        branches=read_branches(store, repo, base, sight.tips.branches, settings),
+        branches=branches,
         forge=sight.view,
         may_write=may_write,
         unread_sources=has_unread(store, repo.name),
+        deleted=_to_restore(assessment, sight.view, branches.values()),
+        untracked=assessment.ledger.statements.untracked,
     )
     return Scene(base, assessment, now, failed)
+
+
+def _to_restore(assessment: Assessment, view: ForgeView | None, branches: Iterable[Branch]) -> list[Standing]:
+    """The deleted rules that a branch restores, or that a comment asks for."""
+    asked = {one.slug for branch in branches for one in branch.decisions if one.action == "restore"}
+    for _, commands in (pair for t in view.threads for pair in unanswered(t, view.bot)) if view else ():
+        asked.update(command.slug for command in commands if command.action == "restore")
+    history = assessment.ledger.history
+    gone = {life.rule.slug for life in history.deleted} - history.lives.keys()
+    return [assessment.find(slug, deleted_too=True) for slug in sorted(asked & gone)]
 
 
 def _permissions(repo: Governed, view: ForgeView | None) -> tuple[dict[str, bool], list[str]]:

@@ -1,11 +1,11 @@
 """The quarterly report for a prune, whether it is being opened, rebuilt or only previewed."""
 
-from govbot.core.decisions import Edits
+from govbot.core.adoption.adopt import Adoption
 from govbot.core.layout import Files
 from govbot.core.prune.formats import as_markdown, summary
 from govbot.core.prune.quarters import quarter_name
 from govbot.core.prune.report import prune_report
-from govbot.core.reviews.markdown import code
+from govbot.core.reviews.markdown import bullets, code
 from govbot.core.reviews.plan import plan_prune
 from govbot.core.reviews.situation import Situation
 from govbot.core.rulefile.compile import word_counts
@@ -33,7 +33,14 @@ def report_for(
     )
 
 
-def report_addition(report: PruneReport, settings: Settings) -> tuple[Edits, str]:
-    """The file that a prune adds, and the opening of its pull request."""
+def report_addition(report: PruneReport, adoption: Adoption, settings: Settings) -> tuple[Files, str]:
+    """What a prune adds beside its decisions, and the opening of its pull request."""
     path = report_path(settings, report.quarter)
-    return {path: as_markdown(report).encode()}, f"{summary(report)} The full report is {code(path)}."
+    opening = f"{summary(report)} The full report is {code(path)}."
+    news = [f"{code(one.slug)} is new, from {code(one.path)}." for one in adoption.rules]
+    news += (f"{code(one.slug)} was {one.what}." for one in adoption.updated)
+    if news:
+        opening += (
+            f"\n\nIt also brings the entries up to date with the instruction files:\n\n{bullets(news, 3_000)}"
+        )
+    return {path: as_markdown(report).encode(), **adoption.edits}, opening

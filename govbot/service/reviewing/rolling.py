@@ -4,14 +4,17 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cache
 
-from govbot.core.decisions import Edits
+from govbot.core.adoption.adopt import adopt
+from govbot.core.layout import Files
 from govbot.core.reviews import messages
 from govbot.core.reviews.plan import plan_reviews
 from govbot.core.reviews.standing_issue import TITLE, issue_to_write, standing_issue
 from govbot.git.repository import GitError
+from govbot.git.trees import CommitTree
 from govbot.model.errors import ForgeError
 from govbot.model.review import Outcome, Plan, Review, Shown
 from govbot.service.governed import Governed
+from govbot.service.instructions import instruction_files, read_from_the_start
 from govbot.service.reviewing.branches import read_branches
 from govbot.service.reviewing.looking import Scene, Sight, look, survey
 from govbot.service.reviewing.reporting import report_addition, report_for
@@ -58,9 +61,12 @@ def carry_out(
     """The only place that writes, and so the only one that knows of a dry run."""
     files = cache(lambda: repo.files_at(scene.base, scene.now.settings))
 
-    def addition(prune: Review) -> tuple[Edits, str]:
+    def addition(prune: Review) -> tuple[Files, str]:
+        ledger, today = scene.assessment.ledger, scene.now.today
+        found = instruction_files(CommitTree(repo.git, scene.base), ledger)
+        adoption = adopt(read_from_the_start(repo.git, found, ledger)[0], ledger, files(), today)
         return report_addition(
-            report_for(store, scene.assessment, scene.now, files(), prune), scene.now.settings
+            report_for(store, scene.assessment, scene.now, files(), prune), adoption, ledger.settings
         )
 
     writers = [ReviewWriter(repo, scene, files, one, addition) for one in reviews]

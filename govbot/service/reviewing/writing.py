@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from govbot.core.decisions import Edits, apply_decisions, diff
+from govbot.core.decisions import Edits, diff
 from govbot.core.layout import Files
 from govbot.core.reviews.body import body, title
 from govbot.core.reviews.markers import digest, hide, visible
@@ -18,7 +18,9 @@ from govbot.service.reviewing.looking import Scene
 if TYPE_CHECKING:
     from govbot.forge.hosted import Hosted
 
-Addition = Callable[[Review], tuple[Edits, str]]  # a prune's report, and the opening of its body
+Addition = Callable[
+    [Review], tuple[Files, str]
+]  # a prune's report and new entries, and the opening of its body
 
 
 class ReviewWriter:
@@ -59,7 +61,7 @@ class ReviewWriter:
         )
         shown.url, shown.title = review.pull.url if review.pull else "", title(review)
         if in_full and (review.decisions or review.quarter) and not self._is_edited:
-            shown.body, shown.diff = self._text(), diff(self._files(), self._edits)
+            shown.body, shown.diff = self._text(), diff(*self._change)
         return shown
 
     @property
@@ -77,14 +79,19 @@ class ReviewWriter:
         return self._review.pull
 
     @cached_property
-    def _extra(self) -> tuple[Edits, str]:
+    def _extra(self) -> tuple[Files, str]:
         return self._addition(self._review) if self._review.quarter else ({}, "")
 
     @cached_property
-    def _edits(self) -> Edits:
-        return (
-            apply_decisions(self._files(), self._review.decisions, self._scene.now.settings) | self._extra[0]
+    def _change(self) -> tuple[Files, Edits]:
+        """The decisions are made on top of a prune's own edits, since both change the rule files."""
+        scene, added = self._scene, self._extra[0]
+        decisions, ledger = self._review.decisions, scene.assessment.ledger
+        before, edits = self._repo.edits_at(
+            scene.base, decisions, scene.now.rules, ledger, {**self._files(), **added}
         )
+        before = {path: data for path, data in before.items() if path not in added}
+        return {**before, **self._files()}, {**added, **edits}
 
     def _text(self) -> str:
         return body(self._review, self._scene.now, self._asked, self._extra[1])
@@ -103,7 +110,7 @@ class ReviewWriter:
     def _push(self) -> None:
         review = self._review
         commit, self._seal = build(
-            self._repo.git, self._scene.base, self._edits, review.decisions, title(review)
+            self._repo.git, self._scene.base, self._change[1], review.decisions, title(review)
         )
         self._move(commit)
 
@@ -123,7 +130,9 @@ class ReviewWriter:
 
     def _ask(self) -> None:
         owner, ledger = self._review.owner, self._scene.assessment.ledger
-        fallbacks = dict.fromkeys((*ledger.owners.values(), ledger.settings.default_owner))
+        fallbacks = dict.fromkeys(
+            (ledger.owners.get(ledger.settings.rule_file), ledger.settings.default_owner)
+        )
         if owner and self._forge.ask_for_review(self._pull, owner):
             self._asked = "owner"
         elif any(

@@ -1,26 +1,20 @@
 """Adopting the instruction files of the work tree."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from govbot.core.adoption.adopt import Adoption, Origin, adopt
-from govbot.core.adoption.sources import Source
-from govbot.core.dates import day_of
+from govbot.core.adoption.adopt import Adoption, adopt
 from govbot.core.decisions import diff
-from govbot.core.rulefile.compile import compile_rules
-from govbot.model.errors import BadInput, Unreadable
+from govbot.core.instructions.files import Tree, find_files
+from govbot.core.layout import INSTRUCTION_GLOBS, is_prose
+from govbot.model.errors import BadInput
 from govbot.service.deciding import refuse_faults
+from govbot.service.instructions import instruction_files, read_from_the_start
+from govbot.service.ledgers import uncached_ledger
 from govbot.service.project import Project
 from govbot.service.starting.owners import default_owner, owner_to_write
-
-USUAL_FILES = (
-    *("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursorrules", ".cursor/rules/**/*.mdc"),
-    *(".github/copilot-instructions.md", ".github/instructions/**/*.instructions.md"),
-)
-MAX_BYTES = 256 * 2**10  # far more than an agent will read
 
 
 @dataclass(frozen=True)
@@ -28,63 +22,71 @@ class Plan:
     adoption: Adoption
     diff: str
     unowned: bool
-
-
-def instruction_files(project: Project) -> list[Path]:
-    return [path for usual in USUAL_FILES for path in sorted(project.root.glob(usual)) if path.is_file()]
+    cautions: list[str]
 
 
 def plan_adoption(
     project: Project, given: Sequence[Path], owner: str | None, every_bullet: bool, today: date
 ) -> Plan:
-    paths = dict.fromkeys(_in_repository(project, path) for path in given or instruction_files(project))
-    if not paths:
-        raise BadInput(f"There is no instruction file here. govbot looked for {', '.join(USUAL_FILES)}.")
-    files = project.files()
-    refuse_faults(compile_rules(files, project.settings))
-    owner = owner_to_write(project, files, owner)
-    origins = [Origin(_source(project, path, every_bullet), _blame(project, path), owner) for path in paths]
-    try:
-        adoption = adopt(origins, files, project.settings, today)
-    except Unreadable as fault:
-        raise BadInput(str(fault)) from None
-    before = {**files, **{origin.source.path: origin.source.data for origin in origins}}
-    return Plan(adoption, diff(before, dict(adoption.edits)), not (owner or default_owner(project, files)))
-
-
-def _in_repository(project: Project, path: Path) -> str:
-    """CLAUDE.md is often a link to AGENTS.md, and then the two are one file."""
-    real = path.resolve()
-    if not real.is_file():
-        raise BadInput(f"{path} is not a file. Name instruction files, such as AGENTS.md.")
-    if not real.is_relative_to(project.root) or ".git" in real.relative_to(project.root).parts:
-        raise BadInput(f"{path} is outside this repository, or is a link that leads out of it.")
-    relative = real.relative_to(project.root).as_posix()
-    if project.layout.is_rule_file(relative):
+    tree, files = project.tree(), dict(project.files())
+    only = {path for start in given for path in _named(project, tree, start)} if given else None
+    ledger = uncached_ledger(project, files)
+    refuse_faults(ledger.rules)
+    found = instruction_files(tree, ledger, only or ())
+    if not found:
         raise BadInput(
-            f"{path} is the rule file itself. Name the files whose instructions should move to it."
+            f"There is no instruction file here. govbot looked for {', '.join(INSTRUCTION_GLOBS)}."
         )
-    if real.suffix.lower() not in (".md", ".mdc", ".markdown", ".txt") and not real.name.endswith("rules"):
-        raise BadInput(f"{path} is not markdown. Name instruction files, such as AGENTS.md.")
+    wanted = (file for path, file in found.items() if (file.only != () if only is None else path in only))
+    if faults := [str(file.fault.at(file.path)) for file in wanted if file.fault]:
+        raise BadInput(
+            "\n".join([*faults, "Nothing was changed. To leave a file out, add it to `instructions.ignore`."])
+        )
+    reading, is_whole = read_from_the_start(project.git, found, ledger)
+    files |= tree.read([path for path in tree.paths if path.startswith(f"{project.layout.cases_folder}/")])
+    owner = owner_to_write(project, files, owner)
+    adoption = adopt(reading, ledger, files, today, only, owner, every_bullet)
+    cautions = [
+        "Some of the history is not in this clone, so instructions may be older than their entries say."
+    ]
+    return Plan(
+        adoption,
+        diff(files, adoption.edits),
+        bool(adoption.rules) and not (owner or default_owner(project, files)),
+        cautions * (not is_whole or ledger.history.cut_off),
+    )
+
+
+def prose_file(project: Project, path: Path) -> str:
+    """The file's path from the root. A link, as CLAUDE.md often is, stands for its target."""
+    relative = _from_root(project, path)
+    if project.layout.is_generated(relative):
+        raise BadInput(f"{path} is govbot's own file. Name an instruction file, such as AGENTS.md.")
+    if not is_prose(relative):
+        raise BadInput(f"{path} is not Markdown or plain text. Name an instruction file, such as AGENTS.md.")
+    if project.git and project.git.answer("check-ignore", "--", relative):
+        raise BadInput(f"git ignores {path}, so its words must not be copied into the rule file.")
     return relative
 
 
-def _source(project: Project, path: str, every_bullet: bool) -> Source:
-    data = project.read(path) or b""
-    if len(data) > MAX_BYTES:
-        raise BadInput(f"{path} is larger than {MAX_BYTES >> 10} KB. Split it.")
-    try:
-        return Source(path, data, every_bullet)
-    except Unreadable as fault:
-        raise BadInput(str(fault.at(path))) from None
+def _from_root(project: Project, path: Path) -> str:
+    real = path.resolve()
+    if not real.is_relative_to(project.root) or ".git" in real.relative_to(project.root).parts:
+        raise BadInput(f"{path} is outside this repository, or is a link that leads out of it.")
+    return real.relative_to(project.root).as_posix()
 
 
-def _blame(project: Project, path: str) -> dict[int, date]:
-    """The day each line was written. A file that git does not track has none."""
-    blamed = (
-        project.git.call("blame", "--line-porcelain", "--no-textconv", "-w", "-M", "--", path)
-        if project.git
-        else None
-    )
-    times = re.findall(rb"(?m)^author-time (\d{1,11})$", blamed.stdout if blamed else b"")
-    return {line: day_of(int(seconds)) for line, seconds in enumerate(times)}
+def _named(project: Project, tree: Tree, start: Path) -> Iterator[str]:
+    """A file, or a folder's instruction files. In a folder with none of the usual ones, all its prose."""
+    if not start.exists():
+        raise BadInput(f"There is no file or folder {start}. Name an instruction file, such as AGENTS.md.")
+    if not start.is_dir():
+        yield prose_file(project, start)
+        return
+    folder = f"{_from_root(project, start)}/".removeprefix("./")
+    usual = [path for path in find_files(tree, project.settings) if path.startswith(folder)]
+    prose = (path for path in tree.paths if path.startswith(folder) and path.endswith((".md", ".mdc")))
+    paths = usual or [path for path in prose if folder and not project.layout.is_generated(path)]
+    if not paths:
+        raise BadInput(f"{start} holds no instruction file.")
+    yield from paths

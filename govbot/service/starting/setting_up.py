@@ -1,17 +1,16 @@
-"""The files that start a repository off. One that is already there is never touched."""
+"""The files that start a repository off. Nothing that is already written is changed."""
 
 import shutil
 from dataclasses import dataclass
 from importlib.resources import files as package_files
 
-from govbot.core.adoption.drafts import add_sections, render
-from govbot.core.adoption.sources import pointer
 from govbot.core.adoption.starter import starter_rules
+from govbot.core.instructions.files import find_files
 from govbot.core.layout import MAX_FILE_BYTES, SETTINGS_FILE
 from govbot.model.errors import BadInput
 from govbot.service.project import Project
-from govbot.service.starting.adopting import instruction_files
 from govbot.service.starting.owners import default_owner, owner_to_write
+from govbot.service.starting.writing import state_rules
 
 _WORKFLOWS = {
     ".github/workflows/govbot-check.yml": "workflow-check.yml",
@@ -25,31 +24,33 @@ class SetUp:
     created: list[str]
     kept: list[str]
     unowned: bool
+    owner_unset: bool  # the settings were there already, and name another owner or none
     to_adopt: bool
 
 
 def set_up(project: Project, owner: str | None, ci: bool) -> SetUp:
     if not project.git:
         raise BadInput("govbot reads a rule's history from git. Run `git init` first.")
-    files, rule_file = project.files(), project.layout.rule_file
-    owner = owner_to_write(project, files, owner)
-    # The settings name an owner only where nothing outranks them. Otherwise each rule does.
-    in_settings = owner and not default_owner(project, files) and not _exists(project, SETTINGS_FILE)
-    named = f'default_owner = "{owner}"'.encode() if in_settings else _NO_OWNER
+    files, has_settings = project.files(), _exists(project, SETTINGS_FILE)
+    owner = owner or owner_to_write(project, files, None)
+    named = f'default_owner = "{owner}"'.encode() if owner else _NO_OWNER
     wanted = {SETTINGS_FILE: _template("init-govbot.toml").replace(_NO_OWNER, named)}
-    has_rules = project.layout.rule_files(files)
-    if not has_rules:
-        wanted |= _starter_files(project, None if in_settings else owner)
-    instructions = instruction_files(project)
-    if not instructions:
-        wanted["AGENTS.md"] = f"{pointer('AGENTS.md', rule_file)}\n".encode()
     if ci:
         wanted |= {path: _template(name) for path, name in _WORKFLOWS.items()}
     new = {path: data for path, data in wanted.items() if not _exists(project, path)}
+    has_rules = project.layout.rule_files(files)
+    to_adopt = any(
+        file.passages or file.fault for file in find_files(project.tree(), project.settings).values()
+    )
+    if not has_rules and not to_adopt:
+        new |= _starter_files(project, owner_to_write(project, files, owner) if has_settings else None)
     project.write(new)
-    unowned = not (has_rules or owner or default_owner(project, files))
     return SetUp(
-        list(new), [path for path in wanted if path not in new] + has_rules, unowned, bool(instructions)
+        created=list(new),
+        kept=[path for path in wanted if path not in new] + has_rules,
+        unowned=not (has_rules or owner or default_owner(project, files)),
+        owner_unset=has_settings and bool(owner) and owner != project.settings.default_owner,
+        to_adopt=to_adopt,
     )
 
 
@@ -63,7 +64,7 @@ def _starter_files(project: Project, owner: str | None) -> dict[str, bytes]:
 
     drafts = starter_rules(read, lambda program: bool(shutil.which(program)))
     owned = (draft._replace(fields={**draft.fields, "owner": owner}) if owner else draft for draft in drafts)
-    return add_sections([render(draft, {}, project.settings) for draft in owned], {}, project.settings)
+    return state_rules(project, list(owned), None, {})[1]
 
 
 def _exists(project: Project, path: str) -> bool:

@@ -8,14 +8,15 @@ def _any_of(words: str) -> str:
 
 
 _VERBS = _any_of(
-    """add adhere aim always annotate apply ask assume avoid be break bump catch choose cite clean co-locate
-    colocate confirm conform consider consult create declare define delete describe disable discuss do don't
-    enable ensure escalate exclude explain expose extend extract favor favour fix follow give handle implement
-    include inspect install invoke keep leave let make maintain mention minimise minimize modify move never
-    no omit organise organize place prefer prefix preserve prioritise prioritize provide put raise re-run
-    reach rebuild refactor regenerate remember remove rename replace rerun respect restart reuse rely run send
-    separate skip specify split squash start stay stick stop strive submit tell think throw treat try
-    understand update use validate verify wait wrap write"""
+    """accept add adhere adopt aim always analyse analyze annotate apply ask assess assume avoid be break bump
+    catch choose cite clean co-locate colocate confirm conform consider consult create declare define
+    delete describe disable discuss do don't enable ensure escalate exclude explain expose extend extract
+    favor favour fix focus follow fulfil fulfill give handle identify implement include inspect install
+    invoke keep leave let locate maintain make mention mimic minimise minimize modify move never no obtain
+    omit organise organize place prefer prefix preserve prioritise prioritize provide put raise re-run
+    reach rebuild refactor regenerate remember remove rename repeat replace rerun respect respond restart
+    reuse rely run send separate skip specify split squash start stay stick stop strive submit take tell
+    think throw treat try understand update use validate verify wait wrap write"""
 )
 # "Test every change" is an order, but "Test files live in tests/" is not.
 _ALSO_NOUNS = _any_of(
@@ -28,12 +29,14 @@ _DESCRIBES = _any_of(
 )
 _ORDER = re.compile(
     rf"(?:(?:please|also|only|then|first|just|instead|\w+ly),? )*"
-    rf"(?:{_VERBS}|{_ALSO_NOUNS}(?!(?: \S+)? {_DESCRIBES}\b| that\b| \w+:?$))(?: |[.!]?$)(?!of )",
+    rf"(?:{_VERBS}|{_ALSO_NOUNS}(?!(?: \S+)? {_DESCRIBES}\b| that\b| \w+:?$|(?: \w+){{1,2}}: "
+    rf"|(?: \w+)? \w+ed as\b))(?: |[.!]?$)(?!of )",
     re.IGNORECASE,
 )
 _DUTY = re.compile(
     r"\b(?:must|should|shall|do not|don't(?! need| have)|needs? to|make sure|forbidden|prohibited|mandatory|"
-    rf"not (?:allowed|permitted)|required (?:for|on|in|before)|(?:never|always) {_VERBS}|remember to|"
+    rf"not (?:allowed|permitted)|required (?:for|on|in|before)|(?:never"
+    rf"|always) (?:{_VERBS}\b|re-\w+)|remember to|"
     r"(?:requires?|needs?) (?:\w+ ){0,2}(?:approval|permission|sign-off))\b",
     re.IGNORECASE,
 )
@@ -41,6 +44,7 @@ _OPENING = re.compile(
     r"(?:(?:when|whenever|if|before|after|for|in|while|unless|once|where|on|to)\b[^,]*,|[^:`]{1,40}:) ",
     re.IGNORECASE,
 )
+_LONG = 400  # characters
 _LOOK_UP = re.compile(r"[^:`]{1,60}: `[^`]+`\.?")  # "Run the tests: `make test`"
 _END = re.compile(r"`[^`]*`|(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)([.!?][*_)]{0,3}\s+)")
 _MARKUP = re.compile(r"(`+[^`]*`+)|\[([^\]]*)\]\([^)]*\)|\*+|(?<!\w)_+|_+(?!\w)")
@@ -57,6 +61,19 @@ BAN = (
     rf"(?:{NEGATIVE}(?: do)?|don'ts|(?:forbidden|prohibited) \w+|anti-?patterns|"
     r"(?:what|things) (?:not to do|to avoid))"
 )
+
+
+# Words that each item below them completes: "Never:", "All changes need to:".
+_STEM = re.compile(
+    rf"(?:{BAN}|always(?: do)?|do|ask (?:first|before)|.*\b(?:must|should)(?: not| never| always)?|"
+    r".*\b(?:needs?|remember|sure) to):?",
+    re.IGNORECASE,
+)
+_STATEMENT = re.compile(
+    r"`[^`]+`(?::| [—–-]| \w+s) |(?:[^\s,;:]+ ){1,4}(?:is|are|lives?|uses?|has|have|contains?|excluded) "
+    r"|(?:Ex|In)cludes |(?:Run|Use|Doe|Contain)s "
+)
+_AFTERTHOUGHT = re.compile(rf"(?: [—–]|;|, (?:so|please)) (?!no |place |split |stop |stay |clean ){_VERBS} ")
 
 
 def plain(text: str) -> str:
@@ -95,8 +112,24 @@ def is_instruction(sentence: str) -> bool:
     words = plain(sentence)
     if is_duty(words) or sentence.lstrip("*").startswith(("IMPORTANT", "CRITICAL")):
         return True
-    return not _LOOK_UP.fullmatch(words) and bool(_ORDER.match(main_clause(words)))
+    return not _LOOK_UP.fullmatch(words) and bool(
+        _ORDER.match(main_clause(words)) or _AFTERTHOUGHT.search(words)
+    )
 
 
 def instructs(text: str) -> bool:
-    return any(map(is_instruction, sentences(text)))
+    """A long description often says what a thing must or does not do, and that orders nothing."""
+    pieces = sentences(text)
+    if len(text) > _LONG and not is_instruction(pieces[0]):
+        return any(_ORDER.match(main_clause(plain(one))) and not one.startswith("No ") for one in pieces)
+    return any(map(is_instruction, pieces))
+
+
+def is_stem(text: str) -> bool:
+    return bool(_STEM.fullmatch(plain(text)))
+
+
+def describes(text: str) -> bool:
+    """Whether it plainly says what something is or does, and orders nothing."""
+    words = plain(text)
+    return bool(_STATEMENT.match(words) or _LOOK_UP.fullmatch(words)) and not instructs(text)

@@ -1,0 +1,196 @@
+"""People go on editing their instruction files, and govbot follows."""
+
+import re
+
+import pytest
+
+from tests.instructions.support import AGENTS, KIND, SLUG, WITHOUT, WORDS, edit, start, stated
+from tests.support.repo import RULES, ago
+
+
+def state(repo):
+    status = repo.status()
+    return [flag for flag in status["flags"] if flag != "silent"], status["proposal"]
+
+
+def test_a_change_of_form_is_no_rewording(repo):
+    edit(start(repo), f"- {WORDS}", "* **NEVER** call `print`\n  in library code")
+    assert state(repo) == ([], "lower")
+
+
+def test_a_reworded_rule_is_not_weakened_until_its_entry_is_updated(repo):
+    start(repo, text=f"{WORDS}\n\nSee incident 42.")
+    edit(repo, WORDS, "Do not use `print` in the library.", ago(9))
+    edit(repo, "in the library.", "inside the shared packages, since callers own the terminal.", ago(8))
+    assert state(repo) == (["reworded"], "keep")
+    assert "reworded" in repo.govbot("lint").out and repo.govbot("check")
+    for action in ("lower", "delete"):
+        assert "adopt --write" in repo.govbot(action, SLUG, status=2).err
+    assert repo.govbot("adopt", "--write", "--json").json["rules"] == []
+    assert "callers own the terminal.\n\nSee incident 42." in repo.read()
+    assert state(repo) == ([], "lower") and repo.status()["quiet_days"] == 151
+
+
+def test_a_rewording_that_asks_for_more_is_not_retired_on_the_old_check(repo):
+    edit(start(repo), "`print`", "`print` or `exit`")
+    assert "covers: part" in repo.govbot("adopt", "--write").out
+    assert state(repo) == (["partial"], "keep")
+
+
+def test_other_words_in_its_place_are_another_instruction(repo):
+    edit(start(repo), WORDS, "Never call `exit` in a handler.")
+    assert state(repo) == (["withheld"], "lower")
+    assert len(repo.govbot("adopt", "--write", "--json").json["rules"]) == 1
+
+
+@pytest.mark.parametrize("path", ["CLAUDE.md", "lib/AGENTS.md"])
+def test_a_moved_instruction_is_followed(repo, path):
+    start(repo).write(path, f"- {WORDS}\n")
+    edit(repo, AGENTS, WITHOUT)
+    assert state(repo) == (["reworded"], "keep")
+    repo.govbot("adopt", "--write")
+    assert (repo.status()["stated_in"], state(repo)) == ([path], ([], "lower"))
+
+
+def test_an_added_instruction_is_counted_as_untracked(repo):
+    edit(start(repo), "- Be kind", "- Keep commits small.\n- Use tabs.\n- Be kind")
+    for command in ("status", "lint"):
+        assert "2 instructions in AGENTS.md are untracked" in repo.govbot(command).out
+    repo.govbot("adopt", "--write")
+    assert repo.govbot("status", "--json").json["untracked"] == 0
+
+
+def test_a_removed_instruction_is_withheld_and_with_no_check_has_nothing_left_to_track(repo):
+    edit(start(repo), AGENTS, "# Shop\n", ago(3))
+    statuses = repo.statuses()
+    assert [statuses[slug]["withheld_since"] for slug in (SLUG, KIND)] == [str(ago(3))] * 2
+    assert statuses[KIND]["proposal"] == "delete"
+    assert repo.govbot("lint").out.startswith("0 errors, 0 warnings")
+
+
+@pytest.mark.parametrize("was_committed", [False, True])
+def test_words_whose_entry_was_removed_are_never_adopted_again(repo, was_committed):
+    repo.write("AGENTS.md", AGENTS)
+    repo.commit()
+    repo.govbot("adopt", "--write")
+    if was_committed:
+        repo.commit()
+    repo.write(RULES, re.sub(r"(?s)## convention/.*", "", repo.read()))
+    repo.commit()
+    edit(repo, "Be kind to reviewers", "Be very kind to reviewers")
+    assert repo.govbot("adopt", "--json").json["rules"] == []
+    assert repo.govbot("status", "--json").json["untracked"] == 0
+
+
+def test_words_that_were_deleted_and_are_written_again_are_adopted_again(repo):
+    repo.write("AGENTS.md", AGENTS)
+    slug = repo.govbot("adopt", "--write", "--json").json["rules"][1]["slug"]
+    repo.commit()
+    repo.govbot("delete", slug)
+    repo.commit()
+    repo.write("AGENTS.md", AGENTS)
+    assert len(repo.govbot("adopt", "--json").json["rules"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"AGENTS.md": f"{AGENTS}\n## Legacy\n\n- {WORDS}\n"}, "twice, under different headings"),
+        ({"AGENTS.md": f"{AGENTS}- Keep logs clean. {WORDS}\n"}, "part of a longer text"),
+        (
+            {"AGENTS.md": f"{WITHOUT}- Keep logs clean\n  - {WORDS}\n  - Use levels\n"},
+            "part of a longer text",
+        ),
+        ({"AGENTS.md": f"{WITHOUT}\n| a | b |\n|---|---|\n| Logs | {WORDS} |\n"}, "part of a longer text"),
+        ({"AGENTS.md": f"{WITHOUT}<!-- x:start -->\n- {WORDS}\n<!-- x:end -->\n"}, "another tool writes"),
+        ({"AGENTS.md": b"PNG-\0\0"}, "not text"),
+        ({"AGENTS.md": AGENTS + "x" * 2**20}, "over 1 MB"),
+        ({"govbot.toml": '[instructions]\nignore = ["AGENTS.md#Output"]\n'}, "does not edit"),
+    ],
+)
+def test_words_that_cannot_be_placed_with_certainty_are_neither_withheld_nor_touched(repo, files, cause):
+    for path, content in files.items():
+        repo.write(path, content)
+    start(repo, files.get("AGENTS.md", AGENTS))
+    assert state(repo) == ([], "keep")
+    for action in ("lower", "delete"):
+        assert re.search(rf"AGENTS\.md(:\d+)?: .*{cause}", repo.govbot(action, SLUG, status=2).err)
+    assert cause in repo.govbot("lint", status=None).out
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_words_that_two_rules_quote_are_not_taken_out_for_one(repo):
+    start(repo).write(RULES, repo.read() + stated("done/twin", pattern="echo"))
+    assert "done/twin quotes these words too" in repo.govbot("lower", SLUG, status=2).err
+
+
+def test_a_nested_rule_is_not_withheld_while_the_root_says_the_same(repo):
+    repo.write("lib/AGENTS.md", f"- {WORDS}\n")
+    start(repo, stated_in="lib/AGENTS.md")
+    assert "for more of the repository" in repo.govbot("lower", SLUG, status=2).err
+    edit(repo, AGENTS, WITHOUT)
+    repo.govbot("lower", SLUG)
+    assert repo.read("lib/AGENTS.md") == ""
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("../AGENTS.md", "outside the"),
+        ("/etc/a.md", "outside the"),
+        ("app.py", "not Markdown"),
+        ("local/AGENTS.md", "ignores it"),
+        ("out.md", "is a link"),
+    ],
+)
+def test_a_stated_in_that_govbot_may_not_edit_is_refused(repo, tmp_path, path, cause):
+    repo.write(".gitignore", "local/\n")
+    kept = [repo.write(name, AGENTS) for name in ("local/AGENTS.md", "../AGENTS.md", "app.py")]
+    (repo.root / "out.md").symlink_to(tmp_path / "AGENTS.md")
+    repo.commit_rules(stated(stated_in=path))
+    refusal = repo.govbot("lower", SLUG, status=2).err
+    assert cause in refusal and path in refusal
+    assert [file.read_text() for file in kept] == [AGENTS] * 3
+
+
+LIMIT = "Keep refunds at ${refunds.most} dollars or less, 100% of the time."
+
+
+@pytest.fixture
+def pinned(repo):
+    repo.write("policy/refunds.toml", 'version = "1"\nowner = "@a"\nmost = 100\n')
+    return start(repo, AGENTS.replace(WORDS, LIMIT.replace("${refunds.most}", "100")), text=LIMIT)
+
+
+def raise_limit(repo):
+    edit(repo, '"1"\nowner = "@a"\nmost = 100', '"2"\nowner = "@a"\nmost = 150', path="policy/refunds.toml")
+
+
+@pytest.mark.parametrize("typed", ["100", "1,000", "${refunds.most}"])
+def test_lint_fix_writes_a_pinned_value_into_its_instruction(pinned, typed):
+    wanted = pinned.read("AGENTS.md").replace("at 100", "at 150")
+    pinned.govbot("lint")
+    raise_limit(pinned)
+    edit(pinned, "at 100", f"at {typed}")
+    assert "AGENTS.md:5: this disagrees with the pinned value" in pinned.govbot("lint", status=1).out
+    assert pinned.govbot("adopt", "--json").json["diff"] == ""
+    pinned.govbot("lint", "--fix")
+    assert pinned.read("AGENTS.md") == wanted
+
+
+def test_a_rewording_keeps_its_pinned_value_or_fails_lint(pinned):
+    edit(pinned, "or less, 100% of the time", "at the most")
+    pinned.govbot("lint")
+    pinned.govbot("adopt", "--write")
+    assert "Keep refunds at ${refunds.most} dollars at the most." in pinned.read()
+    edit(pinned, "at 100 dollars at the most", "under 200 dollars at most")
+    pinned.govbot("lint", "--fix", status=1)
+
+
+def test_restored_words_have_today_s_values(pinned):
+    wanted = pinned.read("AGENTS.md").replace("at 100", "at 150")
+    pinned.govbot("lower", SLUG)
+    pinned.commit()
+    raise_limit(pinned)
+    pinned.govbot("restore", SLUG)
+    assert pinned.read("AGENTS.md") == wanted
