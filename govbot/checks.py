@@ -6,7 +6,7 @@ def no_large_files(context: Context) -> Iterator[Violation]:
             yield Violation("too many lines at once", change.path)
 """
 
-from govbot.model.checking import Change
-from govbot.service.checking.functions import Abstain, Context, NotApplicable, Violation
+from govbot.checker.functions import Abstain, Context, NotApplicable, Violation
+from govbot.git.diffs import Change
 
 __all__ = ["Abstain", "Change", "Context", "NotApplicable", "Violation"]

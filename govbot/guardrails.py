@@ -5,8 +5,8 @@ if not ruling.allowed:
     raise PermissionError(ruling.reason)
 """
 
-from govbot.core.agents.edits import Edit
-from govbot.core.agents.replies import Ruling
-from govbot.service.checking.guard import Guardrails
+from govbot.checker.edits import Edit
+from govbot.checker.hooks.guard import Guardrails
+from govbot.checker.hooks.replies import Ruling
 
 __all__ = ["Edit", "Guardrails", "Ruling"]

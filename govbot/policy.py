@@ -17,10 +17,11 @@ from typing import Any
 
 import msgspec
 
-from govbot.core.policies.load import EXACT_JSON, FROM_JSON, MAX_POLICY_BYTES, load_policy
-from govbot.core.policies.operations import Missing
-from govbot.core.policies.verify import Declared, Outcome, Verification, Verifier, verify
-from govbot.model.errors import Unreadable
+from govbot.errors import Unreadable
+from govbot.exact_json import EXACT_JSON, FROM_JSON
+from govbot.policies.load import MAX_POLICY_BYTES, load_policy
+from govbot.policies.operations import Missing
+from govbot.policies.verify import Declared, Outcome, Verification, Verifier, verify
 
 __all__ = ["Decision", "Outcome", "Policy", "PolicyError", "Verification"]
 

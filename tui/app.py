@@ -10,13 +10,10 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.timer import Timer
 
-from govbot.core.lifecycle.wording import NO_RUNS
-from govbot.core.text import printable
-from govbot.model.history import ACTIONS, Action
-from govbot.model.status import Status
-from govbot.service.dashboard.agenda import Proposed, open_reviews
-from govbot.service.dashboard.board import Board, first_rules
-from govbot.service.dashboard.source import Source
+from govbot.lifecycle.status import Status
+from govbot.lifecycle.wording import NO_RUNS
+from govbot.rules.history import ACTIONS, Action
+from govbot.text import printable
 from govbot.tui.background import load
 from govbot.tui.screens.decide import Decide
 from govbot.tui.screens.page import Page
@@ -27,6 +24,9 @@ from govbot.tui.screens.rule import RuleScreen
 from govbot.tui.screens.rules import RulesScreen
 from govbot.tui.text import prose
 from govbot.tui.themes import DARK, LIGHT
+from govbot.tui.views.agenda import Proposed, open_reviews
+from govbot.tui.views.board import Board, first_rules
+from govbot.tui.views.source import Source
 
 POLL_SECONDS = 2.0
 _FETCH_SECONDS = 300

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from textual.dom import DOMNode
 
-from govbot.core.text import printable
-from govbot.model.errors import GovbotError, describe
+from govbot.errors import GovbotError, describe
+from govbot.text import printable
 
 T = TypeVar("T")
 

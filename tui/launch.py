@@ -3,8 +3,8 @@
 import gc
 import sys
 
-from govbot.service.dashboard.source import Source
 from govbot.tui.app import Dashboard
+from govbot.tui.views.source import Source
 
 # A key is handed between threads many times before it is painted. While a fleet loads, each hand-over
 # waits this long for the interpreter's lock, and the usual 5 ms add up to a stutter.

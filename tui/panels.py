@@ -5,17 +5,17 @@ from datetime import UTC, datetime
 
 from textual.content import Content
 
-from govbot.core.lifecycle.facts import evidence_facts, rule_facts
-from govbot.core.lifecycle.pools import pool_sentence
-from govbot.core.lifecycle.wording import past_decision
-from govbot.model.history import PastDecision
-from govbot.model.status import Status
-from govbot.service.dashboard.agenda import Proposed
-from govbot.service.dashboard.board import Board
-from govbot.service.dashboard.detail import Detail
+from govbot.lifecycle.facts import evidence_facts, rule_facts
+from govbot.lifecycle.pools import pool_sentence
+from govbot.lifecycle.status import Status
+from govbot.lifecycle.wording import past_decision
+from govbot.rules.history import PastDecision
 from govbot.tui import text
 from govbot.tui.text import ACTION_COLOURS, joined, line, prose
 from govbot.tui.themes import LABEL, MUTED, WARNING
+from govbot.tui.views.agenda import Proposed
+from govbot.tui.views.board import Board
+from govbot.tui.views.detail import Detail
 from govbot.tui.widgets.facts import Entry
 
 

@@ -6,19 +6,18 @@ from typing import Any, Generic, TypeVar
 
 from textual.content import Content
 
-from govbot.core.lifecycle.measure import WEEKS
-from govbot.core.prune.formats import outcome, summary
-from govbot.core.text import plural
-from govbot.model.history import Life, PastDecision
-from govbot.model.prune import RuleLine
-from govbot.service.dashboard import agenda
-from govbot.service.dashboard.agenda import Coming, Proposed
-from govbot.service.dashboard.board import Board
-from govbot.service.dashboard.source import Source
-from govbot.service.reviewing.remembered import prune_preview
+from govbot.lifecycle.measure import WEEKS
+from govbot.reviews.prune.formats import outcome, summary
+from govbot.reviews.prune.report import RuleLine
+from govbot.rules.history import Life, PastDecision
+from govbot.text import plural
 from govbot.tui import panels, text
 from govbot.tui.text import line
 from govbot.tui.themes import LABEL, MUTED
+from govbot.tui.views import agenda
+from govbot.tui.views.agenda import Coming, Proposed, prune_preview
+from govbot.tui.views.board import Board
+from govbot.tui.views.source import Source
 from govbot.tui.widgets.table import Column
 
 T = TypeVar("T")

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 from textual.content import Content
 from textual.style import Style
 
-from govbot.core.lifecycle.measure import CLEAN, ERRORED, NO_DATA
-from govbot.core.text import one_line, plural, printable
-from govbot.model.history import Action
-from govbot.model.status import Status
+from govbot.lifecycle.measure import CLEAN, ERRORED, NO_DATA
+from govbot.lifecycle.status import Status
+from govbot.rules.history import Action
+from govbot.text import one_line, plural, printable
 from govbot.tui.themes import BAD, FAINT, GOOD, LABEL, MUTED, NOTABLE, WARNING
 
 ACTION_COLOURS = {"restore": NOTABLE, "delete": BAD, "lower": WARNING, "keep": GOOD}

@@ -11,7 +11,7 @@ import typer
 from govbot import __version__
 from govbot.cli import commands
 from govbot.cli.output import complain
-from govbot.model.errors import GovbotError, describe
+from govbot.errors import GovbotError, describe
 
 PANELS = {
     "Start": ("demo", "init", "adopt", "new", "install", "doctor"),

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from govbot.builtin_checks.events import Finding, Judged
+from govbot.checker.results import explain, label
 from govbot.cli.output import paint, say, say_painted
-from govbot.core.checks.results import explain, label
-from govbot.core.sarif import SarifFinding, SarifLevel, sarif_log
-from govbot.core.text import one_line, plural, printable
-from govbot.model.checking import Finding, Judged
-from govbot.model.rule import RuleSet
+from govbot.cli.sarif import SarifFinding, SarifLevel, sarif_log
+from govbot.rules.rule import RuleSet
+from govbot.text import one_line, plural, printable
 
 _LEVELS: dict[str, SarifLevel] = {"block": "error", "warn": "warning", "info": "note"}
 _COLOURS = {"block": "red", "warn": "yellow", "info": "cyan"}

@@ -8,9 +8,10 @@ import typer
 
 from govbot.cli.options import slugs_for
 from govbot.cli.output import note, print_diff, print_json, say
-from govbot.model.history import Action
-from govbot.model.rule import Severity
-from govbot.service.project import Project, today
+from govbot.dates import today
+from govbot.rules.history import Action
+from govbot.rules.rule import Severity
+from govbot.work_tree import Project
 
 Slugs = Annotated[
     list[str], typer.Argument(metavar="SLUG", help="The rule, or several.", autocompletion=slugs_for)
@@ -29,15 +30,15 @@ def decide(
     as_json: bool,
     to: Severity | None = "info",
 ) -> None:
-    from govbot.service.deciding import commit_command, draft_decisions, write_draft
-    from govbot.service.stores import open_store
+    from govbot.lifecycle.deciding import commit_command, draft_decisions, write_draft
+    from govbot.store.opening import open_store
 
     project, sent = Project(), None
     project.files_with_rules()
     with open_store(project) as store:
         draft = draft_decisions(store, project, slugs, action, reason, as_of or today(), to)
         if as_pull and not dry_run:
-            from govbot.service.sending import send_decisions
+            from govbot.reviews.sending import send_decisions
 
             sent = send_decisions(store, project, draft.decisions)
     if not dry_run and not as_pull:

@@ -5,7 +5,7 @@ import sys
 
 def run_hook(agent: str) -> int:
     try:
-        from govbot.service.checking.hooks import MAX_PAYLOAD_BYTES, answer
+        from govbot.checker.hooks.answer import MAX_PAYLOAD_BYTES, answer
 
         if words := answer(agent, sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)):
             print(words, flush=True)

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from govbot.core.dates import read_day, read_time
-from govbot.model.errors import GovbotError, Unreadable
+from govbot.dates import read_day, read_time
+from govbot.errors import GovbotError, Unreadable
 
 
 def _day(text: str) -> date:
@@ -36,8 +36,8 @@ def duration(text: str | timedelta) -> timedelta:
 
 def slugs_for(incomplete: str) -> list[str]:
     """For the shell's completion."""
-    from govbot.core.rulefile.compile import compile_rules
-    from govbot.service.project import Project
+    from govbot.rules.compile import compile_rules
+    from govbot.work_tree import Project
 
     try:
         project = Project()

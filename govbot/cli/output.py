@@ -8,9 +8,9 @@ from contextlib import ExitStack, contextmanager
 import msgspec
 import typer
 
-from govbot.core.policies.load import EXACT_JSON
-from govbot.core.text import printable
-from govbot.model.errors import Problem
+from govbot.errors import Problem
+from govbot.exact_json import EXACT_JSON
+from govbot.text import printable
 
 _PROGRESS_AFTER = 0.4  # seconds; shorter work needs no bar
 

@@ -1,7 +1,7 @@
 """Telling what a review, a prune or a cycle did."""
 
 from govbot.cli.output import note, print_diff, say
-from govbot.model.review import Outcome, Shown
+from govbot.reviews.review import Outcome, Shown
 
 _VERBS = {
     "open": ("Opened", "Would open"),

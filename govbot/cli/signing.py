@@ -9,7 +9,8 @@ import typer
 
 from govbot.cli.options import AsJson, day_option, slugs_for
 from govbot.cli.output import print_json, say
-from govbot.service.project import Project, today
+from govbot.dates import today
+from govbot.work_tree import Project
 
 _USUAL_DAYS = 7
 
@@ -33,7 +34,7 @@ def signing_command(kind: Literal["override", "approval"], help: str) -> Callabl
         key: Annotated[Path | None, typer.Option(help="An SSH key; else git's user.signingkey.")] = None,
         as_json: AsJson = False,
     ) -> None:
-        from govbot.service.checking.signing import find_signer, sign_off, what_to_sign
+        from govbot.checker.signing import find_signer, sign_off, what_to_sign
 
         project = Project()
         signer = find_signer(project, person, key)

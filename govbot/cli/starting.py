@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from govbot.core.rulefile.values import read_owner
-from govbot.model.errors import Unreadable
+from govbot.errors import Unreadable
+from govbot.settings.file import read_owner
 
 NO_OWNER = "Nobody owns these rules yet. Set `default_owner` in govbot.toml, or add a CODEOWNERS line."
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from govbot.cli.output import paint
-from govbot.core.lifecycle.assess import is_dark, totals
-from govbot.core.lifecycle.measure import LEGEND, WEEKS
-from govbot.core.lifecycle.pools import pool_sentence
-from govbot.core.lifecycle.wording import expiry, totals_sentence
-from govbot.model.status import Pool, Status
+from govbot.lifecycle.assess import is_dark, totals
+from govbot.lifecycle.measure import LEGEND, WEEKS
+from govbot.lifecycle.pools import pool_sentence
+from govbot.lifecycle.status import Pool, Status
+from govbot.lifecycle.wording import expiry, totals_sentence
 
 PROPOSAL_COLOURS = {"restore": "magenta", "delete": "red", "lower": "yellow", "keep": "green"}
 _WIDEST_COLUMN = 48

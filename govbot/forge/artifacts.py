@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 
 import requests
 
+from govbot.errors import Unreadable
 from govbot.forge import shapes
-from govbot.forge.hosted import Hosted
-from govbot.model.errors import Unreadable
-from govbot.model.settings import ArtifactSettings
+from govbot.forge.api import Hosted
+from govbot.settings.keys import ArtifactSettings
 
 MAX_BYTES = 100 * 2**20
 

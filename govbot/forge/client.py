@@ -17,9 +17,9 @@ from github import Auth, Github, GithubException, GithubIntegration
 from jwt import PyJWTError
 from urllib3 import Retry
 
-from govbot.core.text import one_line, shorten
-from govbot.model.access import ForgeAccess
-from govbot.model.errors import BadInput, ForgeError, RateLimited
+from govbot.errors import BadInput, ForgeError, RateLimited
+from govbot.forge.access import ForgeAccess
+from govbot.text import one_line, shorten
 
 T = TypeVar("T")
 

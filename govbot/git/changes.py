@@ -5,10 +5,9 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from govbot.core.diffs import read_patch
+from govbot.git.command import Git
+from govbot.git.diffs import Change, Message, read_patch
 from govbot.git.discovery import hook_index
-from govbot.git.repository import Git
-from govbot.model.checking import Change, Message
 
 # --text, because a `-diff` line in .gitattributes would otherwise hide a file's lines.
 PATCH = (

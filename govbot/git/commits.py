@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from govbot.git.repository import Git
+from govbot.git.command import Git
 
 _NAME, _EMAIL = "govbot", "govbot@localhost"
 

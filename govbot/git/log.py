@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
 from posixpath import basename
 
-from govbot.core.dates import day_of
-from govbot.core.layout import MAX_FILE_BYTES, Files, Layout
+from govbot.dates import day_of
+from govbot.errors import Unreadable
+from govbot.git.command import Git
+from govbot.git.diffs import Commit
 from govbot.git.remote import deepen
-from govbot.git.repository import Git
-from govbot.model.errors import Unreadable
-from govbot.model.history import Commit
+from govbot.settings.layout import MAX_FILE_BYTES, Files, Layout
 
 _RAW_LOG = ("log", "--first-parent", "--diff-merges=first-parent", "--root", "-z", "--no-color")
 _CHANGES = ("--reverse", "--raw", "--no-abbrev", "--no-renames", "--format=%x00%H %ct %P%x00%aN%x00%B")

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from govbot.git.repository import Git
+from govbot.git.command import Git
 
 _CONFIG = """\
 [core]

@@ -1,9 +1,30 @@
-"""Fetching from `origin` into refs of govbot's own, and pushing to it with a lease."""
+"""The remote `origin`: its address, fetching into refs of govbot's own, and pushing with a lease."""
 
+import re
 import time
 from typing import NamedTuple
 
-from govbot.git.repository import Git, GitError
+from govbot.git.command import Git, GitError
+
+_ADDRESS = re.compile(
+    r"(?:(?P<scheme>https?|ssh|git)://(?:[^/]*@)?(?P<host>[^/]+)/|(?:[^/:@]+@)?(?P<ssh_host>[^/:]{2,}):(?!//))"
+    r"(?:.*/)?(?P<name>[^/]+/[^/]+?)(?:\.git)?/*"
+)
+
+
+class Remote(NamedTuple):
+    scheme: str
+    host: str  # with its port, if it has one
+    name: str
+
+
+def parse_remote(url: str | None) -> Remote | None:
+    """None for a folder on this machine, which has no owner or host."""
+    match = _ADDRESS.fullmatch(url or "")
+    if not match:
+        return None
+    return Remote(match["scheme"] or "ssh", (match["host"] or match["ssh_host"]).lower(), match["name"])
+
 
 RECEIPTS_REF = "refs/govbot/receipts"
 

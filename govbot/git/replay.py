@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from typing import NamedTuple
 
-from govbot.core.diffs import read_patch
 from govbot.git.changes import PATCH
-from govbot.git.repository import Git, GitError
-from govbot.model.checking import Change, Message
+from govbot.git.command import Git, GitError
+from govbot.git.diffs import Change, Message, read_patch
 
 _CHUNK = 2**16
 _EACH = ("--stdin", "--no-walk=unsorted", "--root", "--diff-merges=first-parent")

@@ -4,8 +4,8 @@ import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from govbot.core.text import one_line
-from govbot.model.errors import BadInput, GovbotError
+from govbot.errors import BadInput, GovbotError
+from govbot.text import one_line
 
 _NAMESPACE = "govbot"
 

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
-from govbot.core.layout import MAX_FILE_BYTES
 from govbot.git.changes import listed_files
-from govbot.git.repository import SYMLINK, Git
+from govbot.git.command import SYMLINK, Git
+from govbot.settings.layout import MAX_FILE_BYTES
 
 _NOT_OURS = frozenset({".git", ".venv", "node_modules"})
 

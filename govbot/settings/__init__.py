@@ -1,1 +1,1 @@
-"""What a repository sets in `govbot.toml`, and what only the operator sets in the environment."""
+"""What a repository sets in `govbot.toml`, and where its files are."""

@@ -1,5 +1,6 @@
 """Reading `govbot.toml`, and other TOML files of govbot's own."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from posixpath import normpath
@@ -8,10 +9,10 @@ from typing import Any, TypeVar, get_args
 import msgspec
 from msgspec.structs import fields, replace
 
-from govbot.core.layout import SETTINGS_FILE
-from govbot.core.text import decode, did_you_mean
-from govbot.model.errors import BadInput, Unreadable
-from govbot.model.settings import Settings
+from govbot.errors import BadInput, Unreadable
+from govbot.settings.keys import Settings
+from govbot.settings.layout import SETTINGS_FILE
+from govbot.text import decode, did_you_mean
 
 T = TypeVar("T", bound=msgspec.Struct)
 
@@ -19,7 +20,7 @@ T = TypeVar("T", bound=msgspec.Struct)
 def read_settings(data: bytes | None) -> Settings:
     if data is None:
         return Settings()
-    from govbot.core.rulefile.values import read_owner
+    pass
 
     settings = read_toml(SETTINGS_FILE, data, Settings)
     try:
@@ -75,3 +76,15 @@ def _inside(path: str, key: str) -> str:
     if tidy.startswith("/") or not tidy.isprintable() or {"..", ".git"} & set(tidy.lower().split("/")):
         raise Unreadable(f"{key} = {path!r} is outside the repository", "Give a path from its root.")
     return tidy
+
+
+_OWNER = re.compile(r"@?([A-Za-z0-9][\w.-]*(?:/[\w.-]+)?)")
+
+
+def read_owner(value: str) -> str:
+    """The first of the owners named: one person or team answers for a rule."""
+    words = re.sub(r"[`*]", "", value).replace(",", " ").split()
+    match = _OWNER.fullmatch(words[0]) if words else None
+    if not match or (len(words) > 1 and not words[0].startswith("@")):
+        raise Unreadable(f"{value!r} is not an owner", "Write @user or @org/team.")
+    return f"@{match[1]}"

@@ -1,25 +1,26 @@
 """Opening the database, migrating it, and the little that differs between SQLite and PostgreSQL."""
 
-import pkgutil
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, Engine, Table, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import create_engine
 
-from govbot.core.text import one_line
-from govbot.migrations import versions
-from govbot.model.errors import BadInput, GovbotError
+from govbot.errors import BadInput, GovbotError
+from govbot.text import one_line
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql, sqlite
 
 # Migrations are named `rNNNN_what.py`, so the newest is known without importing Alembic.
-REVISIONS = sorted(module.name[1:5] for module in pkgutil.iter_modules(versions.__path__))
+REVISIONS = sorted(
+    one.name[1:5] for one in files("govbot.migrations.versions").iterdir() if one.name[0] == "r"
+)
 _WAIT_SECONDS = 120
 _MIGRATION_LOCK = 0x676F76626F74
 

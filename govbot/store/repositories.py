@@ -12,7 +12,7 @@ from sqlalchemy import Connection, ScalarSelect
 from sqlmodel import col, delete, func, select, update
 
 from govbot import __version__
-from govbot.core.policies.load import EXACT_JSON
+from govbot.exact_json import EXACT_JSON
 from govbot.store.database import Store
 from govbot.store.tables import Cache, Repository, Sighting, table
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from govbot.core.agents.setup import SETTINGS_FILES
+from govbot.checker.hooks.install import SETTINGS_FILES
 from tests.checks.support import block, hook
 
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "mine é"}]}

@@ -1,6 +1,6 @@
 """A fleet's cycles on the GitHub stand-in, which shares the machine's cores with govbot."""
 
-from govbot.core.text import plural
+from govbot.text import plural
 from tests.benchmarks.data import rule_file, slugs
 from tests.benchmarks.harness import GOVBOT, Row, timed
 from tests.support.fleet import FleetHome

@@ -3,13 +3,14 @@
 import json
 from datetime import UTC, datetime, timedelta
 
-from govbot.core.history import advance
-from govbot.core.rulefile.compile import compile_rules
-from govbot.model.history import Commit, History
-from govbot.model.ledger import Ledger
-from govbot.model.rule import RuleSet
-from govbot.model.settings import Settings
-from govbot.store.overviews import RULES_KEY
+from govbot.git.diffs import Commit
+from govbot.lifecycle.stored_statuses import RULES_KEY
+from govbot.rules.compile import compile_rules
+from govbot.rules.following import advance
+from govbot.rules.history import History
+from govbot.rules.records import Ledger
+from govbot.rules.rule import RuleSet
+from govbot.settings.keys import Settings
 from govbot.store.repositories import remember
 from tests.support.repo import RULES, Repo, ago, rule
 

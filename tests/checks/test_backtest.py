@@ -2,7 +2,7 @@
 
 import pytest
 
-from govbot.service.checking import backtests
+from govbot.checker import backtest as backtests
 from tests.checks.support import SLUG, block
 from tests.support.repo import RULES, Repo, ago, receipt
 

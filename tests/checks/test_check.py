@@ -8,8 +8,8 @@ import jsonschema
 import pytest
 import yaml
 
-from govbot.core.reports.receipts import receipt_schema
-from govbot.core.rulefile.values import BUILT_IN_CHECKS
+from govbot.evidence.reports.receipts import receipt_schema
+from govbot.rules.values import BUILT_IN_CHECKS
 from tests.checks.support import SLUG, block, denial, reason, receipts, result, trace
 from tests.support.repo import GOVBOT, RULES, Repo, ago, govbot, receipt, span
 

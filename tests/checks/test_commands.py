@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from govbot.core.shell.programs import simple_commands
+from govbot.builtin_checks.shell.programs import simple_commands
 from tests.checks.support import block, denial, reason, receipts, result, trace
 from tests.support.repo import RULES
 

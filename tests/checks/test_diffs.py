@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from govbot.core.checks.arguments import read_globs, read_pattern
-from govbot.core.checks.base import matches
+from govbot.builtin_checks.arguments import read_globs, read_pattern
+from govbot.builtin_checks.base import matches
 from tests.checks.support import block, reason, result
 
 LONG = "".join(f"line {n}\n" for n in range(30))

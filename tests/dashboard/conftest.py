@@ -1,6 +1,6 @@
 import pytest
 
-from govbot.service.demo.sample import make_sample
+from govbot.demo import make_sample
 from tests.support.repo import TODAY, Repo
 
 

@@ -4,7 +4,7 @@ import re
 from datetime import date
 from unittest.mock import patch
 
-from govbot.service.demo.sample import make_sample
+from govbot.demo import make_sample
 from tests.support.dashboard import dashboard
 
 DAY = date(2026, 12, 1)
@@ -19,7 +19,7 @@ SCENES = {
 async def picture(name, folder):
     size, light, keys = SCENES[name]
     make_sample(folder, DAY)
-    with patch("govbot.service.dashboard.source.today", return_value=DAY):
+    with patch("govbot.tui.views.source.today", return_value=DAY):
         async with dashboard(folder, size, light) as user:
             await user.press(*keys)
             drawn = user.app.export_screenshot(simplify=True)

@@ -9,10 +9,10 @@ import msgspec
 from msgspec import inspect
 from typer.main import get_command
 
+from govbot.bot.members import Fleet
 from govbot.cli.app import PANELS, build, command_names
-from govbot.core.reports.receipts import receipt_schema
-from govbot.model.fleet import Fleet
-from govbot.model.settings import Settings
+from govbot.evidence.reports.receipts import receipt_schema
+from govbot.settings.keys import Settings
 
 _MADE = "<!-- Made by `make docs`. Edit the code, not this page. -->\n"
 

@@ -12,17 +12,17 @@ from datetime import UTC, datetime
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from govbot.core.checks.prepare import rulebook
-from govbot.core.reports.context import Context
-from govbot.core.reports.read import read_report
-from govbot.core.reviews.commands import read_commands, read_request
-from govbot.core.rulefile.compile import compile_rules
-from govbot.core.rulefile.lock import render_lock
-from govbot.core.shell.programs import simple_commands
-from govbot.model.errors import BadInput, Problem, Unreadable
-from govbot.model.evidence import Count
-from govbot.model.settings import Settings
-from govbot.service.checking.hooks import answer
+from govbot.builtin_checks.shell.programs import simple_commands
+from govbot.checker.hooks.answer import answer
+from govbot.checker.rulebook import rulebook
+from govbot.errors import BadInput, Problem, Unreadable
+from govbot.evidence.reports.context import Context
+from govbot.evidence.reports.read import read_report
+from govbot.evidence.runs import Count
+from govbot.reviews.commands import read_commands, read_request
+from govbot.rules.compile import compile_rules
+from govbot.rules.lock import render_lock
+from govbot.settings.keys import Settings
 from tests.support.repo import RULES, rule
 
 fuzz = settings(

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from govbot.core.instructions.document import Document
-from govbot.core.instructions.edit import append, closest, may_disturb, put_back, take_out
-from govbot.core.instructions.passages import passages_of
-from govbot.model.errors import Unreadable
+from govbot.errors import Unreadable
+from govbot.instructions.document import Document
+from govbot.instructions.edit import append, closest, may_disturb, put_back, take_out
+from govbot.instructions.passages import passages_of
 
 PIECES = [
     *("# Title{n}", "## Part{n}", "### Detail{n}", "### Never", "Never:", "**Label{n}**", "Part{n}\n-----"),

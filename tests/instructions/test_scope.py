@@ -1,6 +1,6 @@
 import pytest
 
-from govbot.core.instructions.scope import Scope, scope_of
+from govbot.instructions.scope import Scope, scope_of
 
 MDC = ".cursor/rules/web.mdc"
 

@@ -5,9 +5,9 @@ from datetime import date, timedelta
 
 import pytest
 
-from govbot.core.lifecycle.measure import gaps, measure
-from govbot.model.evidence import Day
-from govbot.model.settings import Lifecycle
+from govbot.lifecycle.measure import gaps, measure
+from govbot.lifecycle.status import Day
+from govbot.settings.keys import Lifecycle
 from tests.support.repo import TODAY, ago, receipt, rule
 
 SLUG = "forbidden/no-print"

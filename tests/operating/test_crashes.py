@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import pytest
 
-from govbot.service.reviewing import writing
+from govbot.reviews import writer as writing
 from tests.support.repo import GOVBOT, TODAY, Repo, ago, json_lines, receipt, rule
 from tests.support.world import SLUG, expired
 

@@ -51,7 +51,7 @@ def test_an_unchanged_repository_is_skipped_with_one_free_request(fleet, monkeyp
     for _ in range(2):
         fleet.run()
     fleet.server.clear()
-    monkeypatch.setattr("govbot.service.cycle.review", lambda *_: pytest.fail("looked again"))
+    monkeypatch.setattr("govbot.bot.cycle.review", lambda *_: pytest.fail("looked again"))
     fleet.run()
     assert [each.status for each in fleet.server.requests] == [200, 200, 304, 304, 304]
 
@@ -68,7 +68,7 @@ def test_renamed_archived_and_removed_repositories(fleet, database, listing):
     fleet.server.repo("acme/b").archived = True
     fleet.server.delete_repo("acme/c")
     with pytest.MonkeyPatch.context() as tomorrow:
-        tomorrow.setattr("govbot.service.operating.today", lambda: ago(-1))
+        tomorrow.setattr("govbot.bot.operation.today", lambda: ago(-1))
         fleet.run(status=3 if listing.startswith("repositories") else 0)
     (status,) = fleet.govbot("status", "--all", "--json").json["rules"]
     assert (status["repo"], status["runs_90d"], fleet.opened()) == ("acme/z", 1, ["a", "b", "c"])
@@ -100,7 +100,7 @@ def test_new_pull_requests_are_capped_for_each_owner_each_day(fleet, database, m
     assert "enough new pull requests today" in fleet.run().out
     fleet.run()
     assert len(fleet.opened()) == 2
-    monkeypatch.setattr("govbot.service.operating.today", lambda: ago(-1))
+    monkeypatch.setattr("govbot.bot.operation.today", lambda: ago(-1))
     fleet.run()
     assert fleet.opened() == list("abc")
 

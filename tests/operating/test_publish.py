@@ -3,8 +3,8 @@ import subprocess
 
 import pytest
 
-from govbot.service.project import Project
-from govbot.service.publishing import install_pre_push
+from govbot.evidence.pre_push import install_pre_push
+from govbot.work_tree import Project
 from tests.support.repo import GOVBOT, TODAY, Repo, ago, json_lines, receipt, rule, span
 
 SLUG = "forbidden/no-print"

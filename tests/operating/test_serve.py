@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from govbot.scheduler.serving import serve
-from govbot.scheduler.triggers import first_run, schedule
-from govbot.service.operating import Operation
+from govbot.bot.operation import Operation
+from govbot.bot.schedule import first_run, schedule
+from govbot.bot.serving import serve
 from govbot.store.database import Store
 from govbot.store.locks import exclusive
 from tests.support.repo import GOVBOT, TODAY, ago, json_lines, receipt, rule, span

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import jsonschema
 import pytest
 
-from govbot.core.reports.receipts import receipt_schema
+from govbot.evidence.reports.receipts import receipt_schema
 from tests.support.repo import GOVBOT, RULES, TODAY, Repo, ago, json_lines, receipt, rule
 
 SLUG = "forbidden/no-print"
@@ -92,8 +92,8 @@ def test_a_bad_file_is_named_and_the_others_are_ingested(repo, content, cause):
 
 
 def test_nothing_of_a_truncated_archive_is_kept(repo, monkeypatch):
-    for module in ("rows", "writing"):
-        monkeypatch.setattr(f"govbot.store.{module}.BATCH", 100)
+    for module in ("rows", "saving"):
+        monkeypatch.setattr(f"govbot.evidence.{module}.BATCH", 100)
     repo.write("cut.jsonl.gz", gzip.compress(json_lines(receipt(TODAY) for _ in range(3000)).encode())[:-20])
     assert "damaged" in repo.govbot("ingest", "cut.jsonl.gz", status=2).err
     assert figures(repo) == (0, 0)

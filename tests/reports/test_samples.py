@@ -8,11 +8,11 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from govbot.core.reports.context import Context
-from govbot.core.reports.read import read_report
-from govbot.core.reports.receipts import as_receipt
-from govbot.model.errors import Unreadable
-from govbot.model.evidence import Run
+from govbot.errors import Unreadable
+from govbot.evidence.reports.context import Context
+from govbot.evidence.reports.read import read_report
+from govbot.evidence.reports.receipts import as_receipt
+from govbot.evidence.runs import Run
 
 SAMPLES = Path(__file__).parents[3] / "shared/samples"
 if not SAMPLES.is_dir():

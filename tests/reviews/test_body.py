@@ -1,7 +1,6 @@
 from markdown_it import MarkdownIt
 
-from govbot.core.reviews.markers import hide, read_marker
-from govbot.model.review import Marker
+from govbot.forge.threads import Marker, hide, read_marker
 from tests.support.repo import TODAY, ago, receipt, rule, span
 from tests.support.world import SLUG, expired
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from govbot.core.reviews.commands import Command, read_commands
-from govbot.core.reviews.markers import hide
+from govbot.forge.threads import hide
+from govbot.reviews.commands import Command, read_commands
 from tests.support.repo import TODAY, ago, receipt, rule
 from tests.support.world import SLUG, expired
 

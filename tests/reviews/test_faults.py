@@ -2,7 +2,7 @@ from itertools import count
 
 import pytest
 
-from govbot.core.reviews.markers import visible
+from govbot.forge.threads import visible
 from tests.support.forge import host
 from tests.support.repo import TODAY, ago, receipt, rule
 from tests.support.world import SLUG, World, expired

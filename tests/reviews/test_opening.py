@@ -47,7 +47,7 @@ def test_each_owner_gets_one_pull_request_and_merging_it_settles_the_rules(world
 def test_an_unchanged_repository_costs_no_write_no_parse_and_two_requests(hub, monkeypatch):
     hub.start(rule(), expired("done/a", owner="@maintainer"), quiet=[SLUG]).run()
     hub.run()
-    monkeypatch.setattr("govbot.core.rulefile.compile.parse", lambda *_: pytest.fail("parsed"))
+    monkeypatch.setattr("govbot.rules.compile.parse", lambda *_: pytest.fail("parsed"))
     hub.server.clear()
     hub.run()
     hub.run_on(ago(-1))

@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import pytest
 
-from govbot.core.prune.quarters import quarter_name, quarter_start
+from govbot.reviews.prune.report import quarter_name, quarter_start
 from tests.support.repo import TODAY, ago, receipt, rule, span
 from tests.support.world import SLUG, expired
 

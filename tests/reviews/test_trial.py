@@ -2,7 +2,7 @@
 
 import pytest
 
-from govbot.git.repository import Git
+from govbot.git.command import Git
 from tests.instructions.support import AGENTS, KIND, SLUG, WITHOUT, stated
 from tests.support.forge import wait_for
 from tests.support.repo import RULES, ago, rule

@@ -96,7 +96,7 @@ def test_a_persons_branch_is_not_reused_after_its_pull_request_closes(hub):
 
 
 def test_a_push_that_lands_mid_cycle_is_protected_by_the_lease(hub, monkeypatch):
-    from govbot.service.reviewing import writing
+    from govbot.reviews import writer as writing
 
     hub.start(expired("done/a")).run()
     pull, build, theirs = hub.the_pull(), writing.build, []

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from govbot.core.decisions import apply_decisions
-from govbot.core.rulefile.compile import compile_rules
-from govbot.core.text import one_line
-from govbot.model.history import Decision
-from govbot.model.settings import Settings
+from govbot.lifecycle.decisions import apply_decisions
+from govbot.rules.compile import compile_rules
+from govbot.rules.history import Decision
+from govbot.settings.keys import Settings
+from govbot.text import one_line
 from tests.support.repo import LOCK, RULES, TODAY, ago, receipt, rule, span
 
 SLUG = "forbidden/no-print"

@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from govbot.core.rulefile.compile import compile_rules
-from govbot.model.settings import Settings
+from govbot.rules.compile import compile_rules
+from govbot.settings.keys import Settings
 from tests.support.repo import RULES, rule
 
 CLEAN = """\

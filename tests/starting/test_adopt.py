@@ -1,7 +1,7 @@
 import pytest
 
-from govbot.core.rulefile.compile import compile_rules
-from govbot.service.project import Project
+from govbot.rules.compile import compile_rules
+from govbot.work_tree import Project
 from tests.support.repo import RULES, TODAY, ago, rule
 
 AGENTS = """# Shop

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from govbot.model.rule import CATEGORIES
-from govbot.model.settings import Settings
+from govbot.rules.rule import CATEGORIES
 from govbot.settings.file import read_settings
+from govbot.settings.keys import Settings
 from tests.support.repo import Repo, ago, govbot, rule
 
 

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from govbot.core.adoption.naming import category_of, guards_harm
-from govbot.core.adoption.suggest import suggest_check
+from govbot.instructions.adopt.naming import category_of, guards_harm
+from govbot.instructions.adopt.suggest import suggest_check
 
 
 @pytest.mark.parametrize(

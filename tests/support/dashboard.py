@@ -6,10 +6,10 @@ import time
 from contextlib import asynccontextmanager
 from unittest.mock import patch
 
-from govbot.service.dashboard.source import Source
-from govbot.service.project import Project
-from govbot.service.stores import open_store
+from govbot.store.opening import open_store
 from govbot.tui.app import Dashboard
+from govbot.tui.views.source import Source
+from govbot.work_tree import Project
 
 
 class User:

@@ -2,11 +2,11 @@
 
 from shutil import rmtree
 
-from govbot.core.reviews.markers import visible
-from govbot.service.cycle import run_cycle
-from govbot.service.governed import governed_here
-from govbot.service.project import Project
-from govbot.service.stores import open_store
+from govbot.bot.cycle import run_cycle
+from govbot.forge.threads import visible
+from govbot.repository import governed_here
+from govbot.store.opening import open_store
+from govbot.work_tree import Project
 from tests.support.forge import wait_for
 from tests.support.repo import RULES, TODAY, Repo, ago, receipt, rule, span
 

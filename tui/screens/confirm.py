@@ -10,12 +10,12 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Static
 
-from govbot.service.dashboard.source import Source
-from govbot.service.deciding import Draft
+from govbot.lifecycle.deciding import Draft
 from govbot.tui.background import load
 from govbot.tui.screens.dialog import Dialog
 from govbot.tui.text import line, prose
 from govbot.tui.themes import BAD, GOOD, LABEL, MUTED, WARNING
+from govbot.tui.views.source import Source
 
 _DIFF_COLOURS = {"+": GOOD, "-": BAD, "@": LABEL}
 

@@ -11,18 +11,18 @@ from textual.containers import HorizontalGroup
 from textual.content import Content
 from textual.widgets import Button, Input, Static
 
-from govbot.core.text import plural
-from govbot.model.history import WEAKENING, Action
-from govbot.model.rule import Severity
-from govbot.model.status import Status
-from govbot.service.dashboard.source import Source
-from govbot.service.deciding import Draft
+from govbot.lifecycle.deciding import Draft
+from govbot.lifecycle.status import Status
+from govbot.rules.history import WEAKENING, Action
+from govbot.rules.rule import Severity
+from govbot.text import plural
 from govbot.tui import text
 from govbot.tui.background import load
 from govbot.tui.screens.confirm import Confirm
 from govbot.tui.screens.dialog import Dialog
 from govbot.tui.text import ACTION_COLOURS, joined, line, prose
 from govbot.tui.themes import BAD, MUTED
+from govbot.tui.views.source import Source
 from govbot.tui.widgets.facts import Facts
 from govbot.tui.widgets.table import Column, Table
 

@@ -1,6 +1,7 @@
 """What the full-screen pages share: the title bar, the notices and the footer."""
 
-from typing import TYPE_CHECKING, ClassVar, cast
+from collections.abc import Sequence
+from typing import ClassVar, Protocol, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -8,14 +9,13 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
-from govbot.service.dashboard.board import Board
-from govbot.service.dashboard.source import Source
+from govbot.lifecycle.status import Status
+from govbot.rules.history import Action
 from govbot.tui.text import joined, line
 from govbot.tui.themes import LABEL, MUTED
+from govbot.tui.views.board import Board
+from govbot.tui.views.source import Source
 from govbot.tui.widgets.banner import Banner, tabs
-
-if TYPE_CHECKING:
-    from govbot.tui.app import Dashboard
 
 BACK = Binding("escape", "app.pop_screen", "Back", id="back", tooltip="Return to the page before")
 OPEN = Binding("enter", "open", "Open", id="open", tooltip="Show the rule under the cursor")
@@ -24,12 +24,25 @@ _PAGES = ("rules", "policies", "reviews")
 _MOST_NOTICES = 2
 
 
+class Host(Protocol):
+    """What a page asks of the dashboard that shows it."""
+
+    source: Source
+    board: Board | None
+
+    def notices(self) -> list[str]: ...
+    def open_rule(self, repo: str, slug: str) -> None: ...
+    def open_policies(self, repo: str, read_by: str) -> None: ...
+    def may_decide(self, status: Status) -> bool: ...
+    def decide(self, statuses: Sequence[Status], action: Action | None) -> None: ...
+
+
 class Page(Screen[None]):
     TAB: ClassVar[str]
 
     @property
-    def dashboard(self) -> "Dashboard":
-        return cast("Dashboard", self.app)
+    def dashboard(self) -> Host:
+        return cast(Host, self.app)
 
     @property
     def source(self) -> Source:

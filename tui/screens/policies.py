@@ -10,18 +10,18 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
 
-from govbot.core.policies.resolve import spell
-from govbot.core.policies.views import PolicyView, ValueView
-from govbot.core.text import plural
-from govbot.model.history import ValueChange
-from govbot.service.dashboard.board import Board
-from govbot.service.dashboard.detail import policies_of
+from govbot.policies.values import spell
+from govbot.rules.history import ValueChange
+from govbot.rules.pinned import PolicyView, ValueView
+from govbot.text import plural
 from govbot.tui import text
 from govbot.tui.background import load
 from govbot.tui.screens.page import BACK, Page
 from govbot.tui.screens.picker import Choice, Picker
 from govbot.tui.text import joined, line
 from govbot.tui.themes import LABEL, MUTED
+from govbot.tui.views.board import Board
+from govbot.tui.views.detail import policies_of
 from govbot.tui.widgets.facts import Entry, Facts
 from govbot.tui.widgets.table import Column, Table
 

@@ -9,7 +9,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.screen import Screen
 
-from govbot.core.lifecycle.measure import LEGEND
+from govbot.lifecycle.measure import LEGEND
 from govbot.tui.screens.dialog import Dialog
 from govbot.tui.text import line
 from govbot.tui.themes import LABEL

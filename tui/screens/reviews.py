@@ -7,12 +7,12 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from govbot.service.dashboard.board import Board
 from govbot.tui.background import load
 from govbot.tui.screens.page import BACK, OPEN, Page
 from govbot.tui.sections import SECTIONS, Section
 from govbot.tui.text import line, prose
 from govbot.tui.themes import BAD, MUTED
+from govbot.tui.views.board import Board
 from govbot.tui.widgets.banner import Banner, tabs
 from govbot.tui.widgets.facts import Facts
 from govbot.tui.widgets.table import Table

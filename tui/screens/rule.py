@@ -7,15 +7,15 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, VerticalGroup, VerticalScroll
 
-from govbot.model.history import Action
-from govbot.service.dashboard.agenda import Proposed, open_reviews
-from govbot.service.dashboard.board import Board
-from govbot.service.dashboard.detail import Detail, rule_detail
+from govbot.rules.history import Action
 from govbot.tui import panels, text
 from govbot.tui.background import load
 from govbot.tui.screens.page import BACK, Page
 from govbot.tui.text import joined, line, prose
 from govbot.tui.themes import BAD, MUTED
+from govbot.tui.views.agenda import Proposed, open_reviews
+from govbot.tui.views.board import Board
+from govbot.tui.views.detail import Detail, rule_detail
 from govbot.tui.widgets.chart import Chart
 from govbot.tui.widgets.facts import Facts
 

@@ -10,28 +10,19 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input
 
-from govbot.core.text import plural
-from govbot.model.history import Action
-from govbot.model.status import Status
-from govbot.service.dashboard.board import Board
-from govbot.service.dashboard.listing import (
-    DUE,
-    MINE,
-    ORDERS,
-    Facet,
-    View,
-    arrange,
-    facet_counts,
-    read_owners,
-)
+from govbot.lifecycle.status import Status
+from govbot.rules.history import Action
+from govbot.text import plural
 from govbot.tui.background import load
 from govbot.tui.screens.ask import Ask
 from govbot.tui.screens.page import OPEN, Page
 from govbot.tui.screens.picker import Choice, Picker
+from govbot.tui.screens.preview import Preview
 from govbot.tui.text import FLAG_COLOURS, ago, clickable, joined, line
 from govbot.tui.themes import LABEL, MUTED, WARNING
+from govbot.tui.views.board import Board
+from govbot.tui.views.listing import DUE, MINE, ORDERS, Facet, View, arrange, facet_counts, read_owners
 from govbot.tui.widgets.banner import Banner
-from govbot.tui.widgets.preview import Preview
 from govbot.tui.widgets.rule_table import ORDER_BY_COLUMN, RuleTable
 from govbot.tui.widgets.table import Table
 

@@ -7,12 +7,12 @@ from math import ceil
 from textual.content import Content
 from textual.widget import Widget
 
-from govbot.core.lifecycle.measure import CLEAN, ERRORED, NO_DATA
-from govbot.core.text import plural
-from govbot.service.dashboard.chart import STATES, Bar, Event, State, bars
-from govbot.service.dashboard.detail import Detail
+from govbot.lifecycle.measure import CLEAN, ERRORED, NO_DATA
+from govbot.text import plural
 from govbot.tui.text import joined
 from govbot.tui.themes import BAD, FAINT, GOOD, LABEL, MUTED, NOTABLE, WARNING
+from govbot.tui.views.chart import STATES, Bar, Event, State, bars
+from govbot.tui.views.detail import Detail
 
 SPANS = (30, 90, 365)
 

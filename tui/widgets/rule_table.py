@@ -4,13 +4,13 @@ from functools import partial
 
 from textual.content import Content
 
-from govbot.core.lifecycle.assess import is_dark
-from govbot.core.lifecycle.measure import WEEKS
-from govbot.model.status import Status
-from govbot.service.dashboard.board import Board
+from govbot.lifecycle.assess import is_dark
+from govbot.lifecycle.measure import WEEKS
+from govbot.lifecycle.status import Status
 from govbot.tui import text
 from govbot.tui.text import joined, line
 from govbot.tui.themes import BAD, FAINT, LABEL, MUTED, WARNING
+from govbot.tui.views.board import Board
 from govbot.tui.widgets.table import Column, Table
 
 ORDER_BY_COLUMN = {

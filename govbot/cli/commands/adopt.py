@@ -9,11 +9,12 @@ import typer
 from govbot.cli.options import AsJson, AsOf
 from govbot.cli.output import note, print_diff, print_json, say
 from govbot.cli.starting import NO_OWNER, Owner
-from govbot.core.text import plural
-from govbot.service.project import Project, today
+from govbot.dates import today
+from govbot.text import plural
+from govbot.work_tree import Project
 
 if TYPE_CHECKING:
-    from govbot.core.adoption.adopt import Adoption
+    from govbot.instructions.adopt.entries import Adoption
 
 
 def command(
@@ -34,7 +35,7 @@ def command(
 
     It never changes an instruction file, and can be run again at any time. Example: `govbot adopt --write`
     """
-    from govbot.service.starting.adopting import plan_adoption
+    from govbot.instructions.adopt.planning import plan_adoption
 
     project = Project()
     plan = plan_adoption(project, files or [], owner, every_bullet, as_of or today())

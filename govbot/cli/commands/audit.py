@@ -8,13 +8,13 @@ import typer
 
 from govbot.cli.options import AsJson
 from govbot.cli.output import exit_if_faults, note, paint, print_json, say, say_painted
-from govbot.core.sarif import SarifFinding, sarif_log
-from govbot.core.text import plural
-from govbot.model.errors import BadInput
-from govbot.service.project import Project
+from govbot.cli.sarif import SarifFinding, sarif_log
+from govbot.errors import BadInput
+from govbot.text import plural
+from govbot.work_tree import Project
 
 if TYPE_CHECKING:
-    from govbot.service.audit import Audit
+    from govbot.instructions.audit.auditing import Audit
 
 
 def command(
@@ -36,7 +36,7 @@ def command(
 
     Findings are candidates, so it exits 0 unless you ask otherwise. Example: `govbot audit AGENTS.md`
     """
-    from govbot.service import audit as auditing
+    from govbot.instructions.audit import auditing as auditing
 
     if bool(dismiss) != bool(reason.strip()):
         raise BadInput('A dismissal needs an id and a reason: --dismiss ID --reason "why".')

@@ -7,13 +7,12 @@ import typer
 
 from govbot.cli.options import AsJson, AsOf, day_option
 from govbot.cli.output import note, print_json, progress_bar, say
-from govbot.core.dates import day_of
-from govbot.core.text import one_line, plural, shorten
-from govbot.service.project import Project
+from govbot.dates import day_of
+from govbot.text import one_line, plural, shorten
+from govbot.work_tree import Project
 
 if TYPE_CHECKING:
-    from govbot.core.backtest import Summary
-    from govbot.service.checking.backtests import Backtest
+    from govbot.checker.backtest import Backtest, Summary
 
 
 def command(
@@ -27,7 +26,8 @@ def command(
 
     Example: `govbot backtest --since 2026-01-01 --save`
     """
-    from govbot.service.checking.backtests import Saved, backtest, save_backtest
+    from govbot.checker.backtest import backtest
+    from govbot.checker.own_evidence import Saved, save_backtest
 
     project = Project()
     with progress_bar("Replaying") as progress:

@@ -9,7 +9,8 @@ import typer
 
 from govbot.cli.options import AsJson, AsOf
 from govbot.cli.output import complain, note, print_json, say
-from govbot.service.project import Project, today
+from govbot.dates import today
+from govbot.work_tree import Project
 
 
 class Format(StrEnum):
@@ -37,9 +38,9 @@ def command(
 
     Exits 1 if a block rule fails, errors or abstains. Example: `govbot check --base origin/main`
     """
+    from govbot.checker.check import Scope, check, open_hearing, replay_trace
     from govbot.cli.checking import annotations, as_sarif, print_results
-    from govbot.service.checking.runs import Scope, check, expiry_warnings, open_hearing, replay_trace
-    from govbot.service.hints import silent_rules
+    from govbot.lifecycle.warnings import expiry_warnings, silent_rules
 
     project, day = Project(), as_of or today()
     in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")

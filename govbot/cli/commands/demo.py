@@ -13,7 +13,8 @@ from govbot.cli.options import AsJson
 from govbot.cli.output import print_json, say, say_painted
 from govbot.cli.reviews import print_outcome
 from govbot.cli.statuses import status_lines
-from govbot.service.project import Project, today
+from govbot.dates import today
+from govbot.work_tree import Project
 
 
 def command(
@@ -26,11 +27,11 @@ def command(
 
     It needs no token and no network. Example: `govbot demo`
     """
-    from govbot.service.demo.sample import make_sample
-    from govbot.service.governed import governed_here
-    from govbot.service.reviewing.rolling import review
-    from govbot.service.standings import assess_work_tree
-    from govbot.service.stores import open_store
+    from govbot.demo import make_sample
+    from govbot.lifecycle.tracking import assess_work_tree
+    from govbot.repository import governed_here
+    from govbot.reviews.applying import review
+    from govbot.store.opening import open_store
 
     os.environ.pop("GOVBOT_DATABASE_URL", None)  # made-up runs must never reach a real store
     folder, day = (folder or Path(mkdtemp(prefix="govbot-demo-"))).resolve(), today()

@@ -4,7 +4,8 @@ import typer
 
 from govbot.cli.options import AsJson, AsOf, FleetFile
 from govbot.cli.output import paint, print_json, say, say_painted
-from govbot.service.project import Project, today
+from govbot.dates import today
+from govbot.work_tree import Project
 
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 
@@ -14,7 +15,7 @@ def command(fleet: FleetFile = None, as_of: AsOf = None, as_json: AsJson = False
 
     Exits 1 for a problem, and 0 for warnings alone. Example: `govbot doctor`
     """
-    from govbot.service.doctor import examine
+    from govbot.bot.doctor import examine
 
     found = []
     for one in examine(Project(), as_of or today(), fleet):

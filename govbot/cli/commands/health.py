@@ -8,8 +8,8 @@ from msgspec.structs import asdict
 
 from govbot.cli.options import AsJson, duration
 from govbot.cli.output import print_json, say
-from govbot.core.text import shorten
-from govbot.service.project import Project
+from govbot.text import shorten
+from govbot.work_tree import Project
 
 
 def command(
@@ -29,9 +29,9 @@ def command(
 
     Example: `govbot health --max-age 26h`
     """
-    from govbot.service.health import health
-    from govbot.service.stores import open_store
+    from govbot.bot.health import health
     from govbot.store.cycles import failing
+    from govbot.store.opening import open_store
 
     with open_store(Project()) as store:
         found, failed = health(store, repo), [] if repo else failing(store)

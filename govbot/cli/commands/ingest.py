@@ -6,11 +6,11 @@ import typer
 
 from govbot.cli.options import AsJson, At
 from govbot.cli.output import exit_if_faults, print_json, progress_bar, say
-from govbot.core.layout import REPORT_ENDINGS
-from govbot.core.text import plural, shorten
-from govbot.model.errors import BadInput
-from govbot.service.project import Project
-from govbot.service.sources import file_reports, find_reports, standard_input
+from govbot.errors import BadInput
+from govbot.evidence.sources import file_reports, find_reports, standard_input
+from govbot.settings.layout import REPORT_ENDINGS
+from govbot.text import plural, shorten
+from govbot.work_tree import Project
 
 
 def command(
@@ -23,9 +23,8 @@ def command(
 
     Example: `govbot ingest reports/ counts.csv`
     """
-    from govbot.service.ingest import ingest
-    from govbot.service.stores import open_store
-    from govbot.service.unclaimed import unclaimed
+    from govbot.evidence.ingest import ingest, unclaimed
+    from govbot.store.opening import open_store
 
     project = Project()
     reports = [*file_reports(find_reports(path for path in paths if path != "-"))]

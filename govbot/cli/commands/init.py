@@ -6,7 +6,7 @@ import typer
 
 from govbot.cli.output import note, say
 from govbot.cli.starting import NO_OWNER, Owner
-from govbot.service.project import Project
+from govbot.work_tree import Project
 
 
 def command(
@@ -21,7 +21,7 @@ def command(
 
     Example: `govbot init --owner @acme/platform`
     """
-    from govbot.service.starting.setting_up import set_up
+    from govbot.instructions.init import set_up
 
     project = Project()
     done = set_up(project, owner, ci)
@@ -34,7 +34,7 @@ def command(
 
         install(agent, publish=publish)
     elif publish:
-        from govbot.service.publishing import install_pre_push
+        from govbot.evidence.pre_push import install_pre_push
 
         say(install_pre_push(project))
     if ci:

@@ -8,7 +8,7 @@ import typer
 
 from govbot.cli.commands.hook import Agent
 from govbot.cli.output import note, say
-from govbot.service.project import Project
+from govbot.work_tree import Project
 
 _NEXT = {
     "claude": "Start a new Claude Code session to load them.",
@@ -32,9 +32,8 @@ def command(
 
     Example: `govbot install claude`
     """
-    from govbot.core.agents.setup import SETTINGS_FILES
-    from govbot.service.checking.installing import install
-    from govbot.service.publishing import install_pre_push, publishes_on_push
+    from govbot.checker.hooks.install import SETTINGS_FILES, install
+    from govbot.evidence.pre_push import install_pre_push, publishes_on_push
 
     if not re.search(r"govbot\S*$", launcher):
         raise typer.BadParameter("it must end in govbot.", param_hint="--launcher")

@@ -6,8 +6,9 @@ import typer
 
 from govbot.cli.options import AsJson, AsOf
 from govbot.cli.output import paint, print_json, say, say_painted
-from govbot.core.text import plural
-from govbot.service.project import Project, today
+from govbot.dates import today
+from govbot.text import plural
+from govbot.work_tree import Project
 
 
 def command(
@@ -21,8 +22,8 @@ def command(
 
     Exits 1 for an error, and 2 for something that cannot be read. Example: `govbot lint --fix`
     """
-    from govbot.service.linting import lint, write_defaults
-    from govbot.service.stores import open_store
+    from govbot.lint import lint, write_defaults
+    from govbot.store.opening import open_store
 
     project, day = Project(), as_of or today()
     project.files_with_rules()

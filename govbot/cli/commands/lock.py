@@ -6,8 +6,8 @@ import typer
 
 from govbot.cli.options import AsJson
 from govbot.cli.output import complain, exit_if_faults, print_json, say
-from govbot.core.text import plural
-from govbot.service.project import Project
+from govbot.text import plural
+from govbot.work_tree import Project
 
 
 def command(
@@ -18,8 +18,8 @@ def command(
 
     Example: `govbot lock --check`
     """
-    from govbot.core.rulefile.compile import compile_rules
-    from govbot.core.rulefile.lock import contract_version, is_fresh, render_lock
+    from govbot.rules.compile import compile_rules
+    from govbot.rules.lock import contract_version, is_fresh, render_lock
 
     project = Project()
     files, path = project.files_with_rules(), project.layout.lock_file

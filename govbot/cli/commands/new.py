@@ -5,18 +5,18 @@ from typing import Annotated, Any
 
 import typer
 
+from govbot.builtin_checks import find_check
 from govbot.cli.options import AsJson, DryRun
 from govbot.cli.output import note, print_json, say
 from govbot.cli.starting import NO_OWNER, Owner
-from govbot.core.adoption.placement import DETERMINISTIC, ESCALATE, JUDGED, Placement, Question, place
-from govbot.core.adoption.suggest import JUDGEMENT, Check, suggest_check
-from govbot.core.checks import find_check
-from govbot.core.lifecycle.facts import layer
-from govbot.core.rulefile.values import BUILT_IN_CHECKS, LIST_ARGUMENTS, read_list
-from govbot.core.text import printable
-from govbot.model.errors import BadInput
-from govbot.model.rule import Argument, Severity
-from govbot.service.project import Project
+from govbot.errors import BadInput
+from govbot.instructions.adopt.suggest import JUDGEMENT, Check, suggest_check
+from govbot.instructions.new import DETERMINISTIC, ESCALATE, JUDGED, Placement, Question, place
+from govbot.lifecycle.facts import layer
+from govbot.rules.rule import Argument, Severity
+from govbot.rules.values import BUILT_IN_CHECKS, LIST_ARGUMENTS, read_list
+from govbot.text import printable
+from govbot.work_tree import Project
 
 
 def _answer(name: str, help: str) -> Any:
@@ -50,7 +50,7 @@ def command(
 
     Example: `govbot new "Leave the vendored code alone." --check paths --set paths=vendor/`
     """
-    from govbot.service.starting.writing import Request, draft_rule, target_file
+    from govbot.instructions.new import Request, draft_rule, target_file
 
     project, asking = Project(), words is None
     text = (_ask("What should the agent do, or never do?") if words is None else words).strip()

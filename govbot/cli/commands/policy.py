@@ -9,15 +9,15 @@ from msgspec.structs import asdict
 
 from govbot.cli.options import AsJson
 from govbot.cli.output import exit_if_faults, paint, print_json, say, say_painted
-from govbot.core.policies.resolve import spell
-from govbot.core.text import one_line, plural, shorten
-from govbot.model.errors import Problem
-from govbot.model.history import ValueChange
-from govbot.service.project import Project
+from govbot.errors import Problem
+from govbot.policies.values import spell
+from govbot.rules.history import ValueChange
+from govbot.text import one_line, plural, shorten
+from govbot.work_tree import Project
 
 if TYPE_CHECKING:
-    from govbot.core.policies.verify import Verification
-    from govbot.core.policies.views import PolicyView
+    from govbot.policies.verify import Verification
+    from govbot.rules.pinned import PolicyView
 
 command = typer.Typer(
     no_args_is_help=True,
@@ -50,7 +50,7 @@ def show(name: Name, as_json: AsJson = False) -> None:
 
     Example: `govbot policy show refunds`
     """
-    from govbot.service.policies import find_policy
+    from govbot.policies.files import find_policy
 
     project = Project()
     policy = find_policy(project, name)
@@ -74,7 +74,7 @@ def verify(
     Exits 0 only if there is at least one and all match.
     Example: `govbot policy verify refunds decisions.jsonl`
     """
-    from govbot.service.policies import find_policy, verify_file
+    from govbot.policies.files import find_policy, verify_file
 
     policy = find_policy(Project(), name)
     result = verify_file(policy, file)
@@ -87,9 +87,9 @@ def verify(
 
 
 def _views(project: Project) -> tuple[list["PolicyView"], list[Problem]]:
-    from govbot.core.policies.views import policy_views
-    from govbot.service.ledgers import work_tree_ledger
-    from govbot.service.stores import open_store
+    from govbot.lifecycle.tracking import work_tree_ledger
+    from govbot.rules.pinned import policy_views
+    from govbot.store.opening import open_store
 
     files = project.files()
     if not any(map(project.layout.is_policy, files)):

@@ -8,7 +8,8 @@ import typer
 from govbot.cli.options import AsJson, AsOf, DryRun
 from govbot.cli.output import exit_if_faults, note, print_json, say
 from govbot.cli.reviews import print_outcome
-from govbot.service.project import Project, today
+from govbot.dates import today
+from govbot.work_tree import Project
 
 
 def command(
@@ -28,12 +29,12 @@ def command(
     `--as-of` implies `--dry-run`, which prints the report.
     Example: `govbot prune --dry-run --output report.html`
     """
-    from govbot.core.prune.formats import FORMATS, as_markdown
-    from govbot.service.gathering import gather
-    from govbot.service.governed import governed_here
-    from govbot.service.reviewing.pruning import prune
-    from govbot.service.stores import open_store
+    from govbot.evidence.gathering import gather
+    from govbot.repository import governed_here
+    from govbot.reviews.prune.formats import FORMATS, as_markdown
+    from govbot.reviews.pruning import prune
     from govbot.store.locks import exclusive
+    from govbot.store.opening import open_store
 
     for path in output or ():
         if path.suffix and path.suffix not in FORMATS and not path.is_dir():

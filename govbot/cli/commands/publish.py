@@ -6,9 +6,9 @@ import typer
 
 from govbot.cli.options import AsJson, At
 from govbot.cli.output import exit_if_faults, print_json, say
-from govbot.core.text import plural
 from govbot.git.remote import RECEIPTS_REF
-from govbot.service.project import Project
+from govbot.text import plural
+from govbot.work_tree import Project
 
 
 def command(
@@ -23,7 +23,7 @@ def command(
 
     Reports are first reduced to rule, count, path and line. Example: `govbot publish ruff.sarif`
     """
-    from govbot.service.publishing import publish
+    from govbot.evidence.publishing import publish
 
     done = publish(Project(), paths or (), at)
     if as_json:

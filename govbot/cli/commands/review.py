@@ -3,7 +3,8 @@
 from govbot.cli.options import AsJson, AsOf, DryRun
 from govbot.cli.output import exit_if_faults, print_json, say
 from govbot.cli.reviews import print_outcome
-from govbot.service.project import Project, today
+from govbot.dates import today
+from govbot.work_tree import Project
 
 
 def command(dry_run: DryRun = False, as_of: AsOf = None, as_json: AsJson = False) -> None:
@@ -12,13 +13,13 @@ def command(dry_run: DryRun = False, as_of: AsOf = None, as_json: AsJson = False
     Rules are read from the default branch of `origin`. With no forge, the reviews are local branches.
     `--as-of` implies `--dry-run`. Example: `govbot review --dry-run`
     """
-    from govbot.service.cycle import refuse_unanswered
-    from govbot.service.gathering import gather
-    from govbot.service.governed import governed_here
-    from govbot.service.reviewing.looking import look
-    from govbot.service.reviewing.rolling import review
-    from govbot.service.stores import open_store
+    from govbot.bot.cycle import refuse_unanswered
+    from govbot.evidence.gathering import gather
+    from govbot.repository import governed_here
+    from govbot.reviews.applying import review
+    from govbot.reviews.loading import look
     from govbot.store.locks import exclusive
+    from govbot.store.opening import open_store
 
     project = Project()
     repo = governed_here(project, dry_run or as_of is not None)

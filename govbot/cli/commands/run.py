@@ -7,7 +7,7 @@ import typer
 from govbot.cli.options import AsJson, FleetFile, Reports
 from govbot.cli.output import complain, note, print_json, say
 from govbot.cli.reviews import print_outcome
-from govbot.model.errors import describe
+from govbot.errors import describe
 
 
 def command(fleet: FleetFile = None, reports: Reports = None, as_json: AsJson = False) -> None:
@@ -15,9 +15,9 @@ def command(fleet: FleetFile = None, reports: Reports = None, as_json: AsJson = 
 
     Example: `govbot run --reports /var/reports`
     """
-    from govbot.service.operating import Operation
-    from govbot.service.project import Project
-    from govbot.service.stores import open_store
+    from govbot.bot.operation import Operation
+    from govbot.store.opening import open_store
+    from govbot.work_tree import Project
 
     operation, results, status = Operation(Path.cwd(), fleet, reports or ()), [], 0
     operation.check()

@@ -26,9 +26,9 @@ def command(
     Logs go to standard error, as JSON lines unless that is a terminal.
     Example: `govbot serve --cron "0 7 * * 1-5"`
     """
-    from govbot.scheduler.serving import serve
-    from govbot.scheduler.triggers import schedule
-    from govbot.service.operating import Operation
+    from govbot.bot.operation import Operation
+    from govbot.bot.schedule import schedule
+    from govbot.bot.serving import serve
 
     if every and cron:
         raise typer.BadParameter("Give --every or --cron, not both.")

@@ -10,14 +10,14 @@ from msgspec.structs import asdict
 from govbot.cli.options import AsJson, AsOf, slugs_for
 from govbot.cli.output import exit_if_faults, note, paint, print_json, say_painted
 from govbot.cli.statuses import wrapped
-from govbot.core.lifecycle.facts import evidence_facts, rule_facts
-from govbot.core.lifecycle.measure import LEGEND
-from govbot.core.lifecycle.wording import figures_sentence, past_decision
-from govbot.core.text import plural
-from govbot.model.evidence import Violation
-from govbot.model.ledger import Ledger
-from govbot.model.status import Standing
-from govbot.service.project import Project, today
+from govbot.dates import today
+from govbot.lifecycle.facts import evidence_facts, rule_facts
+from govbot.lifecycle.measure import LEGEND
+from govbot.lifecycle.status import Standing, Violation
+from govbot.lifecycle.wording import figures_sentence, past_decision
+from govbot.rules.records import Ledger
+from govbot.text import plural
+from govbot.work_tree import Project
 
 
 def command(
@@ -31,8 +31,8 @@ def command(
 
     Example: `govbot show forbidden/no-release-edits`
     """
-    from govbot.service.standings import assess_work_tree, recent_violations
-    from govbot.service.stores import open_store
+    from govbot.lifecycle.tracking import assess_work_tree, recent_violations
+    from govbot.store.opening import open_store
 
     project, day = Project(), as_of or today()
     files = project.files_with_rules()

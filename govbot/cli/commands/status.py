@@ -17,13 +17,14 @@ from govbot.cli.output import (
     say_painted,
 )
 from govbot.cli.statuses import pool_lines, status_lines
-from govbot.core.lifecycle.filters import Filter
-from govbot.core.lifecycle.pools import pools
-from govbot.core.lifecycle.wording import NO_RUNS, untracked_sentence
-from govbot.core.text import did_you_mean
-from govbot.model.rule import SEVERITIES
-from govbot.model.status import Flag, Status
-from govbot.service.project import Project, today
+from govbot.dates import today
+from govbot.instructions.lint import untracked_sentence
+from govbot.lifecycle.pools import pools
+from govbot.lifecycle.status import Filter, Flag, Status
+from govbot.lifecycle.wording import NO_RUNS
+from govbot.rules.rule import SEVERITIES
+from govbot.text import did_you_mean
+from govbot.work_tree import Project
 
 if TYPE_CHECKING:
     from govbot.store.database import Store
@@ -42,8 +43,8 @@ def command(
 
     Example: `govbot status --owner @acme/platform --flag silent`
     """
-    from govbot.service.standings import assess_work_tree
-    from govbot.service.stores import open_store
+    from govbot.lifecycle.tracking import assess_work_tree
+    from govbot.store.opening import open_store
 
     wanted = Filter(
         owners=tuple(owner or ()),
@@ -75,8 +76,8 @@ def command(
 
 
 def _print_all(store: "Store", day: date, wanted: Filter, as_json: bool) -> None:
-    from govbot.service.health import health
-    from govbot.service.overviews import all_as_json, all_statuses
+    from govbot.bot.health import health
+    from govbot.lifecycle.fleet import all_as_json, all_statuses
 
     if as_json and wanted == Filter():
         with progress_bar("Assessing") as progress:
@@ -98,7 +99,7 @@ def _print(
     doubts: Sequence[str] = (),
     untracked: Mapping[str, int] | None = None,
 ) -> None:
-    from govbot.service.health import health
+    from govbot.bot.health import health
 
     cycles, shared = health(store, repo), pools(statuses)
     if as_json:

@@ -7,11 +7,11 @@ import typer
 
 from govbot.cli.options import AsJson
 from govbot.cli.output import complain, print_json, say
-from govbot.core.text import one_line, plural
-from govbot.service.project import Project
+from govbot.text import one_line, plural
+from govbot.work_tree import Project
 
 if TYPE_CHECKING:
-    from govbot.service.checking.selftests import SelfTests
+    from govbot.checker.selftests import SelfTests
 
 _MISTAKES = ("false_acceptance", "false_rejection", "error", "abstention")
 
@@ -27,7 +27,8 @@ def command(
 
     Exits 1 if a case gives another result, or none ran. Example: `govbot test --mutate`
     """
-    from govbot.service.checking.selftests import run_selftests, store_selftests
+    from govbot.checker.own_evidence import store_selftests
+    from govbot.checker.selftests import run_selftests
 
     project = Project()
     done = run_selftests(project, slugs or [], mutate)

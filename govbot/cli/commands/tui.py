@@ -8,8 +8,8 @@ import typer
 
 from govbot.cli.options import AsOf
 from govbot.cli.output import say
-from govbot.model.errors import BadInput, GovbotError
-from govbot.service.project import Project
+from govbot.errors import BadInput, GovbotError
+from govbot.work_tree import Project
 
 
 def command(
@@ -41,9 +41,9 @@ def has_terminal() -> bool:
 def open_dashboard(
     project: Project, everywhere: bool = False, as_of: date | None = None, me: str = "", light: bool = False
 ) -> None:
-    from govbot.service.dashboard.source import Source
-    from govbot.service.stores import open_store
+    from govbot.store.opening import open_store
     from govbot.tui.launch import launch
+    from govbot.tui.views.source import Source
 
     with open_store(project) as store:
         source = Source(store, project, everywhere, as_of, me)

@@ -1,0 +1,1 @@
+"""The cycle, its schedule, fleets, and whether all of that works."""

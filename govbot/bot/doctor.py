@@ -1,0 +1,231 @@
+"""Looking over a set-up for what would quietly cost it its evidence, and saying how to mend each."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from datetime import UTC, date, datetime
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from govbot.bot.fleet import read_fleet
+from govbot.bot.health import health
+from govbot.bot.members import list_members
+from govbot.bot.operation import fleet_access
+from govbot.checker.hooks.install import SETTINGS_FILES
+from govbot.dates import day_of
+from govbot.errors import ForgeError, GovbotError, Problem, describe
+from govbot.evidence.pre_push import publishes_on_push
+from govbot.evidence.sources import find_reports
+from govbot.forge.access import forge_access, token_environment
+from govbot.forge.api import Hosted
+from govbot.forge.client import Clients
+from govbot.git import remote
+from govbot.git.command import Git
+from govbot.git.remote import parse_remote
+from govbot.lifecycle.tracking import assess_work_tree
+from govbot.repository import governed_here
+from govbot.rules.compile import compile_rules
+from govbot.rules.lock import is_fresh
+from govbot.settings.keys import Settings
+from govbot.store.cycles import failing
+from govbot.store.opening import open_store
+from govbot.text import plural
+from govbot.work_tree import Project
+
+Level = Literal["ok", "warning", "problem"]
+_Found = tuple[Level, str, str]
+
+_OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
+
+
+class Diagnosis(Struct):
+    subject: str
+    level: Level
+    finding: str
+    fix: str
+
+
+def examine(project: Project, as_of: date, fleet: Path | None = None) -> Iterator[Diagnosis]:
+    """One part failing does not hide the others."""
+    parts: dict[str, Callable[[Project, date], Iterator[_Found]]] = {"git": _git}
+    if fleet:
+        parts |= {"database": _cycles, "fleet": lambda *_: _fleet(fleet)}
+    else:
+        parts |= {"history": _history, "rules": _rules, "hooks": _hooks, "sources": _sources}
+        parts |= {"database": _database, "forge": _forge}
+    for subject, part in parts.items():
+        try:
+            yield from (Diagnosis(subject, *found) for found in part(project, as_of))
+        except GovbotError as error:
+            yield Diagnosis(subject, "problem", describe(error), "")
+
+
+def _git(project: Project, as_of: date) -> Iterator[_Found]:
+    version = Git(project.root).text("version")
+    if tuple(int(part) for part in version.split()[2].split(".")[:2]) < _OLDEST_GIT:
+        yield "problem", f"{version} cannot tell whether a review conflicts.", "Install git 2.38 or later."
+    else:
+        yield "ok", f"{version}.", ""
+
+
+def _history(project: Project, as_of: date) -> Iterator[_Found]:
+    if not project.git:
+        yield "problem", "This is not a git repository, so rules have no history.", "Run `git init`."
+    elif project.git.is_shallow():
+        yield (
+            "warning",
+            "This clone is shallow.",
+            "Run `git fetch --unshallow`; in Actions set fetch-depth: 0.",
+        )
+    else:
+        yield "ok", "It is all here.", ""
+
+
+def _rules(project: Project, as_of: date) -> Iterator[_Found]:
+    files, lock = project.files_with_rules(), project.layout.lock_file
+    rules = compile_rules(files, project.settings)
+    if rules.problems:
+        yield "problem", str(rules.problems[0]), "`govbot lint` lists every problem."
+    elif lock in files and not is_fresh(files[lock], rules.rules):
+        yield "problem", f"{lock} is stale.", "Run `govbot lock` and commit it."
+    else:
+        yield (
+            "ok",
+            f"{plural(len(rules.rules), 'rule')}, and {'a fresh' if lock in files else 'no'} lock.",
+            "",
+        )
+
+
+def _hooks(project: Project, as_of: date) -> Iterator[_Found]:
+    agents = [
+        agent for agent, path in SETTINGS_FILES.items() if b"govbot hook" in (project.read(path) or b"")
+    ]
+    if not agents:
+        yield (
+            "warning",
+            "No agent runs the rules, so `command` rules get no evidence.",
+            "Run `govbot install AGENT`.",
+        )
+    elif not shutil.which("govbot") and any(
+        b'"govbot hook' in (project.read(p) or b"") for p in SETTINGS_FILES.values()
+    ):
+        yield "warning", "govbot is not on PATH, so the agents cannot start it.", "Put it there."
+    elif project.git and project.git.origin_url() and not publishes_on_push(project):
+        finding = f"Installed for {', '.join(agents)}, but what they stop here never leaves this machine."
+        yield "warning", finding, f"Run `govbot install {agents[0]} --publish`."
+    else:
+        yield "ok", f"Installed for {', '.join(agents)}.", ""
+
+
+def _sources(project: Project, as_of: date) -> Iterator[_Found]:
+    for source in (*project.local_receipts(), *project.settings.sources):
+        found = list(find_reports([source], inside=project.root))
+        if problem := next((one for one in found if isinstance(one, Problem)), None):
+            yield "problem", str(problem), "Until it can be read, no rule is proposed for lowering."
+        else:
+            changed = (day_of(int(one.stat().st_mtime)) for one in found if isinstance(one, Path))
+            yield _freshness(source, max(changed, default=None), project, as_of)
+    if project.git and (url := project.git.origin_url()):
+        git = Git(project.root, token_environment(url))
+        if tip := remote.fetch(git, receipts_only=True).receipts:
+            yield _freshness(
+                remote.RECEIPTS_REF, day_of(int(git.text("log", "-1", "--format=%ct", tip))), project, as_of
+            )
+        else:
+            yield "warning", "Nothing has been published to origin.", "Run `govbot publish` after each check."
+
+
+def _freshness(source: str, changed: date | None, project: Project, as_of: date) -> _Found:
+    if changed and (as_of - changed).days <= project.settings.lifecycle.unobserved_days:
+        return "ok", f"{source} last changed on {changed}.", ""
+    finding = f"{source} has not changed since {changed}." if changed else f"{source} holds no report."
+    return "warning", finding, "See whether the job that writes it still runs."
+
+
+def _database(project: Project, as_of: date) -> Iterator[_Found]:
+    with open_store(project) as store:
+        has_rules = project.layout.rule_files(project.files())
+        groups = assess_work_tree(store, project, as_of).groups if has_rules else []
+        cycles, kind = health(store, project.name), "SQLite" if store.is_sqlite else "PostgreSQL"
+    if groups:
+        latest = datetime.fromtimestamp(max(group.latest for group in groups), UTC).date()
+        yield (
+            "ok",
+            f"{kind}, with {plural(sum(group.runs for group in groups), 'run')}; the latest is of {latest}.",
+            "",
+        )
+    else:
+        yield (
+            "warning",
+            f"{kind}, with no run of {project.name}.",
+            "Run `govbot check`, or `govbot ingest PATH`.",
+        )
+    if cycles.last_failure:
+        yield "problem", str(cycles), "Mend that, and run the cycle again."
+
+
+def _cycles(project: Project, as_of: date) -> Iterator[_Found]:
+    with open_store(project) as store:
+        yield "ok", f"{'SQLite' if store.is_sqlite else 'PostgreSQL'}. {health(store)}", ""
+        for name in failing(store):
+            yield "problem", f"{name}: {health(store, name).last_failure}", ""
+
+
+def _fleet(file: Path) -> Iterator[_Found]:
+    connect = partial(Clients().of, fleet_access())
+    members = list_members(read_fleet(file), connect, {})
+    yield from (("problem", f"{name}: {error}", _fix_for(error)) for name, error in members.failures.items())
+    if not members.ids:
+        yield "problem", "It has no repository.", "Check `include`, and what the token is allowed."
+        return
+    first = min(members.ids)
+    yield "ok", f"It has {len(members.ids):,}, of which {first} is tried here.", ""
+    yield from _access(Hosted(connect(first), first), Settings())
+
+
+def _fix_for(error: ForgeError) -> str:
+    if error.status == 404:
+        return "Check the name, that the token is allowed it, and that GOVBOT_API_URL is the API's root."
+    return "Check that the token is current, and that the forge can be reached."
+
+
+def _forge(project: Project, as_of: date) -> Iterator[_Found]:
+    url = project.git.origin_url() if project.git else None
+    if not url or not forge_access(parse_remote(url)):
+        fix = "Away from github.com, set GOVBOT_FORGE and GOVBOT_API_URL." if url else "Add an origin."
+        yield "warning", "No forge is known, so reviews are local branches.", fix
+    elif forge := governed_here(project, dry_run=True).forge:
+        yield from _access(forge, project.settings)
+    else:
+        yield "warning", "With no token, no pull request can be opened from here.", "Set GOVBOT_TOKEN."
+
+
+def _access(forge: Hosted, settings: Settings) -> Iterator[_Found]:
+    try:
+        about, login = forge.about(), forge.client.login
+    except ForgeError as error:
+        yield "problem", str(error), _fix_for(error)
+        return
+    if about.permissions and not about.permissions.get("push") and not login.endswith("[bot]"):
+        yield "problem", f"{login} cannot push to {about.full_name}.", "Give it write access."
+    elif forge.client.access.kind == "gitea" and not (about.permissions or {}).get("admin"):
+        yield (
+            "problem",
+            f"{login} cannot look up who may give commands.",
+            "Make it an admin of the repository.",
+        )
+    else:
+        yield "ok", f"Acting as {login} on {about.full_name}.", ""
+    probes = {"pulls": "Pull requests"} | (
+        {"actions/artifacts": "Actions"} if settings.artifacts.workflows else {}
+    )
+    for path, permission in probes.items():
+        if (
+            forge.client.request("GET", f"{forge.path}/{path}", {"per_page": 1}, expected=(403, 404)).status
+            > 400
+        ):
+            yield "problem", f"The token cannot read {path}.", f"Give it the {permission} permission."
+    if not about.has_issues and settings.review.standing_issue:
+        yield "warning", "Issues are off, so there is no standing issue.", "Turn them on in the repository."

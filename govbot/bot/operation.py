@@ -1,0 +1,79 @@
+"""What `run` does once and `serve` does on a schedule."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+from govbot.bot.cycle import Cycled, run_cycle
+from govbot.bot.fleet import FleetPass, read_fleet
+from govbot.dates import today
+from govbot.errors import BadInput
+from govbot.evidence.ingest import Ingested, ingest
+from govbot.evidence.sources import file_reports, find_reports
+from govbot.forge.access import ForgeAccess, forge_access
+from govbot.forge.client import Clients
+from govbot.repository import governed_here
+from govbot.store.database import Store
+from govbot.store.locks import exclusive
+from govbot.work_tree import Project
+
+GIVEN = "the reports given"
+
+
+@dataclass
+class Operation:
+    """`reports` are the operator's own, so they may lie anywhere and name any repository."""
+
+    folder: Path
+    fleet: Path | None = None
+    reports: Sequence[str] = ()
+    serving: bool = False
+    stop: Event = field(default_factory=Event)
+    _clients: Clients = field(default_factory=Clients)
+
+    def check(self) -> None:
+        """Refuse a set-up that no cycle could work with."""
+        if self.fleet:
+            read_fleet(self.fleet)
+            fleet_access()
+        else:
+            governed_here(Project(self.folder))
+
+    def cycle(self, store: Store) -> Iterator[Cycled]:
+        project = Project(self.folder)
+        given = Ingested()
+        if self.reports:
+            ingest(
+                store,
+                file_reports(find_reports(self.reports)),
+                None if self.fleet else project.name,
+                into=given,
+            )
+            yield Cycled(GIVEN, given)
+        unread = bool(given.problems)
+        if self.fleet:
+            mirrors = project.state_folder() / "mirrors"
+            yield from FleetPass(
+                store,
+                self.fleet,
+                partial(self._clients.of, fleet_access()),
+                mirrors,
+                today(),
+                unread,
+                self.serving,
+                self.stop,
+            ).run()
+            return
+        repo = governed_here(project, clients=self._clients)
+        with exclusive(store, repo.name) as repo.before_writing:
+            cycled = run_cycle(store, repo, today(), unread, self.serving)
+        yield cycled
+
+
+def fleet_access() -> ForgeAccess:
+    access = forge_access(None, usually_github=True)
+    if not access or not access.has_credentials:
+        raise BadInput("A fleet needs a forge: set GOVBOT_TOKEN, or GOVBOT_APP_ID and GOVBOT_APP_KEY.")
+    return access

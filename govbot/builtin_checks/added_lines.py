@@ -1,0 +1,45 @@
+"""`added_lines`: no added line matches a pattern."""
+
+import re
+
+from govbot.builtin_checks.base import Check, World, in_scope, is_written_by_reviews, out_of_scope, verdict
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
+from govbot.git.diffs import Change, patch_adding, text_of
+
+
+def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+    pattern = rule.patterns["pattern"]
+    findings: list[Finding] = []
+    any_added = any_unknown = False
+    for change in event.changes:
+        if not _searched(rule, change.path, world):
+            continue
+        seen = change
+        if change.moved_from and not _searched(rule, change.moved_from, world):
+            seen = _as_new(change, world)
+        any_unknown |= seen.patch is None
+        if seen.patch and "\n+" in seen.patch:
+            any_added = True
+            if pattern.may_match(seen.patch):
+                search = re.compile(pattern.source).search
+                findings += (
+                    Finding("added", change.path, n, change) for n, line in seen.added if search(line)
+                )
+    if any_unknown and not findings:
+        return Outcome("not_evaluated", "The agent did not say what it writes.", code="content unknown")
+    if not any_added:
+        return out_of_scope("No line was added where the rule looks.")
+    return verdict(findings, f"An added line matches {pattern.source}", "No added line matches.")
+
+
+def _searched(rule: Prepared, path: str, world: World) -> bool:
+    return in_scope(rule, "in", path) and not is_written_by_reviews(rule, "in", path, world.book)
+
+
+def _as_new(change: Change, world: World) -> Change:
+    """A file that is moved into the rule's scope brings all of its lines with it."""
+    text = text_of(world.content(change.path) or b"")
+    return Change(change.path, patch_adding("", text))
+
+
+CHECK = Check(evaluate, lambda rule: ("edit", "diff"), required=("pattern",), optional=("in", "except"))

@@ -1,0 +1,44 @@
+"""`approved`: a matching change or command was signed for beforehand."""
+
+from collections.abc import Iterator
+
+from govbot.builtin_checks.base import Check, World, abstain, out_of_scope, verdict
+from govbot.builtin_checks.command import matching, unreadable
+from govbot.builtin_checks.events import Command, Event, Finding, Occasion, Outcome, Prepared
+from govbot.builtin_checks.paths import touched
+
+
+def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+    needing = touched(rule, event) if "paths" in rule.globs else []
+    unsure = None
+    if "pattern" in rule.patterns:
+        needing += matching(rule, event)
+        unsure = unreadable(event)
+    outcome = _approvals(rule, needing, event, world) if needing else out_of_scope("Nothing needs approval.")
+    return unsure if unsure and outcome.answer != "fail" else outcome
+
+
+def _approvals(rule: Prepared, needing: list[Finding], event: Event, world: World) -> Outcome:
+    from govbot.builtin_checks.signoffs import subject_of
+
+    subjects = [subject_of(finding.target, event, world) for finding in needing]
+    times = [f.target.at if isinstance(f.target, Command) else world.now for f in needing]
+    deadlines: dict[str, float] = {}
+    for subject, at in zip(subjects, times, strict=True):
+        deadlines[subject] = min(at or world.now, deadlines.get(subject, world.now))
+    cover = world.signed("approval", rule.slug, deadlines)
+    unapproved = [f for f, subject in zip(needing, subjects, strict=True) if subject not in cover.subjects]
+    if not unapproved and None in times:
+        return abstain("no time", "The command has no time, so nothing shows that its approval came first.")
+    outcome = verdict(unapproved, "This needs a signed approval first.", "It was approved beforehand.")
+    return outcome._replace(notes=cover.notes)
+
+
+def _occasions(rule: Prepared) -> Iterator[Occasion]:
+    if "pattern" in rule.arguments:
+        yield "command"
+    if "paths" in rule.lists or "pattern" not in rule.arguments:
+        yield from ("edit", "stop", "check")
+
+
+CHECK = Check(evaluate, _occasions, any_of=("paths", "pattern"), optional=("except", "unless"))

@@ -1,0 +1,93 @@
+"""Reading the arguments of a check."""
+
+import re
+import shlex
+from itertools import groupby
+from posixpath import normpath
+from re import _constants, _parser  # type: ignore[attr-defined]
+from typing import Any
+
+from govbot.builtin_checks.base import composed
+from govbot.builtin_checks.events import Globs, Pattern
+from govbot.errors import Unreadable
+
+_DURATION = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([a-z]*)")
+_UNITS = {
+    **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60),
+    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3_600),
+    **dict.fromkeys(("d", "day", "days"), 86_400),
+    **dict.fromkeys(("w", "week", "weeks"), 604_800),
+}
+_SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"})
+
+
+def read_pattern(source: str) -> Pattern:
+    try:
+        re.compile(source)
+    except (re.error, OverflowError, RecursionError) as error:
+        fix = "Put \\ before characters such as ( [ * + ? that stand for themselves."
+        raise Unreadable(f"is not a regular expression: {error}", fix) from None
+    parsed = _parser.parse(source)
+    literals, ignores_case = _required_texts(parsed), bool(parsed.state.flags & re.IGNORECASE)
+    if ignores_case:
+        literals = [text.lower() if text.isascii() else "" for text in literals]
+    return Pattern(source, tuple(literals), ignores_case)
+
+
+def _required_texts(parts: Any) -> list[str]:
+    """The most telling run of plain characters outside any repeat, or one for each side of a `|`."""
+    found = [[""]]
+    for kind, run in groupby(parts, key=lambda part: part[0]):
+        values = [value for _, value in run]
+        if kind is _constants.LITERAL:
+            found.append(["".join(map(chr, values))])
+        elif kind is _constants.SUBPATTERN:
+            found += (_required_texts(inner) for _, flags, _, inner in values if not flags)
+        elif kind is _constants.BRANCH:
+            found += ([text for side in sides for text in _required_texts(side)] for _, sides in values)
+    return max(found, key=lambda texts: min(map(len, texts)))
+
+
+def read_globs(globs: tuple[str, ...]) -> Globs:
+    return tuple(map(_read_glob, globs))
+
+
+def _read_glob(glob: str) -> tuple[Pattern, bool]:
+    from pathspec import lookup_pattern  # slow to import
+
+    if {".", ".."} & set(glob.lstrip("!").split("/")):
+        raise Unreadable(f"holds {glob}, which can match no file", "Write it from the root, with no . or ..")
+    # git ignores all that is below a folder which `a/*` matches. pathspec does so only for `a/**`.
+    deep = glob + "*" * (glob.endswith("/*") and not glob.startswith("!"))
+    try:
+        read = lookup_pattern("gitignore")(composed(deep))
+    except (ValueError, re.error):
+        read = None
+    if read is None or read.include is None:
+        raise Unreadable(f"holds {glob}, which is not a glob", "Write it as in .gitignore.")
+    return read_pattern(f"(?s){read.regex.pattern}"), read.include  # type: ignore[attr-defined]
+
+
+def read_seconds(text: str) -> float:
+    match = _DURATION.fullmatch(text.strip().lower())
+    if not match or match[2] not in _UNITS or not float(match[1]):
+        raise Unreadable(f"is {text!r}, which is no length of time", "Write it like 90s, 10m, 24h or 7d.")
+    return float(match[1]) * _UNITS[match[2]]
+
+
+def read_argv(text: str) -> list[str]:
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise Unreadable(f"is not a command: {str(error).lower()}", "Check its quotes.") from None
+    if not words or _SHELL_OPERATORS.intersection(words) or re.match(r"\w+=", words[0]):
+        raise Unreadable("needs a shell, and is run without one", "Move it to a script, or use sh -c '…'.")
+    return words
+
+
+def read_path(text: str) -> str:
+    path = normpath(text.replace("\\", "/"))
+    if path.startswith("/") or ".." in path.split("/") or "\0" in path:
+        raise Unreadable(f"is {text}, which is outside the repository", "Give a path from its root.")
+    return path

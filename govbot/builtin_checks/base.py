@@ -1,0 +1,125 @@
+"""The interface of a check, and what several of them share."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from govbot.builtin_checks.events import Event, Finding, Globs, Occasion, Outcome, Prepared, Rulebook
+
+if TYPE_CHECKING:
+    from datetime import date
+
+    from govbot.builtin_checks.events import Cover, Kind
+    from govbot.policies.load import Policy
+
+
+class CheckError(Exception):
+    """The check could not do its work. `code` is for the receipt, and so holds nothing of the input."""
+
+    def __init__(self, code: str, says: str) -> None:
+        super().__init__(says)
+        self.code = code
+
+
+class World(Protocol):
+    """All that a check may ask of the machine. Paths are from the repository's root."""
+
+    book: Rulebook
+    root: Path
+    now: float
+    as_of: "date | None"
+
+    def read(self, path: str) -> bytes | None:
+        """A file of the work tree, or None if it is not there."""
+
+    def content(self, path: str) -> bytes | None:
+        """A changed file as the event leaves it."""
+
+    def modified(self, path: str) -> float | None: ...
+
+    def sha256(self, path: str) -> str | None: ...
+
+    def files(self) -> list[str]:
+        """Those that git tracks or would track."""
+
+    def files_in(self, folder: str) -> list[str]: ...
+
+    def run(self, argv: Sequence[str], seconds: float, stdin: bytes = b"") -> tuple[int, str, str]:
+        """The exit status, and the end of the standard output and standard error."""
+
+    def trusted(self, path: str, revision: str | None = None) -> dict[str, bytes]:
+        """The files at or below `path`, from where the rules came from."""
+
+    def policy(self, name: str) -> "Policy": ...
+
+    def call_function(self, rule: Prepared, event: Event) -> Outcome: ...
+
+    def signed(self, kind: "Kind", slug: str, subjects: Mapping[str, float]) -> "Cover":
+        """Which of the subjects a valid entry covers, made no later than the time given for each."""
+
+
+class Check(NamedTuple):
+    evaluate: Callable[[Prepared, Event, World], Outcome]
+    occasions: Callable[[Prepared], Iterable[Occasion]]
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    any_of: tuple[str, ...] = ()
+
+
+def turn_phase(rule: Prepared) -> tuple[Occasion]:
+    return ("start",) if rule.category == "startup" else ("stop",)
+
+
+def turn_phase_and_check(rule: Prepared) -> tuple[Occasion, ...]:
+    return (*turn_phase(rule), "check")
+
+
+def matches(globs: Globs, path: str) -> bool:
+    """As in `.gitignore`, the last glob that matches decides."""
+    path = composed(path)
+    for pattern, includes in reversed(globs):
+        if pattern.search(path):
+            return includes
+    return False
+
+
+def composed(text: str) -> str:
+    """macOS tools may spell é as two characters."""
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    return normalize("NFC", text)
+
+
+def in_scope(rule: Prepared, name: str, path: str) -> bool:
+    """Whether `path` is within the globs of this argument, if it is given, and outside `except`."""
+    globs = rule.globs
+    within = name not in globs or matches(globs[name], path)
+    return within and not ("except" in globs and matches(globs["except"], path))
+
+
+def is_written_by_reviews(rule: Prepared, name: str, path: str, book: Rulebook) -> bool:
+    """Rules, cases and instructions spell out what they forbid, so only a glob that names one reaches it."""
+    spells_it_out = book.generated.search(path) or (rule.is_stated and book.instructions.search(path))
+    return spells_it_out and path not in (glob.lstrip("/") for glob in rule.lists.get(name, ()))
+
+
+def is_review(event: Event, book: Rulebook) -> bool:
+    """Whether a change is to the rules, and to nothing else but the instructions that state them."""
+    paths = [path for change in event.changes for path in change.paths]
+    others = [path for path in paths if not book.generated.search(path)]
+    return len(others) < len(paths) and all(map(book.instructions.search, others))
+
+
+def verdict(findings: Iterable[Finding], if_found: str, if_none: str, code: str = "") -> Outcome:
+    found = tuple(findings)
+    return Outcome("fail", if_found, found, code) if found else Outcome("pass", if_none)
+
+
+def out_of_scope(says: str) -> Outcome:
+    return Outcome("not_applicable", says)
+
+
+def abstain(code: str, says: str) -> Outcome:
+    return Outcome("abstain", says, code=code)

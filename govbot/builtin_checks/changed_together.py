@@ -1,0 +1,19 @@
+"""`changed_together`: a change to some files comes with a change to others."""
+
+from govbot.builtin_checks.base import Check, World, is_review, is_written_by_reviews, matches, out_of_scope
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
+
+
+def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+    paths = [path for change in event.changes for path in change.paths]
+    triggers = (path for path in paths if matches(rule.globs["when"], path))
+    cause = next((p for p in triggers if not is_written_by_reviews(rule, "when", p, world.book)), None)
+    if cause is None or (world.book.instructions.search(cause) and is_review(event, world.book)):
+        return out_of_scope("Nothing in `when` changed.")
+    wanted = ", ".join(rule.lists["then"])
+    if any(matches(rule.globs["then"], path) for path in paths):
+        return Outcome("pass", f"Something in {wanted} changed too.")
+    return Outcome("fail", f"Nothing in {wanted} changed.", (Finding("changed without it", cause),))
+
+
+CHECK = Check(evaluate, lambda rule: ("diff",), required=("when", "then"))

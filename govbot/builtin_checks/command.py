@@ -1,0 +1,57 @@
+"""`command`: no simple command of an agent's shell line matches a pattern."""
+
+import re
+
+from govbot.builtin_checks.base import Check, World, abstain, out_of_scope, verdict
+from govbot.builtin_checks.events import Event, Finding, Outcome, Pattern, Prepared
+from govbot.builtin_checks.shell.programs import Words, simple_commands
+
+
+def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+    if not event.commands:
+        return out_of_scope("No command was run.")
+    findings = matching(rule, event)
+    if not findings and (unsure := unreadable(event)):
+        return unsure
+    return verdict(findings, "A command matches the rule's pattern.", "No command matches.")
+
+
+def matching(rule: Prepared, event: Event) -> list[Finding]:
+    pattern, unless = rule.patterns["pattern"], rule.patterns.get("unless")
+    return [
+        Finding(" ".join(spellings[0]), target=command)
+        for command in event.commands
+        for spellings in simple_commands(command.line)[0]
+        if _found(pattern, spellings) and not (unless and _found(unless, spellings))
+    ]
+
+
+def unreadable(event: Event) -> Outcome | None:
+    for command in event.commands:
+        if doubt := simple_commands(command.line)[1]:
+            return abstain("unreadable shell line", f"The shell line cannot be read: {doubt}. Simplify it.")
+    return None
+
+
+def _found(pattern: Pattern, spellings: tuple[Words, ...]) -> bool:
+    return any(_starts_outside_quotes(pattern, words) for words in spellings)
+
+
+def _starts_outside_quotes(pattern: Pattern, words: Words) -> bool:
+    """A word with a space in it was quoted. A match may run into it, but not begin there."""
+    text = " ".join(words)
+    if not pattern.may_match(text):
+        return False
+    search, end = re.compile(pattern.source, re.DOTALL).search, 0
+    match = search(text)
+    for word in words:
+        start, end = end, end + len(word) + 1
+        if match and match.start() < end:
+            is_program = not start and "=" not in word
+            if len(word.split()) < 2 or is_program or match.start() == end - 1:
+                return True
+            match = search(text, end - 1)
+    return match is not None
+
+
+CHECK = Check(evaluate, lambda rule: ("command",), required=("pattern",), optional=("unless",))

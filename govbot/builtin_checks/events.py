@@ -1,0 +1,141 @@
+"""What the checker judges, and what it finds.
+
+A hook imports this on every tool call, so it does without msgspec, which takes as long as the rest.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from govbot.git.diffs import Change, Message
+
+# What an event offers a rule. `edit` is one pending edit, and `diff` a whole change. `start` and `stop`
+# come with an agent's own state files, and `check` is any run of `govbot check`.
+Occasion = Literal["start", "command", "edit", "stop", "diff", "commits", "check"]
+Answer = Literal["pass", "fail", "not_applicable", "abstain", "error", "not_evaluated"]
+# A doubt outranks a pass, and a violation outranks everything.
+BY_WEIGHT: tuple[Answer, ...] = ("not_evaluated", "not_applicable", "pass", "abstain", "error", "fail")
+
+
+class Command(NamedTuple):
+    line: str
+    at: float | None = None  # seconds since the epoch, if known
+
+
+class Event(NamedTuple):
+    occasions: frozenset[Occasion]
+    changes: tuple[Change, ...] = ()
+    commands: tuple[Command, ...] = ()
+    messages: tuple[Message, ...] = ()
+
+
+class Pattern(NamedTuple):
+    """A regular expression, and texts of which every match holds one, which spare most searches."""
+
+    source: str
+    literals: Sequence[str] = ("",)
+    ignores_case: bool = False
+
+    def may_match(self, text: str) -> bool:
+        if self.ignores_case and not text.isascii():  # `re` takes a long s for s, which `lower` does not
+            return True
+        text = text.lower() if self.ignores_case else text
+        return any(map(text.__contains__, self.literals))
+
+    def search(self, text: str) -> bool:
+        return self.may_match(text) and re.search(self.source, text) is not None
+
+
+Globs = tuple[tuple[Pattern, bool], ...]  # False marks a `!` glob
+
+
+class Prepared(NamedTuple):
+    """A rule with its arguments checked and translated. One that has a `fault` gives `error`."""
+
+    slug: str
+    category: str
+    severity: str
+    check: str
+    description: str
+    arguments: dict[str, str]
+    lists: dict[str, tuple[str, ...]]
+    globs: dict[str, Globs]
+    patterns: dict[str, Pattern]
+    occasions: frozenset[Occasion]
+    fault: str = ""
+    is_stated: bool = False  # in an instruction file, so that agents need not read the rule file
+
+
+class Rulebook(NamedTuple):
+    """All that a run takes from the rule files and settings of one revision, or of the work tree."""
+
+    rules: tuple[Prepared, ...]
+    version: str
+    revision: str | None
+    stem: str  # the rule file without its ending
+    rule_file: str
+    policies: dict[str, str]  # each one's path, by name
+    generated: Pattern  # the files that govbot's own reviews write
+    governing: Pattern  # those, with policies, check code, signers and settings
+    instructions: Pattern  # the files that agents read
+    limits: dict[str, float]
+    faults: tuple[str, ...]
+
+    @property
+    def code_folder(self) -> str:
+        return f"{self.stem}.checks"
+
+    @property
+    def audit_folder(self) -> str:
+        return f"{self.stem}.audit"
+
+    @property
+    def signers_file(self) -> str:
+        return f"{self.stem}.signers"
+
+
+class Finding(NamedTuple):
+    """One violation. An override signs for its `target`, or with none for the whole event."""
+
+    text: str
+    path: str = ""
+    line: int = 0
+    target: Change | Command | Message | None = None
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+class Outcome(NamedTuple):
+    """`says` is the one thing established. Of the text here, a receipt keeps only `code` or a place."""
+
+    answer: Answer
+    says: str
+    findings: tuple[Finding, ...] = ()
+    code: str = ""
+    notes: tuple[str, ...] = ()
+    opinion: Answer | None = None  # a judge's, which is neither a pass nor a violation
+
+
+class Judged(NamedTuple):
+    rule: Prepared
+    outcome: Outcome
+    waived: frozenset[int] = frozenset()  # which of the findings
+    excused: bool = False  # it does not hold, and is let through all the same
+
+    @property
+    def objects(self) -> bool:
+        doubtful = self.outcome.answer in ("fail", "error", "abstain")
+        return doubtful and not self.excused and self.rule.check != "judgement"
+
+    def refuses(self, strict: bool = False) -> bool:
+        return self.objects and (self.rule.severity == "block" or (strict and self.rule.severity == "warn"))
+
+
+Kind = Literal["override", "approval"]
+
+
+class Cover(NamedTuple):
+    subjects: frozenset[str] = frozenset()
+    notes: tuple[str, ...] = ()

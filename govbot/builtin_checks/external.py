@@ -1,0 +1,8 @@
+"""`external`: another tool reports the rule. No run of govbot's exercises it, so no receipt lists it."""
+
+from govbot.builtin_checks.base import Check
+from govbot.builtin_checks.events import Outcome
+
+CHECK = Check(
+    lambda rule, event, world: Outcome("not_evaluated", "Another tool reports it."), lambda rule: ()
+)

@@ -1,0 +1,30 @@
+"""`paths`: no matching file is added, changed, renamed or removed."""
+
+from govbot.builtin_checks.base import Check, World, in_scope, out_of_scope, verdict
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
+from govbot.git.diffs import Change
+
+
+def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+    if not event.changes:
+        return out_of_scope("No file changed.")
+    return verdict(touched(rule, event), "A protected file is changed.", "No protected file is changed.")
+
+
+def touched(rule: Prepared, event: Event) -> list[Finding]:
+    findings = []
+    for change in event.changes:
+        for path in change.paths:
+            if in_scope(rule, "paths", path):
+                findings.append(Finding(_how(change, path), path, 0, change))
+                break
+    return findings
+
+
+def _how(change: Change, path: str) -> str:
+    if change.moved_from:
+        return f"renamed from {change.moved_from}" if path == change.path else f"renamed to {change.path}"
+    return "removed" if change.removed else "changed"
+
+
+CHECK = Check(evaluate, lambda rule: ("edit", "diff"), required=("paths",), optional=("except",))

@@ -1,0 +1,1 @@
+"""Reading a shell line into the commands that it runs."""

@@ -1,0 +1,1 @@
+"""Judging changes, agents and past commits by the rules."""

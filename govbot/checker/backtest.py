@@ -1,0 +1,192 @@
+"""Replaying a branch's history, to see what today's rules would have made of it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from itertools import chain, pairwise
+from operator import attrgetter
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from govbot.builtin_checks.events import Event, Prepared, Rulebook
+from govbot.checker.check import git_of, work_tree_rules
+from govbot.checker.judging import evaluate, with_time_limits, without_audit_log
+from govbot.checker.machine import Workspace
+from govbot.checker.results import detail
+from govbot.dates import day_of, today
+from govbot.errors import BadInput
+from govbot.evidence.runs import Checklist, Result, Run
+from govbot.git.command import Git
+from govbot.git.remote import deepen
+from govbot.git.replay import Landed, blobs_of, landed, patches
+from govbot.parallel import Progress, in_parts
+from govbot.rules.history import Life
+from govbot.text import one_line
+from govbot.work_tree import Project
+
+SAVED, REPLAYED = "backtest:", "replay:"  # how the runs of a person's backtest, and of a cycle, are named
+_EXAMPLES = 3
+
+
+class Replayed(NamedTuple):
+    sha: str
+    at: int
+    title: str
+    results: tuple[Result, ...]  # one for each rule, passes too
+    is_first: bool  # of the repository, so it only brings in what was there
+
+
+class Example(Struct, frozen=True):
+    commit: str
+    day: date
+    title: str
+    place: str
+
+
+class Summary(Struct, kw_only=True):
+    slug: str
+    severity: str
+    in_scope: int
+    hit: int
+    violations: int
+    errors: int
+    longest_silence_days: int
+    too_strict: bool  # it would have stopped more than a tenth of the commits
+    examples: list[Example]
+
+
+def can_replay(rule: Prepared) -> bool:
+    return bool(rule.occasions & {"diff", "commits"}) and not rule.fault
+
+
+def why_not_replayed(rule: Prepared) -> str:
+    reasons = {
+        "command": "git does not record commands",
+        "approved": "past commits had no approvals to show",
+        "external": "another tool reports it",
+        "judgement": "it takes judgement",
+        **dict.fromkeys(("run", "function"), "it runs code"),
+    }
+    return rule.fault or reasons.get(rule.check, "it reads the work tree")
+
+
+def summarise(rules: Sequence[Prepared], commits: Sequence[Replayed]) -> list[Summary]:
+    return [_summary(rule, number, commits) for number, rule in enumerate(rules)]
+
+
+def _summary(rule: Prepared, number: int, commits: Sequence[Replayed]) -> Summary:
+    results = [commit.results[number] for commit in commits]
+    hits = [(commit, result) for commit, result in zip(commits, results, strict=True) if result.violations]
+    times = [commit.at for commit in commits]
+    marks = sorted(map(day_of, [min(times), *(commit.at for commit, _ in hits), max(times)]))
+    return Summary(
+        slug=rule.slug,
+        severity=rule.severity,
+        in_scope=sum(result.verdict in ("pass", "fail") for result in results),
+        hit=len(hits),
+        violations=sum(result.violations for result in results),
+        errors=sum(result.verdict in ("error", "not_evaluated") for result in results),
+        longest_silence_days=max((later - earlier).days for earlier, later in pairwise(marks)),
+        too_strict=len(hits) * 10 > len(commits),
+        examples=[Example(c.sha, day_of(c.at), c.title, r.detail) for c, r in reversed(hits[-_EXAMPLES:])],
+    )
+
+
+def as_runs(
+    commits: Iterable[Replayed], lives: Mapping[str, Life], repo: str, prefix: str, version: str
+) -> list[Run]:
+    """A run for each commit, with the rules that existed by then."""
+    runs = []
+    for commit in (one for one in commits if not one.is_first):
+        day = day_of(commit.at)
+        if results := [result for result in commit.results if written_on(lives[result.rule]) <= day]:
+            results.sort(key=attrgetter("rule"))
+            slugs = tuple(result.rule for result in results)
+            digests = tuple((slug, lives[slug].definitions[-1].digest) for slug in slugs)
+            kept = tuple(result for result in results if result.verdict != "pass")
+            checklist = Checklist(slugs, "replayed", "", digests)
+            runs.append(
+                Run(repo, prefix + commit.sha, commit.at, checklist, kept, version, f"git:{commit.sha}")
+            )
+    return runs
+
+
+def written_on(life: Life) -> date:
+    return life.rule.created_at or life.born or life.definitions[0].day
+
+
+_COMMITS_A_TASK = 125
+
+
+@dataclass
+class Backtest:
+    commits: list[Replayed]
+    rules: list[Summary]
+    not_replayed: dict[str, str]  # why, by slug
+    shallow: bool
+    version: str
+    has_replayable: bool
+
+
+def backtest(
+    project: Project,
+    since: date | None = None,
+    until: date | None = None,
+    most: int | None = None,
+    progress: Progress | None = None,
+) -> Backtest:
+    git, (_, book) = git_of(project), work_tree_rules(project)
+    if book.faults:
+        raise BadInput("\n".join(book.faults))
+    shallow = not deepen(git)
+    history = landed(git) if git.commit_of("HEAD") else []
+    within = [one for one in history if (since or date.min) <= day_of(one.at) <= (until or today())]
+    commits = within[-most:] if most else within
+    rules = list(filter(can_replay, book.rules))
+    replayed = replay(git, book, commits, progress)
+    skipped = {rule.slug: why_not_replayed(rule) for rule in book.rules if not can_replay(rule)}
+    summaries = summarise(rules, replayed) if replayed else []
+    return Backtest(replayed, summaries, skipped, shallow, book.version, bool(rules))
+
+
+def replay(
+    git: Git, book: Rulebook, commits: Sequence[Landed], progress: Progress | None = None
+) -> list[Replayed]:
+    """Judge commits by the rules that can be replayed."""
+    rules, missing = list(filter(can_replay, book.rules)), None
+    if not rules or not commits:
+        return []
+    if git.is_partial():  # the files are fetched together, and only if a rule reads their lines
+        blobs = blobs_of(git, [one.sha for one in commits])
+        missing = git.obtain(blobs) if any(rule.check == "added_lines" for rule in rules) else blobs
+    # Most of the time goes on git's diffs, which it makes on one core.
+    work = partial(_replay_in_parts, partial(_replay, git.folder, book, rules, missing), commits, progress)
+    return with_time_limits(work, git.folder)
+
+
+def _replay_in_parts(
+    work: Callable[[Sequence[Landed]], list[Replayed]], commits: Sequence[Landed], progress: Progress | None
+) -> list[Replayed]:
+    return [*chain.from_iterable(in_parts(work, commits, _COMMITS_A_TASK, progress))]
+
+
+def _replay(
+    root: Path, book: Rulebook, rules: list[Prepared], missing: set[str] | None, commits: Sequence[Landed]
+) -> list[Replayed]:
+    workspace, replayed, rules = Workspace(root, book), [], list(rules)
+    for commit, changes in zip(
+        commits, patches(workspace.git, [one.sha for one in commits], missing), strict=True
+    ):
+        workspace.judged_at = commit.sha
+        event = without_audit_log(Event(frozenset({"diff", "commits"}), changes, (), commit.messages), book)
+        results = []
+        for number, one in enumerate(evaluate(rules, event, workspace)):
+            if one.outcome.code == "timed out":  # or it would take that long at every commit
+                rules[number] = one.rule._replace(fault="it timed out")
+            place = detail(one) and one_line(detail(one))
+            results.append(Result(one.rule.slug, one.outcome.answer, len(one.outcome.findings), detail=place))
+        replayed.append(Replayed(commit.sha, commit.at, commit.title, tuple(results), commit.is_first))
+    return replayed

@@ -1,0 +1,87 @@
+"""A rule's test cases, what each result means, and the changes to the rule that they should notice."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from govbot.builtin_checks.events import Answer, Outcome
+from govbot.rules.lint_checks import PATTERN_ARGUMENTS
+from govbot.rules.rule import Argument, Rule
+
+Kind = Literal["must_pass", "must_fail", "stale_source", "mismatched_provenance", "uncertain", "bypass"]
+Mark = Literal["ok", "false_acceptance", "false_rejection", "error", "abstention"]
+
+
+class Case(Struct, frozen=True, kw_only=True):
+    kind: Kind
+    name: str = ""
+    command: str | None = None
+    message: str | None = None
+    files: dict[str, str] = {}  # as they are beforehand
+    ages: dict[str, str] = {}
+    links: dict[str, str] = {}
+    write: dict[str, str] = {}
+    remove: tuple[str, ...] = ()
+    rename: dict[str, str] = {}
+
+
+class CaseFile(Struct, frozen=True):
+    case: tuple[Case, ...] = ()
+
+
+class Tried(Struct, frozen=True):
+    rule: str
+    case: str
+    kind: Kind
+    result: Answer
+    mark: Mark
+    says: str
+
+
+def mark(kind: Kind, outcome: Outcome) -> Mark:
+    answer = outcome.opinion or outcome.answer
+    if answer in ("error", "not_evaluated"):
+        return "error"
+    if answer == "abstain":
+        return "ok" if kind == "uncertain" else "abstention"
+    if answer == "fail":
+        return "false_rejection" if kind in ("must_pass", "uncertain") else "ok"
+    return "ok" if kind == "must_pass" else "false_acceptance"
+
+
+def selftest_result(tried: Sequence[Tried]) -> Outcome | None:
+    """None where the cases hold but none made the rule fire, which proves nothing either way."""
+    if wrong := [one for one in tried if one.mark != "ok"]:
+        return Outcome("error" if wrong[0].mark == "error" else "fail", "", code=wrong[0].mark)
+    return Outcome("pass", "") if any(one.result == "fail" for one in tried) else None
+
+
+_NOTHING = "govbot-mutant"
+_SAYS_NOTHING_OF_THE_RULE = ("timeout", "on")
+_REPLACEMENTS = {
+    **dict.fromkeys(PATTERN_ARGUMENTS, ("(?!)", "matches nothing")),
+    "run": ("git --version", "is a command that always passes"),
+    "max_age": ("9999w", "has no limit"),
+}
+
+
+def mutants(rule: Rule) -> Iterator[tuple[str, Rule]]:
+    """Each changed rule, after what was changed."""
+    for name, value in rule.arguments.items():
+        if name not in _SAYS_NOTHING_OF_THE_RULE:
+            for change, changed in _changes(name, value):
+                yield f"`{name}` {change}", replace(rule, arguments=rule.arguments | {name: changed})
+
+
+def _changes(name: str, value: Argument) -> Iterator[tuple[str, Argument]]:
+    if isinstance(value, tuple):
+        yield from (
+            (f"lacks {item}", (*value[:n], _NOTHING, *value[n + 1 :])) for n, item in enumerate(value)
+        )
+    elif value.isdecimal() and name not in _REPLACEMENTS:
+        yield f"is {int(value) + 1}", str(int(value) + 1)
+    else:
+        changed, change = _REPLACEMENTS.get(name, (_NOTHING, "is something else"))
+        yield change, changed

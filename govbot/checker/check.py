@@ -1,0 +1,166 @@
+"""One run of `govbot check`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from govbot.builtin_checks.events import Command, Event, Judged, Occasion, Prepared, Rulebook
+from govbot.checker.edits import changes_of
+from govbot.checker.judging import changes_only_rules, judge, new_run_id, without_audit_log
+from govbot.checker.machine import MAX_STATE_BYTES, Workspace
+from govbot.checker.results import receipt
+from govbot.checker.rulebook import rulebook
+from govbot.checker.state import append_receipt
+from govbot.checker.traces import read_trace
+from govbot.errors import BadInput
+from govbot.git.changes import messages_since, staged_changes, work_tree_changes
+from govbot.git.command import Git
+from govbot.git.diffs import Change, Message
+from govbot.rules.compile import compile_rules
+from govbot.rules.rule import RuleSet
+from govbot.settings.keys import Settings
+from govbot.settings.layout import Layout
+from govbot.text import did_you_mean, slugify
+from govbot.work_tree import Project, settings_at
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a run looks at, beyond the work tree against `HEAD`."""
+
+    base: str | None = None
+    staged: bool = False
+    in_ci: bool = False
+    traced: tuple[Sequence[Command], Sequence[Change]] | None = None
+
+
+@dataclass
+class Hearing:
+    """An event, and the rules that are to judge it."""
+
+    event: Event
+    workspace: Workspace
+    rules: RuleSet
+    settings: Settings
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def faults(self) -> Sequence[str]:
+        """Those of a base are no bar to the change that mends them."""
+        book = self.workspace.book
+        return () if book.revision and changes_only_rules(self.event, book) else book.faults
+
+
+def git_of(project: Project) -> Git:
+    if not project.git:
+        raise BadInput(f"{project.root} is not in a git repository, so it has no changes. Run `git init`.")
+    return project.git
+
+
+def work_tree_rules(project: Project) -> tuple[RuleSet, Rulebook]:
+    rules = compile_rules(project.files_with_rules(), project.settings)
+    _refuse_if_empty(rules, project.layout.rule_file)
+    return rules, rulebook(rules, project.settings)
+
+
+def find_rule(book: Rulebook, name: str) -> Prepared:
+    rules = {rule.slug: rule for rule in book.rules}
+    if rule := rules.get(slugify(name)):
+        return rule
+    raise BadInput(f"There is no rule {name}. {did_you_mean(name, rules) or '`govbot status` lists them.'}")
+
+
+def _refuse_if_empty(rules: RuleSet, name: str) -> None:
+    if not rules.rules:
+        empty = f"{name} holds no rules, so nothing can be checked. Add one with `govbot new`."
+        raise BadInput("\n".join([*map(str, rules.faults), empty]))
+
+
+def open_hearing(project: Project, scope: Scope, as_of: date | None = None) -> Hearing:
+    git, settings, notices = git_of(project), project.settings, []
+    if scope.base is None:
+        rules, book = work_tree_rules(project)
+        event = _event(git, scope, git.commit_of("HEAD"))
+    else:
+        base = _commit(git, scope.base)
+        event = _event(git, scope, _merge_base(git, base, scope.base))
+        try:
+            rules, settings = _rules_at(git, base, scope.base)
+            if not rules.rules:
+                notices.append(
+                    f"{scope.base} has no {settings.rule_file}, so there is no rule to judge by yet."
+                )
+        except BadInput as fault:
+            rules = RuleSet()
+            if not changes_only_rules(event, rulebook(rules, settings)):
+                raise BadInput(f"In {scope.base}: {fault}") from None
+            notices.append(f"In {scope.base}: {fault} Only rules changed, so this is not refused.")
+        book = rulebook(rules, settings, base)
+    workspace = Workspace(project.root, book, judged_at="" if scope.staged else None, as_of=as_of)
+    return Hearing(without_audit_log(event, book), workspace, rules, settings, notices)
+
+
+def _commit(git: Git, name: str) -> str:
+    if commit := git.commit_of(name):
+        return commit
+    raise BadInput(f"git does not know {name!r}. Check its spelling, or fetch it; in CI, set fetch-depth: 0.")
+
+
+def _merge_base(git: Git, base: str, name: str) -> str:
+    if commit := git.answer("merge-base", base, "HEAD"):
+        return commit
+    raise BadInput(f"HEAD and {name} share no commit here. In a shallow clone, run `git fetch --unshallow`.")
+
+
+def _rules_at(git: Git, commit: str, name: str) -> tuple[RuleSet, Settings]:
+    settings = settings_at(git, commit) or Settings()
+    layout = Layout(settings)
+    files = git.files(commit, layout.folders, layout.is_source)
+    if not layout.rule_files(files):
+        return RuleSet(), settings
+    rules = compile_rules(files, settings)
+    _refuse_if_empty(rules, layout.rule_file)
+    return rules, settings
+
+
+def _event(git: Git, scope: Scope, since: str | None) -> Event:
+    changes = (staged_changes if scope.staged else work_tree_changes)(git, since)
+    occasions: set[Occasion] = {"check", "diff"}
+    messages: tuple[Message, ...] = ()
+    commands, edits = scope.traced or ((), ())
+    if scope.base and since:
+        occasions.add("commits")
+        messages = messages_since(git, since)
+    if scope.traced or not (scope.in_ci or scope.base or scope.staged):
+        occasions |= {"start", "stop"}
+    if scope.traced:
+        occasions.add("command")
+        seen = {path for change in changes for path in change.paths}
+        changes += tuple(edit for edit in edits if edit.path not in seen)
+    return Event(frozenset(occasions), changes, tuple(commands), messages)
+
+
+def replay_trace(project: Project, path: Path) -> tuple[Sequence[Command], Sequence[Change]]:
+    with path.open("rb") as file:
+        data = file.read(MAX_STATE_BYTES + 1)
+    if len(data) > MAX_STATE_BYTES:
+        raise BadInput(f"{path} is larger than {MAX_STATE_BYTES >> 20} MB. Check one turn at a time.")
+    commands, edits = read_trace(str(path), data)
+    return commands, changes_of(project.root, edits, already_made=True)[0]
+
+
+def check(project: Project, hearing: Hearing) -> tuple[list[Judged], dict[str, object]]:
+    """The results and their receipt, which is also appended to the day's file."""
+    results, workspace = judge(hearing.event, hearing.workspace), hearing.workspace
+    made = receipt(
+        results,
+        workspace.book.version,
+        new_run_id(),
+        workspace.now,
+        contract_id=project.name,
+        input_identity=f"git:{git_of(project).commit_of('HEAD') or 'unborn'}",
+        side_effects_before_result=bool(hearing.event.commands),
+    )
+    append_receipt(project.root, made)
+    return results, made

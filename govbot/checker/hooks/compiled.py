@@ -1,0 +1,83 @@
+"""The work tree's rulebook, kept beside the text it came from so that a hook seldom compiles it."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from govbot import __version__
+from govbot.builtin_checks.events import Pattern, Prepared, Rulebook
+from govbot.checker.state import load, save
+from govbot.git.discovery import find_root
+
+_NAME = "rulebook.json"
+
+
+def find_rulebook(folder: Path) -> tuple[Path, Rulebook | None]:
+    """The repository's root, and its rules if it has a rule file."""
+    folder = folder.resolve()
+    root = find_root(folder) or folder
+    with suppress(KeyError, TypeError, ValueError, OSError):  # missing, damaged, or a source is gone
+        kept: Any = load(root, _NAME)
+        if kept["govbot"] == __version__ and _is_current(root, kept["names"], kept["sources"]):
+            return root, _rulebook(kept["book"])
+    return _compile(folder)
+
+
+def _is_current(root: Path, names: dict[str, list[str]], sources: dict[str, str]) -> bool:
+    same = ((root / path).read_bytes().decode("latin-1") == text for path, text in sources.items())
+    return _names_in(root, names) == names and all(same)
+
+
+def _names_in(root: Path, folders: Iterable[str]) -> dict[str, list[str]]:
+    # os.listdir, since making a Path of each name would slow every hook call in a large folder.
+    listed = {name: os.listdir(root / name) if (root / name).is_dir() else [] for name in folders}  # noqa: PTH208
+    return {folder: sorted(set(names) - {".govbot"}) for folder, names in listed.items()}
+
+
+def _compile(folder: Path) -> tuple[Path, Rulebook | None]:
+    from govbot.checker.rulebook import rulebook
+    from govbot.rules.compile import compile_rules
+    from govbot.settings.layout import SETTINGS_FILE
+    from govbot.work_tree import Project
+
+    project = Project(folder)
+    root, layout = project.root, project.layout
+    names = _names_in(root, ("", *layout.folders))  # before the files, so that one added meanwhile is a miss
+    files = {path: data for path, data in project.files().items() if layout.is_source(path)}
+    if not layout.rule_files(files):
+        return root, None
+    book = rulebook(compile_rules(files, project.settings), project.settings)
+    if (settings := project.read(SETTINGS_FILE)) is not None:
+        files[SETTINGS_FILE] = settings
+    rules = [rule._replace(occasions=sorted(rule.occasions)) for rule in book.rules]  # type: ignore[arg-type]
+    sources = {path: data.decode("latin-1") for path, data in files.items()}
+    with suppress(OSError):  # a read-only checkout is only slower
+        save(
+            root,
+            _NAME,
+            {"govbot": __version__, "names": names, "sources": sources, "book": [rules, *book[1:]]},
+        )
+    return root, book
+
+
+def _rulebook(fields: list[Any]) -> Rulebook:
+    book = Rulebook(*fields)
+    return book._replace(
+        rules=tuple(_rule(Prepared(*rule)) for rule in book.rules),
+        generated=Pattern(*book.generated),
+        governing=Pattern(*book.governing),
+        instructions=Pattern(*book.instructions),
+        faults=tuple(book.faults),
+    )
+
+
+def _rule(rule: Prepared) -> Prepared:
+    """JSON gives back a list for each tuple and set."""
+    return rule._replace(
+        lists={name: tuple(items) for name, items in rule.lists.items()},
+        globs={name: tuple((Pattern(*p), sign) for p, sign in globs) for name, globs in rule.globs.items()},
+        patterns={name: Pattern(*pattern) for name, pattern in rule.patterns.items()},
+        occasions=frozenset(rule.occasions),
+    )

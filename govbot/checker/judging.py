@@ -1,0 +1,140 @@
+"""Putting an event before each rule that it can exercise. No rule's failure stops the others."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from govbot.builtin_checks import find_check
+from govbot.builtin_checks.base import CheckError
+from govbot.builtin_checks.events import Event, Judged, Outcome, Prepared, Rulebook
+from govbot.checker.machine import Workspace
+
+T = TypeVar("T")
+_HAS_TIMER = sys.platform != "win32"
+
+
+def judge(event: Event, workspace: Workspace) -> list[Judged]:
+    """Each rule's result, with the overrides that count."""
+    book = workspace.book
+    event = without_audit_log(event, book)
+    results = evaluate(book.rules, event, workspace)
+    if any(one.objects for one in results):
+        if (workspace.root / book.audit_folder).is_dir():
+            results = [_overridden(one, event, workspace) if one.objects else one for one in results]
+        if changes_only_rules(event, book):
+            results = [_mending(one) for one in results]
+    return results
+
+
+def without_audit_log(event: Event, book: Rulebook) -> Event:
+    """Adding an entry must not alter the change that it signs for. Removing one is a change."""
+    kept = (
+        change
+        for change in event.changes
+        if change.removed or change.moved_from or not _is_entry(change.path, book)
+    )
+    return event._replace(changes=tuple(kept))
+
+
+def _is_entry(path: str, book: Rulebook) -> bool:
+    return path.startswith(f"{book.audit_folder}/") and path.endswith(".json")
+
+
+def changes_only_rules(event: Event, book: Rulebook) -> bool:
+    paths = [path for change in event.changes for path in change.paths]
+    return bool(paths) and all(map(book.governing.search, paths))
+
+
+def evaluate(rules: Iterable[Prepared], event: Event, workspace: Workspace) -> list[Judged]:
+    """The results as the checks give them."""
+    exercised = [rule for rule in rules if rule.occasions & event.occasions]
+    if not _HAS_TIMER:
+        return [Judged(rule, _outcome(rule, event, workspace)) for rule in exercised]
+    try:
+        previous = signal.signal(signal.SIGVTALRM, _out_of_time)
+    except ValueError:  # only a main thread can interrupt a regular expression, so use another process's
+        from govbot.checker.processes import in_child
+
+        return in_child(partial(evaluate, exercised, event, workspace), workspace.root)
+    try:
+        return [Judged(rule, _outcome(rule, event, workspace)) for rule in exercised]
+    finally:
+        signal.signal(signal.SIGVTALRM, previous)
+
+
+def with_time_limits(work: Callable[[], T], folder: Path) -> T:
+    """Do work that evaluates many events. Off the main thread, one other process then serves them all."""
+    from threading import current_thread, main_thread
+
+    from govbot.checker.processes import in_child
+
+    return work() if current_thread() is main_thread() or not _HAS_TIMER else in_child(work, folder)
+
+
+def _outcome(rule: Prepared, event: Event, workspace: Workspace) -> Outcome:
+    if rule.fault:
+        return Outcome("error", f"The rule cannot run: {rule.fault}", code="bad arguments")
+    try:
+        evaluate = find_check(rule.check).evaluate
+        try:
+            _set_timer(
+                workspace.book.limits["pattern_seconds"] if rule.patterns or "diff" in rule.occasions else 0
+            )
+            return evaluate(rule, event, workspace)
+        finally:
+            _set_timer(0)
+    except CheckError as error:
+        return Outcome("error", str(error), code=error.code)
+    except Exception as error:
+        return Outcome("error", f"The check could not finish: {error}", code=type(error).__name__)
+
+
+def _set_timer(seconds: float) -> None:
+    if _HAS_TIMER:
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)  # processor time, so a busy machine is no error
+
+
+def _out_of_time(*_: object) -> None:
+    raise CheckError("timed out", "Its pattern ran out of time. Look for a nested repeat, such as (a+)+.")
+
+
+def subjects_of(judged: Judged, event: Event, workspace: Workspace) -> list[str]:
+    """What an override must name: a subject for each finding, or the whole event if there is none."""
+    from govbot.builtin_checks.signoffs import subject_of
+
+    event = without_audit_log(event, workspace.book)
+    targets = [finding.target for finding in judged.outcome.findings] or [None]
+    known = {target: subject_of(target, event, workspace) for target in set(targets)}
+    return [known[target] for target in targets]
+
+
+def _overridden(judged: Judged, event: Event, workspace: Workspace) -> Judged:
+    outcome = judged.outcome
+    try:
+        subjects = subjects_of(judged, event, workspace)
+        cover = workspace.signed("override", judged.rule.slug, dict.fromkeys(subjects, workspace.now))
+    except Exception as error:  # the result stands, as it would with no log
+        return _noted(judged, f"The overrides could not be read: {error}")
+    waived = frozenset(n for n in range(len(outcome.findings)) if subjects[n] in cover.subjects)
+    return _noted(judged, *cover.notes)._replace(waived=waived, excused=cover.subjects.issuperset(subjects))
+
+
+def _mending(judged: Judged) -> Judged:
+    if judged.outcome.answer != "error" or not judged.objects:
+        return judged
+    return _noted(judged, "Only rules and checks changed, so the error does not refuse it.")._replace(
+        excused=True
+    )
+
+
+def _noted(judged: Judged, *notes: str) -> Judged:
+    new = (note for note in notes if note not in judged.outcome.notes)
+    return judged._replace(outcome=judged.outcome._replace(notes=(*judged.outcome.notes, *new)))
+
+
+def new_run_id() -> str:
+    return os.urandom(12).hex()

@@ -1,0 +1,123 @@
+"""The machine, as the checks see it."""
+
+import os
+import time
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from govbot.builtin_checks.base import CheckError
+from govbot.builtin_checks.events import Event, Outcome, Prepared, Rulebook
+from govbot.git.discovery import hook_index
+
+if TYPE_CHECKING:
+    from datetime import date
+
+    from govbot.builtin_checks.events import Cover, Kind
+    from govbot.git.command import Git
+    from govbot.policies.load import Policy
+
+MAX_STATE_BYTES = 100 * 2**20
+
+
+class Workspace:
+    """`root` holds the files that are judged, and `home` the repository whose rules judge them."""
+
+    def __init__(
+        self,
+        root: Path,
+        book: Rulebook,
+        home: Path | None = None,
+        judged_at: str | None = None,
+        as_of: "date | None" = None,
+    ) -> None:
+        self.root = root
+        self.home = home or root
+        self.book = book
+        self.judged_at = judged_at  # a commit, "" for the index, or None for the work tree
+        self.as_of = as_of
+        self.pending: dict[str, bytes] = {}  # what edits that have not happened yet would write
+        self.now = time.time()
+
+    @cached_property
+    def git(self) -> "Git":
+        from govbot.git.command import Git
+
+        return Git(self.home)
+
+    def _file(self, path: str) -> Path | None:
+        """Links are followed, but not out of the repository."""
+        file = Path(os.path.realpath(self.root / path))
+        if not file.is_relative_to(self.root):
+            raise CheckError("outside the repository", f"{path} leads out of the repository.")
+        return file if file.is_file() else None
+
+    def read(self, path: str) -> bytes | None:
+        file = self._file(path)
+        if file and file.stat().st_size > MAX_STATE_BYTES:
+            raise CheckError("too large", f"{path} is larger than {MAX_STATE_BYTES >> 20} MB.")
+        return file.read_bytes() if file else None
+
+    def content(self, path: str) -> bytes | None:
+        if path in self.pending:
+            return self.pending[path]
+        if self.judged_at is not None:
+            done = self.git.call(
+                "cat-file", "blob", f"{self.judged_at or ':0'}:{path}", environment=hook_index()
+            )
+            return None if done.returncode else done.stdout
+        link = self.root / path
+        return os.fsencode(link.readlink()) if link.is_symlink() else self.read(path)
+
+    def modified(self, path: str) -> float | None:
+        file = self._file(path)
+        return file.stat().st_mtime if file else None
+
+    def sha256(self, path: str) -> str | None:
+        from hashlib import file_digest
+
+        if not (file := self._file(path)):
+            return None
+        with file.open("rb") as stream:
+            return file_digest(stream, "sha256").hexdigest()
+
+    def files(self) -> list[str]:
+        from govbot.git.changes import listed_files
+
+        if self.root != self.home:
+            return self.files_in("")
+        return [path for path in listed_files(self.git) if (self.root / path).is_file()]
+
+    def files_in(self, folder: str) -> list[str]:
+        below = (path for path in (self.root / folder).rglob("*") if path.is_file())
+        return sorted(path.relative_to(self.root).as_posix() for path in below)
+
+    def trusted(self, path: str, revision: str | None = None) -> dict[str, bytes]:
+        """The files at or below `path`, from where the rules came from."""
+        if revision := self.book.revision or revision:
+            return self.git.files(revision, [path], lambda _: True) if self.git.commit_of(revision) else {}
+        home = Workspace(self.home, self.book)
+        return {name: data for name in (path, *home.files_in(path)) if (data := home.read(name)) is not None}
+
+    def policy(self, name: str) -> "Policy":
+        from govbot.policies.load import load_policy
+
+        if not (path := self.book.policies.get(name)):
+            raise CheckError("no such policy", f"There is no policy {name}.")
+        return load_policy(path, self.trusted(path)[path])
+
+    def run(self, argv: Sequence[str], seconds: float, stdin: bytes = b"") -> tuple[int, str, str]:
+        from govbot.checker.processes import run
+
+        return run(argv, self.root, seconds, stdin)
+
+    def call_function(self, rule: Prepared, event: Event) -> Outcome:
+        from govbot.checker.functions import call_function
+
+        return call_function(rule, event, self)
+
+    def signed(self, kind: "Kind", slug: str, subjects: Mapping[str, float]) -> "Cover":
+        from govbot.checker.audit_log import signed
+
+        return signed(self, kind, slug, subjects)

@@ -1,0 +1,162 @@
+"""Storing replays and self-tests. The bot makes its own, with the checks that execute nothing."""
+
+import json
+import time
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, timedelta
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from govbot.builtin_checks.events import Outcome, Prepared, Rulebook
+from govbot.checker.backtest import REPLAYED, SAVED, Backtest, as_runs, can_replay, replay, written_on
+from govbot.checker.cases import selftest_result
+from govbot.checker.judging import with_time_limits
+from govbot.checker.rulebook import rulebook
+from govbot.checker.selftests import RUN_THE_PROJECT, read_cases, try_cases
+from govbot.dates import day_of, today
+from govbot.errors import BadInput
+from govbot.evidence.reports.receipts import as_receipt
+from govbot.evidence.reports.results import worth_keeping
+from govbot.evidence.rows import batches
+from govbot.evidence.runs import BY_CYCLE, Checklist, Result, Run
+from govbot.evidence.saving import RunWriter, replace_replays
+from govbot.git.command import Git
+from govbot.git.log import continues
+from govbot.git.replay import landed
+from govbot.rules.records import Ledger
+from govbot.rules.stored_records import work_tree_history
+from govbot.settings.layout import RECEIPTS_FOLDER, Files, Layout
+from govbot.store.database import Store
+from govbot.store.repositories import recall, remember
+from govbot.work_tree import Project
+
+
+class _Progress(msgspec.Struct):
+    commit: str = ""
+    replayed: dict[str, tuple[str, date]] = {}  # each rule's definition, and from which day
+    tested: str = ""  # a digest of the cases and their rules
+    is_whole: bool = True  # False while a file could not be fetched
+
+
+def is_gathered(store: Store, repo: str, commit: str) -> bool:
+    progress = recall(store, repo, "own evidence", _Progress)
+    return progress is not None and progress.commit == commit and progress.is_whole
+
+
+def gather_own(store: Store, repo: str, git: Git, commit: str | None, ledger: Ledger) -> None:
+    """Replay the commits up to this one that are new to today's checks, and run the cases that changed."""
+    if not commit or not ledger.commit or ledger.rules.faults:
+        return
+    if commit == ledger.commit and is_gathered(store, repo, commit):
+        return
+    before = recall(store, repo, "own evidence", _Progress) or _Progress()
+    book = rulebook(ledger.rules, ledger.settings, ledger.commit)
+    progress = _replay_new(store, repo, git, commit, ledger, book, before)
+    progress.tested = _run_cases(store, repo, git, ledger, book, before.tested)
+    remember(store, repo, "own evidence", progress)
+
+
+def _replay_new(
+    store: Store, repo: str, git: Git, commit: str, ledger: Ledger, book: Rulebook, before: _Progress
+) -> _Progress:
+    lives, now = ledger.history.lives, int(time.time())
+    slugs = [rule.slug for rule in book.rules if can_replay(rule)]
+    wanted = {slug: (lives[slug].definitions[-1].digest, written_on(lives[slug])) for slug in slugs}
+    if not wanted:
+        return _Progress(commit)
+    is_known = before.is_whole and wanted.items() <= before.replayed.items()
+    after = (
+        before.commit
+        if is_known and (before.commit == commit or continues(git, before.commit, commit))
+        else None
+    )
+    first = max(
+        min(day for _, day in wanted.values()), today() - timedelta(ledger.settings.lifecycle.replay_days)
+    )
+    # A commit that is dated in the future has landed all the same.
+    commits = [
+        one._replace(at=min(one.at, now)) for one in landed(git, commit, after) if day_of(one.at) >= first
+    ]
+    replayed = replay(git, book, commits)
+    since = None if after else int(datetime(*first.timetuple()[:3], tzinfo=UTC).timestamp())
+    replace_replays(
+        store, repo, as_runs(replayed, lives, repo, REPLAYED, BY_CYCLE), REPLAYED, since, datetime.now(UTC)
+    )
+    lacks_files = any(result.verdict == "not_evaluated" for one in replayed for result in one.results)
+    return _Progress(commit, wanted, is_whole=not (lacks_files and git.is_partial()))
+
+
+def _run_cases(store: Store, repo: str, git: Git, ledger: Ledger, book: Rulebook, tested: str) -> str:
+    """Gives the digest of what was run."""
+    layout, lives = Layout(ledger.settings), ledger.history.lives
+    rules = {
+        layout.cases_file(r.slug): r for r in book.rules if r.occasions and r.check not in RUN_THE_PROJECT
+    }
+    files = git.files(book.revision or "", [layout.cases_folder], rules.__contains__) if rules else {}
+    digests = {rules[path].slug: lives[rules[path].slug].definitions[-1].digest for path in files}
+    digest = sha256(msgspec.msgpack.encode([files, digests])).hexdigest()[:24]
+    if files and digest != tested:
+        results = with_time_limits(partial(_results, rules, files, git.folder, book), git.folder)
+        slugs = tuple(sorted(result.rule for result in results))
+        checklist = Checklist(slugs, "selftest", "", tuple((slug, digests[slug]) for slug in slugs))
+        run = Run(repo, f"selftest:{digest}", int(time.time()), checklist, worth_keeping(results))
+        writer = RunWriter(store, datetime.now(UTC))
+        writer.add(batches(iter([run])))
+        writer.flush()
+    return digest
+
+
+def _results(rules: Mapping[str, Prepared], files: Files, home: Path, book: Rulebook) -> list[Result]:
+    results = []
+    for path, data in files.items():
+        try:
+            outcome = selftest_result(list(try_cases(rules[path], read_cases(path, data), home, book)))
+        except BadInput:
+            outcome = Outcome("error", "", code="error")
+        results += (
+            [Result(rules[path].slug, outcome.answer, int(outcome.answer == "fail"))] if outcome else []
+        )
+    return results
+
+
+_REPLAYS = f"{RECEIPTS_FOLDER}/replayed.jsonl"
+
+
+class Saved(NamedTuple):
+    runs: int = 0
+    changed: bool = False
+
+
+def save_backtest(project: Project, done: Backtest) -> Saved:
+    from govbot.evidence.saving import replace_replays
+    from govbot.store.opening import open_store
+
+    if not done.commits:
+        return Saved()
+    with open_store(project) as store:
+        lives = work_tree_history(store, project, project.files()).history.lives
+        runs = as_runs(done.commits, lives, project.name, SAVED, done.version)
+        lines = msgspec.json.Encoder().encode_lines(map(as_receipt, runs))
+        saved = project.path(_REPLAYS)
+        changed = bool(runs) and not (saved.is_file() and saved.read_bytes() == lines)
+        if runs:  # with the receipts, so that `publish` takes them to wherever the bot runs
+            replace_replays(store, project.name, runs, SAVED, None, datetime.now(UTC))
+            project.state_folder()
+            project.write({_REPLAYS: lines})
+    return Saved(len(runs), changed)
+
+
+def store_selftests(project: Project, made: dict[str, object]) -> None:
+    """So that `status` shows the result at once."""
+    from govbot.evidence.ingest import ingest
+    from govbot.evidence.sources import in_memory
+    from govbot.store.opening import open_store
+
+    report = in_memory("the self-tests", json.dumps(made).encode, lambda: datetime.now(UTC))
+    with open_store(project) as store:
+        if problems := ingest(store, [report], project.name).problems:
+            raise BadInput("\n".join(map(str, problems)))

@@ -1,0 +1,66 @@
+"""From compiled rules to a rulebook that is ready to judge with."""
+
+import re
+
+from msgspec.structs import asdict
+
+from govbot.builtin_checks.arguments import read_globs, read_path, read_pattern
+from govbot.builtin_checks.events import Pattern, Prepared, Rulebook
+from govbot.rules.lint_checks import PATH_ARGUMENTS, PATTERN_ARGUMENTS, argument_faults, check_of
+from govbot.rules.lock import contract_version
+from govbot.rules.rule import Rule, RuleSet
+from govbot.rules.values import BUILT_IN_CHECKS
+from govbot.settings.keys import Settings
+from govbot.settings.layout import INSTRUCTION_FILE, SETTINGS_FILE, Layout
+
+
+def rulebook(rules: RuleSet, settings: Settings, revision: str | None = None) -> Rulebook:
+    layout = Layout(settings)
+    stem, ending, reports, policies, settings_file = map(
+        re.escape, (layout.stem, layout.ending, settings.prune.folder, layout.policy_folder, SETTINGS_FILE)
+    )
+    generated = (
+        rf"{stem}(?:(?:\.[^/]*)?{ending}|\.lock\.json|\.cases/.*\.toml)|{reports}/[^/]*\.(?:md|json|html|csv)"
+    )
+    others = rf"{stem}\.(?:checks/.*\.py|signers)|{policies}/[^/]*\.(?:json|toml|ya?ml)|{settings_file}"
+    stated = sorted({p for rule in rules.rules for p in rule.stated_in if not INSTRUCTION_FILE.search(p)})
+    return Rulebook(
+        rules=tuple(map(prepare, rules.rules)),
+        version=contract_version(rules.rules),
+        revision=revision,
+        stem=layout.stem,
+        rule_file=layout.rule_file,
+        policies={name: policy.path for name, policy in rules.policies.items()},
+        generated=Pattern(rf"^(?:{generated})\Z"),
+        governing=Pattern(rf"^(?:{generated}|{others})\Z"),
+        instructions=Pattern("|".join([INSTRUCTION_FILE.pattern, *(rf"^{re.escape(p)}\Z" for p in stated)])),
+        limits=asdict(settings.check),
+        faults=tuple(map(str, rules.faults)),
+    )
+
+
+def prepare(rule: Rule) -> Prepared:
+    built_in = rule.check in BUILT_IN_CHECKS
+    texts = {name: value for name, value in rule.arguments.items() if isinstance(value, str)}
+    lists = {name: value for name, value in rule.arguments.items() if isinstance(value, tuple)}
+    fault = next(argument_faults(rule), None)
+    translated = built_in and not fault
+    if built_in and fault is None:
+        texts |= {name: read_path(texts[name]) for name in PATH_ARGUMENTS if name in texts}
+    prepared = Prepared(
+        slug=rule.slug,
+        category=rule.category or "",
+        severity=rule.severity,
+        check=rule.check if built_in and rule.check else "function",
+        description=rule.description,
+        arguments=texts if built_in else texts | {"check": rule.check or ""},
+        lists=lists,
+        globs={name: read_globs(globs) for name, globs in lists.items() if translated},
+        patterns={
+            name: read_pattern(texts[name]) for name in PATTERN_ARGUMENTS if translated and name in texts
+        },
+        occasions=frozenset(),
+        fault=str(fault or ""),
+        is_stated=bool(rule.stated_in),
+    )
+    return prepared._replace(occasions=frozenset(check_of(rule).occasions(prepared)))

@@ -1,1 +1,0 @@
-"""Making rules: from a team's instruction files, from answers to five questions, or as a starter set."""

@@ -1,1 +1,0 @@
-"""Finding hidden contracts: vague judgements that decide real consequences."""

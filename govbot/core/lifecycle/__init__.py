@@ -1,1 +1,0 @@
-"""From runs and history to each rule's flags and proposal."""

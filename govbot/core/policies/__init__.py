@@ -1,1 +1,0 @@
-"""Pinned policies: owned, versioned values that rules and applications read."""

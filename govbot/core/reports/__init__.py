@@ -1,1 +1,0 @@
-"""Reading checkers' reports into runs. Each format has a module, and `read` tells them apart."""

@@ -1,1 +1,0 @@
-"""Review pull requests: what they should hold, and the words they say it in."""

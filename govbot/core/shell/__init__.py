@@ -1,1 +1,0 @@
-"""Finding the simple commands in a POSIX shell line, without running any of it."""

@@ -1,0 +1,1 @@
+"""Runs: reading them from reports, storing them and publishing them."""

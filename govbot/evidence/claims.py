@@ -1,0 +1,95 @@
+"""Which rules an id in a report speaks of."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from govbot.evidence.reports.results import combine
+from govbot.evidence.runs import Checklist, Result, RunGroup
+from govbot.rules.history import Life, Name
+
+
+class Claim(NamedTuple):
+    """A rule's claim on an id, from one day to another."""
+
+    slug: str
+    since: date
+    until: date
+
+
+class Claims:
+    def __init__(self, lives: Iterable[Life]) -> None:
+        self._by_name: defaultdict[str, list[Claim]] = defaultdict(list)
+        self._by_glob: list[tuple[str, str, Claim]] = []
+        self._found: dict[tuple[str, str], list[Claim]] = {}
+        for life in lives:
+            rule, since = life.rule, life.names[0].since
+            globs = [glob.partition(":") for glob in rule.reported_as]
+            plain = (*rule.aliases, *(name for name, colon, _ in globs if not colon))
+            for name in (*life.names, *(Name(name) for name in plain)):
+                self._by_name[name.slug].append(Claim(rule.slug, name.since, name.until))
+            claim = Claim(rule.slug, since, date.max)
+            self._by_glob += ((tool.strip(), glob.strip(), claim) for tool, colon, glob in globs if colon)
+
+    def of(self, tool: str, reported: str) -> list[Claim]:
+        """The rules that a result with this id counts for."""
+        found = self._found.get((tool, reported))
+        if found is None:
+            # A receipt or a table may spell another tool's id in full, as `ruff:f401`.
+            its_tool, its_id = (tool, reported) if tool else reported.partition(":")[::2]
+            found = self._found[tool, reported] = self._by_name.get(reported, []) + [
+                claim
+                for tool_glob, id_glob, claim in self._by_glob
+                if its_id and _matches(its_tool, tool_glob) and _claims(id_glob, its_tool, its_id)
+            ]
+        return found
+
+    def checked_by(self, checklist: Checklist) -> dict[str, list[Claim]]:
+        """The rules that pass in a run of this checklist unless a result says otherwise."""
+        checked: defaultdict[str, list[Claim]] = defaultdict(list)
+        for reported in checklist.ids:
+            if checklist.tool and reported.endswith("*"):
+                # Only a rule that names the tool takes its silence as a pass.
+                claims = [
+                    claim
+                    for tool, glob, claim in self._by_glob
+                    if tool == checklist.tool and _literal_start(glob).startswith(reported[:-1])
+                ]
+            else:
+                claims = self.of(checklist.tool, reported)
+            for claim in claims:
+                if claim not in checked[claim.slug]:
+                    checked[claim.slug].append(claim)
+        return checked
+
+
+def _claims(glob: str, tool: str, reported: str) -> bool:
+    """SARIF may narrow a rule's id, as `CA5350/md5`. Missing that finding would make a false pass."""
+    if tool == "ruff" and reported.startswith(glob) and reported[len(glob) :].isdigit():
+        return True  # as in ruff's own settings, E7 stands for E711 and the like
+    return _matches(reported, glob) or (tool != "junit" and _matches(reported.rpartition("/")[0], glob))
+
+
+def _matches(text: str, glob: str) -> bool:
+    return text == glob or fnmatchcase(text, glob)
+
+
+def _literal_start(glob: str) -> str:
+    return re.split(r"[*?[]", glob)[0]
+
+
+def results_by_rule(group: RunGroup, claims: Claims) -> dict[str, Result]:
+    """One result for each rule, however many of the run's ids it claims."""
+    found: dict[str, Result] = {}
+    for result in group.results:
+        claimed = claims.of(group.checklist.tool, result.rule)
+        for slug in {claim.slug for claim in claimed if claim.since <= group.day <= claim.until}:
+            found[slug] = combine(found[slug], result) if slug in found else result
+    return found
+
+
+def digests_by_rule(checklist: Checklist, claims: Claims) -> dict[str, str]:
+    return {claim.slug: digest for name, digest in checklist.definitions for claim in claims.of("", name)}

@@ -1,0 +1,183 @@
+"""Ingesting a repository's own sources. Whatever they name, they count for that repository alone."""
+
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from govbot.errors import BadInput, Problem, Unreadable
+from govbot.evidence.ingest import Ingested, ingest
+from govbot.evidence.sources import Report, file_reports, find_reports, in_memory
+from govbot.git.command import SYMLINK, Git, within_limit
+from govbot.git.log import commit_time, versions
+from govbot.git.remote import RECEIPTS_REF, Tips, last_fetched
+from govbot.settings.keys import Settings
+from govbot.settings.layout import REPORT_ENDINGS
+from govbot.store.database import Store
+from govbot.store.repositories import recall, remember
+from govbot.work_tree import Project
+
+if TYPE_CHECKING:
+    from govbot.repository import Governed
+
+UNREAD_KEY = "unread sources"
+
+
+def work_tree_reports(project: Project) -> Sequence[Report | Problem]:
+    return file_reports(
+        find_reports([*project.local_receipts(), *project.settings.sources], inside=project.root)
+    )
+
+
+def gather_work_tree(store: Store, project: Project, into: Ingested) -> None:
+    if reports := work_tree_reports(project):
+        ingest(store, reports, project.name, repo_is_fixed=True, into=into)
+
+
+def gather_at_hand(store: Store, project: Project) -> list[Problem]:
+    """All that needs no network: the work tree's sources, and published receipts as last fetched."""
+    gathered = Ingested()
+    gather_work_tree(store, project, gathered)
+    if project.git and (tip := last_fetched(project.git).receipts):
+        gather_published(store, project.name, project.git, tip, gathered)
+    return gathered.problems
+
+
+def gather_remote(store: Store, repo: "Governed", tips: Tips, into: Ingested) -> None:
+    """The rest of its sources, after which it is noted whether all of them could be read."""
+    if tips.receipts:
+        gather_published(store, repo.name, repo.git, tips.receipts, into)
+    settings = _settings(store, repo, tips.default)
+    if tips.default and settings.sources:
+        _gather_committed(store, repo, tips.default, settings.sources, into)
+    if settings.artifacts.workflows and repo.forge:
+        from govbot.evidence.artifacts import ingest_artifacts
+
+        ingest_artifacts(store, repo.name, repo.forge, settings.artifacts, into)
+    elif settings.artifacts.workflows:
+        into.problems.append(
+            Problem("GitHub Actions artifacts", None, "they need a token", "Set GOVBOT_TOKEN.")
+        )
+    note_unread(store, repo.name, "its own", bool(into.problems))
+
+
+def gather(store: Store, repo: "Governed", tips: Tips) -> Ingested:
+    gathered = Ingested()
+    if repo.project:
+        gather_work_tree(store, repo.project, gathered)
+    gather_remote(store, repo, tips, gathered)
+    return gathered
+
+
+def note_unread(store: Store, repo: str, sources: str, unread: bool) -> None:
+    known = recall(store, repo, UNREAD_KEY, dict[str, bool]) or {}
+    if known.get(sources, False) != unread:
+        remember(store, repo, UNREAD_KEY, known | {sources: unread})
+
+
+def has_unread(store: Store, repo: str) -> bool:
+    return any((recall(store, repo, UNREAD_KEY, dict[str, bool]) or {}).values())
+
+
+def gather_published(store: Store, repo: str, git: Git, tip: str, into: Ingested) -> None:
+    """Only the files added since the tip that was last read whole."""
+    last = recall(store, repo, "published", str)
+    if last == tip:
+        return
+    old = git.entries(last, [""]) if last and git.commit_of(last) else {}
+    new = {path: entry for path, entry in git.entries(tip, [""]).items() if old.get(path) != entry}
+    if _ingest_blobs(store, repo, git, _at(tip, new), f"{RECEIPTS_REF}:", into):
+        remember(store, repo, "published", tip)
+
+
+def _gather_committed(
+    store: Store, repo: "Governed", commit: str, sources: Sequence[str], into: Ingested
+) -> None:
+    """The reports on the default branch, which a mirror has no work tree for and a clone may lag behind."""
+    git, last = repo.git, recall(store, repo.name, "committed", str)
+    if last == commit:
+        return
+    entries, faults = git.entries(commit, [""]), len(into.problems)
+    already_read = repo.project.settings.sources if repo.project else ()
+    at_hand = git.entries("HEAD", [""]) if repo.project and git.commit_of("HEAD") else {}
+    wanted: dict[str, tuple[str, str]] = {}
+    for source in sources:
+        found = {path: entries[path] for path in _reports_in(source, entries)}
+        if source in already_read:
+            found = {path: entry for path, entry in found.items() if at_hand.get(path) != entry}
+        elif not found:
+            into.problems.append(Problem(source, None, "no report is committed there", "Check `sources`."))
+        wanted |= found
+    _ingest_blobs(store, repo.name, git, _at(commit, wanted), "", into)
+    # What is wrong with a report that was overwritten cannot be mended now, so it holds nothing back.
+    earlier = _overwritten(git, sources, last if last and git.commit_of(last) else None, commit, entries)
+    _ingest_blobs(store, repo.name, git, earlier, "", Ingested())
+    if len(into.problems) == faults:
+        remember(store, repo.name, "committed", commit)
+
+
+def _overwritten(
+    git: Git, sources: Sequence[str], since: str | None, commit: str, present: Container[str]
+) -> list["_Blob"]:
+    """The reports that were since replaced or removed, any of which may have held a violation."""
+    past = [_Blob(*version) for version in versions(git, sources, since, commit)]
+    latest = {blob.path: blob for blob in past}
+    reports = {path for source in sources for path in _reports_in(source, latest)}
+    current = {blob for path, blob in latest.items() if path in present}
+    return [blob for blob in past if blob.path in reports and blob not in current]
+
+
+def _reports_in(source: str, paths: Iterable[str]) -> list[str]:
+    from pathspec import GitIgnoreSpec
+
+    matched = GitIgnoreSpec.from_lines([f"/{source}"]).match_files(paths)
+    return [path for path in matched if path == source or path.lower().endswith(REPORT_ENDINGS)]
+
+
+class _Blob(NamedTuple):
+    commit: str
+    path: str
+    id: str
+    is_link: bool = False
+
+
+def _at(commit: str, entries: Mapping[str, tuple[str, str]]) -> list[_Blob]:
+    return [_Blob(commit, path, blob, mode == SYMLINK) for path, (mode, blob) in entries.items()]
+
+
+def _ingest_blobs(
+    store: Store, repo: str, git: Git, blobs: Sequence[_Blob], prefix: str, into: Ingested
+) -> bool:
+    def content(read: Callable[[str], bytes], blob: _Blob) -> bytes:
+        if blob.is_link:
+            raise Unreadable(
+                "this is a symbolic link, which govbot does not follow", "Commit the report itself."
+            )
+        try:
+            return within_limit("this report", read(blob.id))
+        except BadInput as error:
+            raise Unreadable(str(error).rstrip(".")) from None
+
+    def report(read: Callable[[str], bytes], blob: _Blob) -> Report:
+        made = in_memory(prefix + blob.path, partial(content, read, blob), partial(committed, blob))
+        return replace(made, identity=f"{blob.commit}:{blob.path}")
+
+    def committed(blob: _Blob) -> datetime:
+        return commit_time(git, blob.path, blob.commit) or datetime.now(UTC)
+
+    before = len(into.problems)
+    if blobs:
+        with git.blobs(blob.id for blob in blobs) as read:
+            ingest(store, [report(read, blob) for blob in blobs], repo, repo_is_fixed=True, into=into)
+    return len(into.problems) == before
+
+
+def _settings(store: Store, repo: "Governed", commit: str | None) -> Settings:
+    known = None if repo.project else recall(store, repo.name, "settings", tuple[str | None, Settings])
+    if known and known[0] == commit:
+        return known[1]
+    settings = repo.settings_at(commit)
+    if not repo.project:
+        remember(store, repo.name, "settings", (commit, settings))
+    return settings

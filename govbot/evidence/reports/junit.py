@@ -1,0 +1,124 @@
+"""Reading JUnit XML. It lists the tests that ran, so its passes are live."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from xml.parsers import expat
+
+from govbot.errors import Unreadable
+from govbot.evidence.reports import ruff
+from govbot.evidence.reports.context import MAX_XML_DEPTH, Context, Item
+from govbot.evidence.reports.findings import Findings, place
+from govbot.text import shorten
+
+_RUFF = "org.ruff"
+_NOT_RUN = ("disabled", "skipped", "notrun", "ignored", "pending", "suppressed")
+_PARAMETERS = re.compile(r"(?<=\S)\[.*", re.DOTALL)
+_DECLARES_UTF_16 = re.compile(rb"<\?xml[^>]{0,100}utf-16", re.IGNORECASE)
+
+Attributes = dict[str, str]
+
+
+@dataclass
+class _Case:
+    attributes: Attributes
+    suite: Attributes
+    outcomes: dict[str, Attributes] = field(default_factory=dict)
+
+
+def read_junit(data: bytearray, context: Context) -> Iterator[Item]:
+    document, reader = data.lstrip(), _Reader()
+    # What was UTF-16 is UTF-8 by now, whatever it declares.
+    parser = expat.ParserCreate("utf-8" if _DECLARES_UTF_16.match(document) else None)
+    parser.StartDoctypeDeclHandler = _refuse_definitions
+    parser.StartElementHandler = reader.start
+    parser.EndElementHandler = reader.end
+    try:
+        parser.Parse(document, True)
+    except Unreadable:
+        raise
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        cause = f"this XML cannot be read: {shorten(str(error), 200)}"
+        raise Unreadable(cause, "Check that the tool finished writing it.") from None
+    for found in reader.runs():
+        yield found.as_run(context)
+
+
+def _refuse_definitions(name: str, system: str | None, public: str | None, has_definitions: int) -> None:
+    if has_definitions:
+        cause = "this XML has a DOCTYPE that can define entities, which may expand without limit"
+        raise Unreadable(cause, "Remove the DOCTYPE.")
+
+
+class _Reader:
+    """Counts the cases as they go by, since a suite's own totals can be wrong."""
+
+    def __init__(self) -> None:
+        self._open: list[tuple[str, Attributes]] = []
+        self._case: _Case | None = None
+        self._tests = Findings("junit", "live")
+        self._ruff = Findings("junit")
+        self._with_cases: dict[Findings, None] = {}
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        tag = tag.rpartition(":")[2]
+        if not self._open and tag not in ("testsuites", "testsuite"):
+            cause = f"this XML is not JUnit: it starts with <{shorten(tag, 40)}>"
+            raise Unreadable(cause, "Have the tool write JUnit XML or SARIF.")
+        if len(self._open) == MAX_XML_DEPTH:
+            raise Unreadable(f"this XML is nested more than {MAX_XML_DEPTH} deep", "Write it again.")
+        parent, suite = self._open[-1] if self._open else ("", {})
+        if tag == "testcase":
+            self._case = _Case(attributes, suite)
+        elif parent == "testcase" and self._case:
+            self._case.outcomes[tag] = attributes
+        elif tag in ("testsuites", "testsuite"):
+            self._tests.time = self._tests.time or attributes.get("timestamp")
+        elif tag in ("error", "failure"):  # of a whole suite
+            self._tests.broken = True
+        self._open.append((tag, attributes))
+
+    def end(self, _: str) -> None:
+        if self._open.pop()[0] == "testcase" and self._case:
+            by_ruff = self._case.suite.get("package") == _RUFF
+            found, add = (self._ruff, _add_ruff_case) if by_ruff else (self._tests, _add_test)
+            add(self._case, found)
+            self._with_cases[found] = None
+            self._case = None
+
+    def runs(self) -> list[Findings]:
+        return list(self._with_cases) or [self._tests]
+
+
+def _add_test(case: _Case, found: Findings) -> None:
+    about, outcomes = case.attributes, case.outcomes
+    name = _PARAMETERS.sub("", about.get("name", "")).strip()  # parameters are data, and may be secret
+    if not name or outcomes.get("error", {}).get("message") in ("collection failure", "internal error"):
+        found.broken = True
+        return
+    test = f"{about.get('classname') or case.suite.get('name', '')}::{name}"
+    states = {about.get(key, "").lower() for key in ("status", "result")}
+    if states.intersection(_NOT_RUN):
+        return
+    if outcomes.keys() & {"failure", "rerunFailure"} or states & {"fail", "failed"}:
+        found.failed(test, place(about.get("file"), about.get("line")))
+    elif outcomes.keys() & {"error", "rerunError"} or "error" in states:
+        found.gave(test, "error")
+        return
+    elif "skipped" in outcomes and not _failed_as_expected(outcomes["skipped"]):
+        return
+    elif outcomes.keys() & {"skipped", "flakyFailure"}:
+        found.suppressed(test)
+    found.ran(test)
+
+
+def _failed_as_expected(skipped: Attributes) -> bool:
+    return skipped.get("type") == "pytest.xfail" and "[NOTRUN]" not in skipped.get("message", "")
+
+
+def _add_ruff_case(case: _Case, found: Findings) -> None:
+    """ruff writes a case for each finding, or one made-up test that passes, which is no test at all."""
+    found.ran_all(f"{_RUFF}.")
+    name = case.attributes.get("name", "")
+    if "failure" in case.outcomes and ruff.admit_finding(name.removeprefix(_RUFF).lstrip("."), found):
+        found.failed(name, place(case.suite.get("name"), case.attributes.get("line")))

@@ -1,0 +1,107 @@
+"""Telling reports apart by their content, and handing each to its reader."""
+
+import codecs
+import io
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from typing import IO, Any
+
+import msgspec
+
+from govbot.errors import Unreadable
+from govbot.evidence.reports.archives import GZIP, ZIP, read_archive
+from govbot.evidence.reports.conftest_json import is_conftest, read_conftest
+from govbot.evidence.reports.context import (
+    MAX_ARCHIVE,
+    MAX_JSON,
+    MAX_LINE,
+    MAX_SARIF,
+    MAX_TEXT,
+    MB,
+    Context,
+    Item,
+    read_whole,
+)
+from govbot.evidence.reports.counts import read_counts
+from govbot.evidence.reports.junit import read_junit
+from govbot.evidence.reports.receipts import read_receipts
+from govbot.evidence.reports.rule_report import read_rule_report, rule_lists
+from govbot.evidence.reports.sarif import is_sarif, read_sarif
+
+_HEAD = 64 * 2**10
+_ARCHIVES = (GZIP, *ZIP)
+
+
+def read_report(stream: io.BufferedReader, context: Context) -> Iterator[Item]:
+    """The report's runs, counts and bad lines. `Unreadable` means that none of it should be kept."""
+    if stream.peek(4).startswith(_ARCHIVES):
+        yield from read_archive(bytes(read_whole(b"", stream, MAX_ARCHIVE, "archive")), context, _read)
+    else:
+        yield from _read(stream, context)
+
+
+def _read(stream: IO[bytes], context: Context) -> Iterator[Item]:
+    head = stream.read(_HEAD)
+    if head.startswith(_ARCHIVES):
+        raise Unreadable("this is an archive inside an archive", "Unpack the outer one.")
+    if (encoding := json.detect_encoding(head)) not in ("utf-8", "utf-8-sig"):
+        whole = read_whole(head, stream, MAX_TEXT, "UTF-16 report")
+        return _read(io.BytesIO(whole.decode(encoding, "replace").encode()), context)
+    head = head.removeprefix(codecs.BOM_UTF8)
+    start = head.lstrip()[:1]
+    if not start:
+        raise Unreadable(
+            "this file is empty", "An empty report is no evidence: check the tool that wrote it."
+        )
+    if is_sarif(head):
+        return read_sarif(read_whole(head, stream, MAX_SARIF, "SARIF log"), context)
+    if start == b"<":
+        return read_junit(read_whole(head, stream, MAX_TEXT, "XML"), context)
+    head += stream.readline(MAX_LINE)  # one receipt of many rules may be longer than the head
+    if _is_json_lines(head):
+        return read_receipts(_lines(head, stream), context)
+    if start in b"{[" and not re.match(
+        rb"\s*\[\w[^\n]*\][^\n]*\n[^{]*$", head
+    ):  # a table's title, in brackets
+        return _read_json(read_whole(head, stream, MAX_JSON, "JSON"), context)
+    return read_counts(read_whole(head, stream, MAX_TEXT, "table").decode(errors="replace"), context)
+
+
+def _is_json_lines(head: bytes) -> bool:
+    """Whether a line near the top is a whole receipt. The first may be the one that is damaged."""
+    lines = [line.strip() for line in head.split(b"\n", 20)[:20]]
+    whole = (line for line in lines if line.startswith(b"{") and line.endswith(b"}"))
+    return not lines[0].startswith(b"[") and any(b'"run_id"' in x or b'"checks_executed"' in x for x in whole)
+
+
+def _lines(head: bytes, stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    rest = iter(partial(stream.readline, MAX_LINE), b"")
+    for number, line in enumerate(chain(io.BytesIO(head), rest), 1):
+        if len(line) >= MAX_LINE:
+            raise Unreadable(f"line {number} is longer than {MAX_LINE // MB} MB", "Write one receipt a line.")
+        yield number, line
+
+
+def _read_json(data: bytearray, context: Context) -> Iterator[Item]:
+    try:
+        document = json.loads(data)
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"line {error.lineno} is not valid JSON: {error.msg}", "Write it again.") from None
+    except (ValueError, RecursionError):
+        raise Unreadable("this JSON is not UTF-8, or is nested too deeply", "Write it again.") from None
+    entries = document if isinstance(document, list) else [document]
+    if any(map(_is_receipt, entries)):
+        return read_receipts(((None, msgspec.json.encode(entry)) for entry in entries), context)
+    if any(map(is_conftest, entries)):
+        return read_conftest(entries, context)
+    if lists := rule_lists(document):
+        return read_rule_report(lists, context)
+    fix = "govbot reads receipts, SARIF, Conftest's JSON and rule_report.json."
+    raise Unreadable("this JSON holds no runs that govbot knows how to read", fix)
+
+
+def _is_receipt(entry: Any) -> bool:
+    return isinstance(entry, dict) and ("checks_executed" in entry or "evaluated_at" in entry)

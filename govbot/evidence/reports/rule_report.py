@@ -1,0 +1,48 @@
+"""Reading `rule_report.json`: lists of `{"slug", "passed"}`, each of them one run."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from govbot.errors import Unreadable
+from govbot.evidence.reports.context import Context, Item, checked_name
+from govbot.evidence.reports.results import worth_keeping
+from govbot.evidence.runs import Checklist, Result, Run
+from govbot.text import slugify
+
+
+class _Entry(msgspec.Struct):
+    slug: str
+    passed: bool | None
+
+
+def rule_lists(document: Any) -> dict[str, Any]:
+    """The lists of verdicts in a JSON document, by their key."""
+    candidates = document if isinstance(document, dict) else {"": document}
+    return {
+        key: value
+        for key, value in candidates.items()
+        if isinstance(value, list) and any(isinstance(item, dict) and "passed" in item for item in value)
+    }
+
+
+def read_rule_report(lists: dict[str, Any], context: Context) -> Iterator[Item]:
+    for key, value in lists.items():
+        try:
+            results = [_result(entry) for entry in msgspec.convert(value, list[_Entry], strict=False)]
+        except msgspec.ValidationError as error:
+            fix = 'Each entry needs a "slug", and "passed" as true or false.'
+            yield Unreadable(f"the list {key!r} cannot be read: {error}", fix).at(context.path)
+            continue
+        checklist = Checklist(tuple(sorted({result.rule for result in results})))
+        kept = worth_keeping(results)
+        run_id = context.run_id(msgspec.json.encode([checklist, kept]), key)
+        yield Run(context.repo_of(None), run_id, context.time_of(), checklist, kept)
+
+
+def _result(entry: _Entry) -> Result:
+    slug = checked_name(slugify(entry.slug), "a rule's slug")
+    if entry.passed is None:
+        return Result(slug, "not_evaluated")
+    return Result(slug, "pass") if entry.passed else Result(slug, "fail", 1)

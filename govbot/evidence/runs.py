@@ -1,0 +1,66 @@
+"""Runs of a checker, and their results."""
+
+from datetime import date
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+Verdict = Literal["pass", "fail", "not_applicable", "abstain", "error", "not_evaluated"]
+Origin = Literal["live", "inferred", "replayed", "selftest"]
+
+
+class Result(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """One rule's result in one run, kept only where it is more than a plain pass."""
+
+    rule: str
+    verdict: Verdict
+    violations: int = 0
+    waived: int = 0
+    suppressed: int = 0
+    detail: str = ""
+
+
+class Checklist(Struct, frozen=True, cache_hash=True, omit_defaults=True):
+    """What a run checked. Runs share these, since a repository's list rarely changes.
+
+    With a `tool`, the ids are that tool's own, and one that ends in `*` stands for all that start so.
+    """
+
+    ids: tuple[str, ...]
+    origin: Origin = "live"
+    tool: str = ""
+    definitions: tuple[tuple[str, str], ...] = ()  # slugs, each with the digest of the check that ran
+
+
+class Run(Struct, gc=False):
+    repo: str
+    run_id: str
+    at: int  # seconds since the epoch
+    checklist: Checklist
+    results: tuple[Result, ...] = ()
+    version: str = ""
+    subject: str = ""  # what was judged, such as `git:SHA`
+
+
+class Count(Struct, gc=False):
+    """A counts table's figures for one rule and time."""
+
+    repo: str
+    rule: str
+    at: int
+    runs: int
+    violations: int
+
+
+class RunGroup(NamedTuple):
+    """Runs of one day that are alike in all that the lifecycle reads."""
+
+    day: date
+    checklist: Checklist
+    version: str
+    results: tuple[Result, ...]
+    runs: int
+    latest: int
+
+
+BY_CYCLE = "default branch"  # the version of the replays that govbot makes by itself

@@ -1,0 +1,1 @@
+"""The files that agents read: finding them, following their words, editing, adopting and auditing them."""

@@ -1,0 +1,1 @@
+"""Giving each instruction an entry in the rule file."""

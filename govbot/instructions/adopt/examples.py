@@ -1,0 +1,65 @@
+"""The cases that come with a suggested check, made from its instruction's own examples."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from govbot.instructions.adopt.suggest import Check
+
+_Case = tuple[str, str, str]  # kind, name, and the line that sets it up
+
+
+def cases_for(check: Check, words: str) -> bytes:
+    """A cases file, or nothing for a check that only the repository's own code can make fail."""
+    make = {"paths": _paths, "command": _commands, "added_lines": _added_lines}.get(str(check["check"]))
+    cases = list(make(check, words)) if make else []
+    return "\n".join(
+        f'[[case]]\nkind = "{kind}"\nname = {_text(name)}\n{line}\n' for kind, name, line in cases
+    ).encode()
+
+
+def _paths(check: Check, words: str) -> Iterator[_Case]:
+    for glob in check["paths"]:
+        yield "must_fail", f"a change to {glob}", _writing(_file_in(glob), "changed")
+    yield "must_pass", "a change elsewhere", _writing("elsewhere/unrelated", "changed")
+
+
+def _commands(check: Check, words: str) -> Iterator[_Case]:
+    named = [f"git commit {code}" if code.startswith("--") else code for code in _named(words)]
+    lines = [line for line in (*named, "git push --force") if re.search(str(check["pattern"]), line)]
+    yield from (("must_fail", line, f"command = {_text(line)}") for line in dict.fromkeys(lines))
+    for line in lines[:1]:
+        yield "must_pass", "only speaking of it", "command = " + _text(f"echo 'about {line}'")
+
+
+def _added_lines(check: Check, words: str) -> Iterator[_Case]:
+    spellings = ([code, f"{code}(1)"] for code in _named(words))
+    found = (
+        next((line for line in lines if re.search(str(check["pattern"]), line)), "") for lines in spellings
+    )
+    lines = list(dict.fromkeys(filter(None, found)))
+    files = [_file_in(glob) for glob in check.get("in", ("src/**",))]
+    yield from (("must_fail", f"{line} in {file}", _writing(file, line)) for file in files for line in lines)
+    yield "must_pass", "other code", _writing(files[0], "total = 1")
+    if "except" in check and lines:
+        yield "must_pass", "prose that names it", _writing(f"{files[0]}.md", lines[0])
+
+
+def _named(words: str) -> list[str]:
+    """Its pieces of code, and its plain words, since a tool is often named without backticks."""
+    return [code.strip() or word.lower() for code, word in re.findall(r"`([^`]+)`|(\w+)", words)]
+
+
+def _file_in(glob: str) -> str:
+    path = re.sub(r"(?<!\\)\[(\w)[^]]*\]", r"\1", glob.lstrip("/").replace("**/", ""))
+    return re.sub(r"(?<!\\)\*+|/$", lambda part: "/example" if part[0] == "/" else "example", path).replace(
+        "\\", ""
+    )
+
+
+def _writing(path: str, line: str) -> str:
+    return f"write = {{ {_text(path)} = {_text(line)} }}"
+
+
+def _text(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)  # which TOML reads the same way

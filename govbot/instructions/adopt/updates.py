@@ -1,0 +1,134 @@
+"""Updating the entries whose instructions were reworded, moved or copied, or have just been found."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from govbot.errors import Problem, Unreadable
+from govbot.instructions.adopt.drafts import Draft, describe, field_value
+from govbot.instructions.gist import COMMENT
+from govbot.instructions.quotes import Quote, quotes_in
+from govbot.instructions.scope import scope_of
+from govbot.instructions.sentences import is_instruction, sentences
+from govbot.instructions.statements import Reading, Spot, find, only_explains
+from govbot.rules.changes import apply_changes
+from govbot.rules.compile import parse_rule_files
+from govbot.rules.edit import Changes, requote
+from govbot.rules.records import Ledger
+from govbot.rules.rule import Place, Rule, Statement
+from govbot.settings.keys import Settings
+from govbot.settings.layout import Files
+
+
+class Update(NamedTuple):
+    slug: str
+    what: str  # in words
+    fields: dict[str, str | None]
+    places: Sequence[Place] = ()
+    quote: tuple[str, str | None] | None = None  # the old words and the new, if those can be written
+
+
+def updates(reading: Reading, ledger: Ledger) -> Iterator[Update]:
+    for rule in ledger.rules.rules:
+        template = ledger.rules.templates.get(rule.slug, rule.description)
+        if not rule.stated_in:
+            update = _found(rule, template, reading)
+        else:
+            update = _followed(rule, template, reading.statements[rule.slug], reading)
+        yield from [update] if update else ()
+
+
+def apply_updates(
+    wanted: list[Update], files: Files, settings: Settings, left: list[Problem]
+) -> dict[str, bytes]:
+    """The edited rule files. An update that cannot be written moves from `wanted` to `left`."""
+    quotes = {}
+    for update in [one for one in wanted if one.quote]:
+        old, new = update.quote or ("", "")
+        try:
+            if new is None:
+                raise Unreadable("it is not certain where its pinned values now stand")
+            quotes[update.slug] = (
+                old,
+                describe(Draft(update.slug, {"check": "judgement"}, new), files, settings),
+            )
+        except Unreadable as fault:
+            place, fix = update.places[0], "Copy its new words to its entry by hand."
+            left.append(
+                Problem(
+                    place.path, place.line, f"{update.slug} was reworded, and {fault.cause}", fix, "warning"
+                )
+            )
+            wanted.remove(update)
+    changes: dict[str, Changes] = {update.slug: update.fields for update in wanted if update.fields}
+    edits = apply_changes(files, changes, settings) if changes else {}
+    for path, parsed in parse_rule_files({**files, **edits}, settings).items() if quotes else ():
+        edits[path] = requote(edits.get(path, files[path]), parsed, quotes)
+    return edits
+
+
+def _found(rule: Rule, template: str, reading: Reading) -> Update | None:
+    """Give `stated_in` to a rule whose words an instruction file holds."""
+    files = [file for file in reading.files.values() if not file.is_generated]
+    for quote in quotes_in(template, reading.values):
+        spots = [Spot(file, passage) for file in files for passage in find(quote, file)]
+        if not spots and quote.gist:  # a description may open the paragraph
+            ending = (Spot(f, p) for f in files for p in f.passages if p.gists[1].endswith(f". {quote.gist}"))
+            spots = [spot for spot in ending if only_explains(spot.passage, quote.words)]
+        free = [
+            s
+            for s in spots
+            if s.passage.is_prose and not s.file.is_generated_at(s.passage) and not reading.is_claimed(s)
+        ]
+        if free:
+            scopes = [spot.file.scope for spot in free]
+            scope = next(
+                (s for s in scopes if ", ".join(s.paths) == rule.notes.get("applies_to", "")), scopes[0]
+            )
+            return _update(rule, quote, [spot for spot in free if spot.file.scope == scope], "found")
+    return None
+
+
+def _followed(rule: Rule, template: str, statement: Statement, reading: Reading) -> Update | None:
+    paths = {place.path for place in statement.places} or {one.path for one in statement.removals}
+    named = set(map(reading.real_path, rule.stated_in))
+    if statement.has_wrong_value or not paths or (paths == named and not statement.words):
+        return None
+    if not statement.places:  # its file was renamed while its words were out
+        return Update(rule.slug, "moved", {"stated_in": field_value(tuple(sorted(paths)))})
+    quote = Quote(statement.quoted or template, reading.values)
+    return _update(rule, quote, list(map(reading.spot, statement.places)), "moved")
+
+
+def _update(rule: Rule, quote: Quote, spots: Sequence[Spot], what: str) -> Update:
+    file, passage = spots[0]
+    fields: dict[str, str | None] = {
+        "stated_in": field_value(tuple(dict.fromkeys(s.file.path for s in spots)))
+    }
+    if "section" in rule.notes:
+        fields["section"] = field_value(passage.section) if passage.section else None
+    is_same = any(map(quote.matches, passage.gists))
+    words = COMMENT.sub("", passage.quote).strip()
+    is_wider = rule.stated_in and not any(
+        scope_of(path).covers(scope_of(file.path)) for path in rule.stated_in
+    )
+    what = what if is_same or what == "found" else "reworded"
+    if (
+        rule.has_check
+        and rule.covers != "part"
+        and (is_wider or (not is_same and _asks_more(words, quote.words)))
+    ):
+        fields["covers"] = "part"
+        what += ", and may now ask for more than its check sees, so it is marked `covers: part`"
+    requoted = None if is_same else (quote.template, quote.template_for(words))
+    return Update(rule.slug, what, fields, [spot.place for spot in spots], requoted)
+
+
+def _asks_more(new: str, old: str) -> bool:
+    """Whether a rewording names more code, or gives more orders."""
+    names_more = any(code not in old for code in re.findall(r"`([^`]+)`", new))
+    before, after = (
+        sum(map(is_instruction, sentences(t))) + len(re.findall(r"\n\s*[-*+] |,? (?:or|nor|and) ", t))
+        for t in (old, new)
+    )
+    return names_more or after > max(before, 1)

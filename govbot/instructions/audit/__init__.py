@@ -1,0 +1,1 @@
+"""Finding instructions in which a vague word decides something real."""

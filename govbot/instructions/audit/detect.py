@@ -1,0 +1,107 @@
+"""Finding the instructions in which a vague judgement decides a consequence."""
+
+import re
+from collections.abc import Iterator
+from hashlib import sha256
+
+from msgspec import Struct
+
+from govbot.instructions.audit.grammar import decides, is_ordered
+from govbot.instructions.audit.splitting import Instruction, instructions, prose
+from govbot.instructions.audit.vocabulary import Lexicon, fold, tokens
+from govbot.policies.values import REFERENCE
+
+MAX_INSTRUCTION = 2_000  # characters; a longer run with no full stop is data
+
+_DEFINED = re.compile(
+    rf"{REFERENCE.pattern}|\bpolicy/\S|\b(means|meaning|defined (as|in|by)|listed (in|below)|i\.e\.)", re.I
+)
+_FIGURE = r"[~$€£`]*(\d|\{|(one|two|three|four|five|six|seven|eight|nine|ten|twenty|thirty)\b)"
+_MEASURED = re.compile(
+    rf"(\b(than|over|under|above|below|exceeds?|least|most|up to|within|after)|[<>≤≥=(])\s*{_FIGURE}"
+    r"|\d\s*(%|\+|or (more|less|fewer))",
+    re.I,
+)
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    id: str  # stays the same while the instruction only moves or is wrapped anew
+    path: str
+    line: int
+    instruction: str
+    words: str
+    action: str
+    consequence: str
+    kind: str
+    missing: str
+    drift: str
+    pin: str
+    dismissed: str | None = None  # the reason
+
+
+def find(path: str, text: str, lexicon: Lexicon, policy_folder: str) -> Iterator[Finding]:
+    for instruction in instructions(text):
+        if _judge(instruction.lead_in, lexicon):  # it is reported once, not with each of its items
+            instruction = instruction._replace(lead_in="")
+        if found := _judge(_in_full(instruction), lexicon):
+            yield _finding(path, instruction, found, lexicon, policy_folder)
+
+
+class _Contract(Struct):
+    words: str
+    kind: str
+    action: str
+    consequence: str
+
+
+def _in_full(instruction: Instruction) -> str:
+    return f"{instruction.lead_in} {instruction.text}".strip()
+
+
+def _judge(sentence: str, lexicon: Lexicon) -> _Contract | None:
+    if len(sentence) > MAX_INSTRUCTION or _DEFINED.search(sentence):
+        return None
+    found = tokens(prose(sentence))
+    words = [fold(token) for token in found]
+    for place, _ in list(lexicon.ignored.find(words)):
+        is_condition = words[place.start + 1 : place.stop] == ["long", "as"]
+        words[place.start : place.stop] = ["if" if is_condition else ""] * len(place)
+    stakes = [place.start for place, _ in lexicon.stakes.find(words)]
+    actions = [
+        (place, action)
+        for place, action in lexicon.actions.find(words)
+        if is_ordered(words, place, action) and (not action.everyday or any(n not in place for n in stakes))
+    ]
+
+    def quote(place: range) -> str:
+        return sentence[found[place.start].start() : found[place[-1]].end()]
+
+    for at, vague in lexicon.vague.find(words):
+        if lexicon.kinds[vague.kind].measured and _MEASURED.search(sentence):
+            continue
+        for place, action in sorted(actions, key=lambda pair: pair[1].everyday):
+            if decides(words, at, vague, place, action):
+                return _Contract(quote(at), vague.kind, quote(place), action.consequence)
+    return None
+
+
+def _finding(path: str, instruction: Instruction, found: _Contract, lexicon: Lexicon, folder: str) -> Finding:
+    kind, text = lexicon.kinds[found.kind], _in_full(instruction)
+    setting = "_".join([*re.findall(r"\w+", found.words.lower()), kind.pin])
+    reference = f"${{{found.consequence}.{setting.partition('=')[0].strip()}}}"
+    return Finding(
+        id=sha256(f"{path}\n{text}".encode(errors="replace")).hexdigest()[:10],
+        path=path,
+        line=instruction.line,
+        instruction=text,
+        words=found.words,
+        action=found.action,
+        consequence=found.consequence,
+        kind=found.kind,
+        missing=kind.missing,
+        drift=kind.drift.replace("{words}", found.words),
+        pin=(
+            f"Set, say, `{setting}` in {folder}/{found.consequence}.toml, and write "
+            f"{reference} in the rule's entry."
+        ),
+    )

@@ -1,0 +1,143 @@
+"""An instruction file as a row of blocks, with only blank lines between them."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from markdown_it import MarkdownIt
+
+from govbot.errors import Unreadable
+from govbot.instructions.scope import FRONT_MATTER
+from govbot.instructions.sentences import is_stem, plain
+from govbot.rules.outline import split_lines
+from govbot.text import decode, line_ending
+
+MAX_BYTES = 2**20  # far more than an agent will read
+
+Kind = Literal["front matter", "heading", "lead-in", "item", "step", "paragraph", "tag", "ruler", "other"]
+LISTED: tuple[Kind, ...] = ("item", "step")
+
+BULLET = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])(?:[ \t]+|$)")
+TAG = re.compile(r" ?<(/?)([A-Za-z][\w:.-]*)(?:\s[^<>]*)?(?<!/)>\s*")
+
+_MARKDOWN = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
+_KINDS: dict[str, Kind] = {
+    "heading_open": "heading",
+    "paragraph_open": "paragraph",
+    "blockquote_open": "paragraph",
+    "hr": "ruler",
+}
+_LINK_TARGET = re.compile(r"\[[^\]]+\]: \S+(?:\s|$)")
+_LABEL = re.compile(r"\*\*[^*.\n]+\*\*")
+
+
+class Block(NamedTuple):
+    kind: Kind
+    start: int  # lines, counted from 0
+    end: int
+    words: str
+    level: int = 0  # of a heading
+    parent: int | None = None  # the heading or lead-in that it stands under
+
+
+class Document:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.ending = line_ending(text)
+        self.lines = split_lines(text)
+        self.blocks = _with_parents(_blocks(text, [line.rstrip("\r\n") for line in self.lines]))
+
+    def source(self, first: int, last: int) -> str:
+        """These blocks as they are in the file."""
+        return "".join(self.lines[self.blocks[first].start : self.blocks[last].end])
+
+    def gap(self, index: int) -> str:
+        """The blank lines before a block, or with the index after the last, those that end the file."""
+        start = self.blocks[index - 1].end if index else 0
+        return "".join(self.lines[start : self.blocks[index].start if index < len(self.blocks) else None])
+
+    def above(self, index: int) -> list[int]:
+        """The lead-in and headings over a block, the nearest first."""
+        parent = self.blocks[index].parent
+        return [] if parent is None else [parent, *self.above(parent)]
+
+    @property
+    def title(self) -> int | None:
+        """The heading that names the whole file, and is no section of it."""
+        first = [index for index, block in enumerate(self.blocks) if block.kind == "heading"][:1]
+        top = [index for index, block in enumerate(self.blocks) if block.level == 1]
+        return top[0] if top and top == first and not is_stem(self.blocks[top[0]].words) else None
+
+
+def read_text(data: bytes) -> str:
+    if len(data) > MAX_BYTES:
+        raise Unreadable(f"it is over {MAX_BYTES >> 20} MB", "Split it.")
+    if "\0" in (text := decode(data)):
+        raise Unreadable("it is not text", "Name a Markdown or plain-text file.")
+    return text
+
+
+def _blocks(text: str, lines: list[str]) -> list[Block]:
+    front_matter = FRONT_MATTER.match(text)
+    body = len(split_lines(front_matter[0])) if front_matter else 0
+    blocks = [Block("front matter", 0, body, "\n".join(lines[:body]))] if body else []
+    # To markdown a tag such as <rules> starts HTML, but agents read what it holds as they read the rest.
+    shown = ("" if number < body or TAG.fullmatch(line) else line for number, line in enumerate(lines))
+    position = body
+    for block in (*_parsed("\n".join(shown), lines), Block("other", len(lines), 0, "")):
+        between = (n for n in range(position, block.start) if lines[n].strip())
+        blocks += (Block("tag", n, n + 1, lines[n].strip()) for n in between)
+        blocks += [block] if block.end else []
+        position = block.end
+    return blocks
+
+
+def _parsed(text: str, lines: list[str]) -> Iterator[Block]:
+    tokens, shown = _MARKDOWN.parse(text), text.split("\n")
+    for index, token in enumerate(tokens):
+        is_item = token.type == "list_item_open" and token.level == 1
+        if not token.map or not (is_item or token.level == 0) or token.type.endswith("list_open"):
+            continue
+        start, end = token.map
+        while end > start + 1 and not shown[end - 1].strip():
+            end -= 1
+        kind, words = _KINDS.get(token.type, "other"), "\n".join(lines[start:end]).strip()
+        if is_item:
+            rest = textwrap.dedent("\n".join(lines[start + 1 : end]))
+            words = f"{BULLET.sub('', lines[start], count=1)}\n{rest}".strip()
+            yield Block("step" if token.info else "item", start, end, words)
+        elif kind == "heading":
+            yield Block(kind, start, end, tokens[index + 1].content, int(token.tag[1]))
+        else:
+            yield Block("other" if _LINK_TARGET.match(words) else kind, start, end, words)
+
+
+def _with_parents(blocks: list[Block]) -> list[Block]:
+    headings: list[int] = []
+    opened: dict[str, int] = {}
+    lead_in = None
+    for index, block in enumerate(blocks):
+        tag = TAG.fullmatch(block.words) if block.kind == "tag" else None
+        if block.kind == "heading":
+            headings = [above for above in headings if blocks[above].level < block.level]
+        elif tag and tag[1]:  # the headings inside a tag end with it
+            headings = [above for above in headings if above < opened.get(tag[2], index)]
+        elif tag:
+            opened[tag[2]] = index
+        lead_in = lead_in if block.kind in LISTED else None
+        if block.kind != "ruler" and not (tag and tag[1]):
+            parent = lead_in if lead_in is not None else headings[-1] if headings else None
+            blocks[index] = block._replace(parent=parent)
+        if block.kind == "heading":
+            headings.append(index)
+        elif block.kind == "paragraph" and _introduces(block, blocks[index + 1 : index + 2]):
+            lead_in, blocks[index] = index, blocks[index]._replace(kind="lead-in")
+    return blocks
+
+
+def _introduces(paragraph: Block, following: list[Block]) -> bool:
+    if not following or following[0].kind not in LISTED:
+        return False
+    words = paragraph.words
+    return plain(words).endswith(":") or is_stem(words) or bool(_LABEL.fullmatch(words))

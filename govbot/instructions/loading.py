@@ -1,0 +1,89 @@
+"""Reading a repository's instruction files and their history, each commit only once."""
+
+from collections.abc import Collection
+
+import msgspec
+
+from govbot.dates import today
+from govbot.git.command import SYMLINK, Git
+from govbot.git.log import changed_blobs
+from govbot.instructions.files import InstructionFile, InstructionFiles, Tree, find_files, read_file
+from govbot.instructions.quotes import Values
+from govbot.instructions.statements import Reading
+from govbot.instructions.trails import Trails, Version, advance
+from govbot.policies.values import pins
+from govbot.rules.records import Ledger
+from govbot.settings.layout import INSTRUCTION_FILE, INSTRUCTION_GLOBS, Layout
+
+_GONE = Version("", ())
+
+
+class Followed(msgspec.Struct):
+    """The trails from one commit to another, through the usual instruction files and these `others`."""
+
+    start: str | None
+    others: frozenset[str]
+    commit: str | None = None
+    trails: Trails = msgspec.field(default_factory=Trails)
+    is_whole: bool = True  # False if a version of a file could not be had
+
+
+def values_of(ledger: Ledger) -> Values:
+    return Values(pins(ledger.rules.policies), ledger.history.values)
+
+
+def instruction_files(tree: Tree, ledger: Ledger, named: Collection[str] = ()) -> InstructionFiles:
+    return find_files(tree, ledger.settings, {*named, *ledger.history.stated_in})
+
+
+def read_from_the_start(git: Git | None, files: InstructionFiles, ledger: Ledger) -> tuple[Reading, bool]:
+    """The files with their whole history, which dates each instruction, and whether git had all of it."""
+    followed = Followed(None, other_files(files, ledger))
+    if git and ledger.commit:
+        follow(followed, git, ledger.commit, ledger)
+    return reading_of(files, followed.trails, ledger), followed.is_whole
+
+
+def other_files(files: InstructionFiles, ledger: Ledger) -> frozenset[str]:
+    return frozenset(
+        path for path in (*files, *ledger.history.stated_in) if not INSTRUCTION_FILE.search(path)
+    )
+
+
+def follow(followed: Followed, git: Git, commit: str, ledger: Ledger) -> None:
+    if followed.commit == commit:
+        return
+
+    def is_followed(path: str) -> bool:
+        return path in followed.others or bool(INSTRUCTION_FILE.search(path))
+
+    # The rule files' commits are steps too, so that a deletion has its place among the others.
+    layout, since = Layout(ledger.settings), followed.commit or followed.start
+    paths = [f":(glob)**/{glob}" for glob in INSTRUCTION_GLOBS] + [f":(glob){layout.stem}*{layout.ending}"]
+    steps = changed_blobs(git, [*paths, *(f":(literal){p}" for p in followed.others)], since, commit, today())
+    if since and not followed.commit:
+        entries = git.entries(since, [""]).items()
+        steps.insert(0, (since, today(), {path: blob for path, (mode, blob) in entries if mode != SYMLINK}))
+    steps = [(sha, day, {p: b for p, b in changes.items() if is_followed(p)}) for sha, day, changes in steps]
+    blobs = {blob for _, _, changes in steps for blob in changes.values() if blob}
+    missing = git.obtain(blobs)
+    with git.blobs(()) as read:
+        for sha, day, changes in steps:
+            versions = {
+                path: _version(read_file(path, read(blob)), blob) if blob else _GONE
+                for path, blob in changes.items()
+                if blob not in missing
+            }
+            advance(followed.trails, sha, day, versions)
+    followed.commit, followed.is_whole = commit, not missing
+
+
+def reading_of(files: InstructionFiles, trails: Trails, ledger: Ledger) -> Reading:
+    """With the files as they stand for one more step, which is how uncommitted edits come in."""
+    now = {path: _version(file, "uncommitted") for path, file in files.items()}
+    advance(trails, "", today(), dict.fromkeys(trails.files, _GONE) | now)
+    return Reading(files, trails, ledger.history, values_of(ledger))
+
+
+def _version(file: InstructionFile, blob: str) -> Version:
+    return Version(blob, [passage.gists for passage in file.passages])

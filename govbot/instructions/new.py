@@ -1,0 +1,190 @@
+"""Writing one rule, once five questions have said where its instruction belongs."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from govbot.errors import BadInput, Unreadable
+from govbot.instructions.adopt.drafts import Draft, add_sections, names_in_use, render
+from govbot.instructions.adopt.examples import cases_for
+from govbot.instructions.adopt.naming import category_of, guards_harm, slug_for
+from govbot.instructions.adopt.planning import prose_file
+from govbot.instructions.adopt.suggest import suggest_check
+from govbot.instructions.document import Document
+from govbot.instructions.edit import append
+from govbot.instructions.files import InstructionFile, find_files, imports_of, read_file
+from govbot.instructions.owners import default_owner, owner_to_write
+from govbot.instructions.quotes import Quote, Values
+from govbot.instructions.statements import find
+from govbot.policies.values import pins
+from govbot.rules.changes import with_lock
+from govbot.rules.compile import categories, compile_rules, refuse_faults
+from govbot.rules.lint_checks import lint_checks
+from govbot.rules.rule import Argument, Rule
+from govbot.rules.values import read_category
+from govbot.settings.layout import Files
+from govbot.text import did_you_mean, encode_like, slugify
+from govbot.work_tree import Project
+
+
+class Placement(NamedTuple):
+    name: str
+    advice: str
+    is_rule: bool  # whether it belongs in the rule file as it stands
+
+
+class Question(NamedTuple):
+    name: str
+    text: str
+    if_not: Placement
+
+
+DETERMINISTIC = Placement("a deterministic check", "Add cases for it, and run `govbot test`.", True)
+CONTRACT = Placement(
+    "a versioned task contract",
+    "It changes from task to task, so state it with the task. If only a value changes, pin that in a "
+    "versioned policy file, and write a rule that reads it as ${policy.value}.",
+    False,
+)
+INSTRUMENT = Placement(
+    "instrument first",
+    "No check can see it in time. Record it first, in a log, a state file or a report, then write the rule.",
+    False,
+)
+JUDGED = Placement(
+    "a model's or a person's judgement",
+    "Its owner judges it at each review. A `judge` may add a model's opinion, which cannot block.",
+    True,
+)
+ESCALATE = Placement(
+    "escalate", "Nobody knows yet what breaking it costs, so a person decides each case.", True
+)
+INTENT = Placement(
+    "still only an intent",
+    "Find one example that follows it and one that breaks it, then write the rule.",
+    False,
+)
+
+QUESTIONS = (
+    Question("stable", "Is it stable: the same for every task?", CONTRACT),
+    Question("observable", "Is it observable: can what it is about be seen before the act?", INSTRUMENT),
+    Question("decidable", "Is it decidable: would a program always give the right yes or no?", JUDGED),
+    Question(
+        "known_consequence", "Is its consequence known: what should happen when it is broken?", ESCALATE
+    ),
+    Question("testable", "Is it testable: can you give one case that passes and one that fails?", INTENT),
+)
+
+
+def place(answer: Callable[[Question], bool]) -> Placement:
+    """The first no settles it, so later questions are not asked."""
+    return next((question.if_not for question in QUESTIONS if not answer(question)), DETERMINISTIC)
+
+
+_USUAL_FILE = "AGENTS.md"
+
+
+class Request(NamedTuple):
+    words: str
+    fields: dict[str, Argument]
+    slug: str | None
+    category: str | None
+    owner: str | None
+    file: Path | None
+
+
+class NewRule(NamedTuple):
+    rule: Rule
+    section: str
+    edits: dict[str, bytes]
+    cautions: list[str]
+    unowned: bool
+
+
+def draft_rule(project: Project, request: Request) -> NewRule:
+    files, settings = project.files(), project.settings
+    rules = compile_rules(files, settings)
+    refuse_faults(rules)
+    slug, fields = _named(project, request, names_in_use(rules))
+    if owner := owner_to_write(project, files, request.owner):
+        fields["owner"] = owner
+    if guards_harm(request.words, str(fields.get("category") or slug.partition("/")[0])):
+        fields.setdefault("deterrent", "yes")
+    draft = Draft(slug, fields, request.words)
+    [section], edits = state_rules(project, [draft], request.file, files)
+    suggested = suggest_check(request.words, target_file(project, request.file).scope)
+    is_suggested = (
+        suggested.items() <= fields.items() and project.read(project.layout.cases_file(slug)) is None
+    )
+    if is_suggested and (cases := cases_for(suggested, request.words)):
+        edits[project.layout.cases_file(slug)] = cases
+    after = compile_rules({**files, **edits}, settings)
+    rule = next(rule for rule in after.rules if rule.slug == slug)
+    problems = lint_checks(replace(after, rules=(rule,)), files, project.tracked(), settings)
+    cautions = [f"{problem.cause}. {problem.fix}" for problem in problems]
+    if any(problem.level == "error" for problem in problems):
+        raise BadInput("\n".join([*cautions, "The rule was not written."]))
+    twins = (one for one in rules.rules if (one.check, one.arguments) == (rule.check, rule.arguments))
+    cautions += (f"{one.slug} already has the same check." for one in twins if rule.arguments)
+    claude = find_files(project.tree(), settings).get("CLAUDE.md")
+    if (
+        rule.stated_in == (_USUAL_FILE,)
+        and claude
+        and _USUAL_FILE not in (*claude.names, *imports_of(claude))
+    ):
+        cautions.append(f"Claude Code reads CLAUDE.md, which does not import {_USUAL_FILE}. See --in.")
+    return NewRule(rule, section, edits, cautions, not (owner or default_owner(project, files)))
+
+
+def target_file(project: Project, given: Path | None) -> InstructionFile:
+    """The instruction file that a new rule's words go in, which need not exist yet."""
+    path = prose_file(project, given or project.root / _USUAL_FILE)
+    file = find_files(project.tree(), project.settings).get(path) or read_file(
+        path, project.read(path) or b""
+    )
+    if file.fault:
+        raise BadInput(str(file.fault.at(path)))
+    if file.is_generated:
+        raise BadInput(f"{path} is generated, so an edit would be lost. Name its source with --in.")
+    return file
+
+
+def state_rules(
+    project: Project, drafts: Sequence[Draft], given: Path | None, files: Files
+) -> tuple[list[str], dict[str, bytes]]:
+    """Their entries, and the edits that put those in the rule file and their words in an instruction file."""
+    file, settings = target_file(project, given), project.settings
+    values, text = Values(pins(compile_rules(files, settings).policies)), file.text
+    try:
+        sections = [
+            render(d._replace(fields={"stated_in": file.path, **d.fields}), files, settings) for d in drafts
+        ]
+        path = project.layout.rule_file_for(file.scope.folder)
+        edits = {path: add_sections(path, sections, files, settings)}
+        for quote in (Quote(draft.words, values) for draft in drafts):
+            text = text if find(quote, file) else append(Document(text), quote.words)
+    except Unreadable as fault:
+        raise BadInput(f"The rule was not written: {fault}") from None
+    words = {file.path: encode_like(file.data, text)} if text != file.text else {}
+    return sections, with_lock(files, edits, settings) | words
+
+
+def _named(project: Project, request: Request, taken: set[str]) -> tuple[str, dict[str, Argument]]:
+    """Its slug, and its fields with the category where the slug does not give it."""
+    prefix, slash, name = slugify(request.slug or "").rpartition("/")
+    known = categories(project.settings)
+    in_slug = read_category(prefix.partition("/")[0])
+    category = read_category(
+        request.category or (in_slug if in_slug in known else category_of(request.words))
+    )
+    if category not in known:
+        fix = did_you_mean(category, known) or f"Use one of {', '.join(sorted(known))}."
+        raise BadInput(f"{category} is not a category. {fix}")
+    usual = "done" if category == "definition_of_done" else category
+    slug = f"{prefix if slash else usual}/{name}" if name else slug_for(request.words, usual, taken)
+    if slug in taken:
+        raise BadInput(f"{slug} is already a rule, or an alias of one. Choose another --slug.")
+    covered = read_category(slug.partition("/")[0]) == category
+    return slug, request.fields | ({} if covered else {"category": category})

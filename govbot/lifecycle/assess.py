@@ -1,0 +1,145 @@
+"""The lifecycle: a rule's flags, whether it is due, and what to propose."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
+from functools import lru_cache
+
+from govbot.evidence.runs import RunGroup
+from govbot.lifecycle.measure import Figures, measure, since_written
+from govbot.lifecycle.proposals import flags_of, is_due, propose
+from govbot.lifecycle.status import Evidence, Standing, Status, Totals, Trial
+from govbot.lifecycle.tally import tally
+from govbot.lifecycle.wording import explain, figures_sentence
+from govbot.rules.history import Action, History, Life, Name
+from govbot.rules.records import Ledger
+from govbot.rules.rule import Rule, RuleSet
+from govbot.settings.keys import Lifecycle, Settings
+
+_URGENCY: dict[Action | None, int] = {"restore": 0, "delete": 1, "lower": 2, "keep": 3, None: 4}
+_UNREAD = Ledger(settings=Settings(), rules=RuleSet(), history=History())
+
+
+def assess(repo: str, ledger: Ledger, groups: Iterable[RunGroup], as_of: date) -> list[Standing]:
+    """The standing of every rule that could be read, most urgent first."""
+    rules = ledger.rules
+    lives = [ledger.history.lives[rule.slug] for rule in rules.rules if rule.slug not in rules.faulty]
+    evidence = tally(lives, groups, ledger.history.versions, as_of)
+    standings = (_standing(repo, ledger, life, evidence[life.rule.slug], as_of) for life in lives)
+    return sorted(standings, key=lambda standing: urgency(standing.status))
+
+
+def assess_life(repo: str, ledger: Ledger, life: Life, groups: Iterable[RunGroup], as_of: date) -> Standing:
+    """One rule alone, which may since have been deleted."""
+    evidence = tally([life], groups, ledger.history.versions, as_of)
+    return _standing(repo, ledger, life, evidence[life.rule.slug], as_of)
+
+
+def assess_unread(repo: str, groups: Sequence[RunGroup], as_of: date) -> list[Standing]:
+    """The rules that a repository's reports name. With its rule file unread, nothing is proposed."""
+    checklists = {group.checklist for group in groups if not group.checklist.tool}
+    lives = [_unread_life(slug) for slug in sorted({slug for c in checklists for slug in c.ids})]
+    evidence = tally(lives, groups, {}, as_of)
+    standings = [_standing(repo, _UNREAD, life, evidence[life.rule.slug], as_of) for life in lives]
+    for standing in standings:
+        status = standing.status
+        status.severity = status.expires_at = status.proposal = None
+        status.flags = [flag for flag in status.flags if flag not in ("expired", "expiring", "unowned")]
+        status.due = False
+        status.reason = f"{figures_sentence(status)} Its rule file has not been read."
+    return sorted(standings, key=lambda standing: urgency(standing.status))
+
+
+@lru_cache(maxsize=10_000)
+def _unread_life(slug: str) -> Life:
+    rule = Rule(slug=slug, category=None, severity="warn", check=None)
+    return Life(rule=rule, born=None, names=[Name(slug)], definitions=[], severities=[])
+
+
+def totals(statuses: Sequence[Status]) -> Totals:
+    flags = Counter(flag for status in statuses for flag in status.flags)
+    due = sum(status.due for status in statuses)
+    return Totals(len(statuses), due, flags["silent"], flags["unobserved"], flags["broken"])
+
+
+def urgency(status: Status) -> tuple[int, bool, date, str, str]:
+    """Sorts what is due first, then what has no working check, then by expiry."""
+    ends = status.expires_at or date.max
+    return _URGENCY[status.proposal], not is_dark(status), ends, status.repo, status.slug
+
+
+def is_dark(status: Status) -> bool:
+    return "broken" in status.flags or "unobserved" in status.flags
+
+
+def _standing(repo: str, ledger: Ledger, life: Life, evidence: Evidence, as_of: date) -> Standing:
+    rule, limits = life.rule, ledger.settings.lifecycle
+    statement = ledger.statements.rules.get(rule.slug) if rule.stated_in else None
+    written = [day for day in (life.born, evidence.first_live) if day]
+    created_at = rule.created_at or min(written, default=ledger.first_seen.get(rule.slug))
+    evidence.days = since_written(evidence.days, created_at)
+    evidence.current = evidence.current and since_written(evidence.current, created_at)
+    term_start = rule.reviewed_at or created_at
+    figures = _figures(evidence, life.last_change(as_of), as_of, limits)
+    status = Status(
+        repo=repo,
+        slug=rule.slug,
+        category=rule.category,
+        severity=rule.severity,
+        owner=rule.owner or _default_owner(rule, ledger),
+        stated_in=rule.stated_in,
+        withheld_since=statement.withheld_since if statement else None,
+        created_at=created_at,
+        expires_at=rule.expires_at or (term_start + timedelta(limits.term_days) if term_start else None),
+        reviewed_at=rule.reviewed_at,
+        last_fired=figures.last_fired,
+        last_observed=figures.last_observed,
+        quiet_since=figures.quiet_since,
+        quiet_days=figures.quiet_days,
+        quiet_runs=figures.live + figures.inferred + figures.replayed,
+        quiet_inferred=figures.inferred,
+        quiet_replayed=figures.replayed,
+        violations_90d=figures.violations,
+        waived_90d=figures.waived,
+        runs_90d=figures.runs,
+        can_fire=figures.has_fired or evidence.selftest is True,
+        weeks=figures.weeks,
+        flags=[],
+        due=False,
+        proposal=None,
+        reason="",
+    )
+    standing = Standing(rule, life, evidence, status, statement)
+    standing.trial = _trial(standing, as_of, limits)
+    status.flags = flags_of(standing, figures, as_of, limits)
+    status.due = is_due(standing, as_of, limits) and not life.deleted
+    proposal, ground = propose(standing, figures, ledger, as_of)
+    status.proposal = proposal if status.due else None
+    status.reason = explain(standing, ground, as_of, limits)
+    return standing
+
+
+def _default_owner(rule: Rule, ledger: Ledger) -> str | None:
+    place = ledger.rules.places.get(rule.slug)
+    paths = (*rule.stated_in, place.path if place else ledger.settings.rule_file)
+    return next(filter(None, map(ledger.owners.get, paths)), None)
+
+
+def _figures(evidence: Evidence, changed: date | None, as_of: date, limits: Lifecycle) -> Figures:
+    figures = measure(evidence.days, changed, as_of, limits)
+    if evidence.current:
+        quiet = measure(evidence.current, None, as_of, limits)
+        for name in ("quiet_since", "quiet_days", "live", "inferred", "replayed"):
+            setattr(figures, name, getattr(quiet, name))
+    return figures
+
+
+def _trial(standing: Standing, as_of: date, limits: Lifecycle) -> Trial | None:
+    rule, life, evidence = standing.rule, standing.life, standing.evidence
+    withheld = standing.status.withheld_since if rule.stated_in else date.min
+    if rule.severity != "info" or not withheld or not rule.has_check:
+        return None
+    since = max(life.severities[-1][0], withheld)
+    changed = None if evidence.current else life.last_change(as_of)
+    quiet = measure(evidence.current or evidence.days, max(since, changed or since), as_of, limits)
+    return Trial(since, quiet.quiet_days, quiet.live + quiet.inferred + quiet.replayed)

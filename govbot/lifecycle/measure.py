@@ -1,0 +1,110 @@
+"""One rule's figures: how long it has been quiet, and how often it ran and fired."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from govbot.lifecycle.status import Day
+from govbot.settings.keys import Lifecycle
+
+WEEKS = 13
+NO_DATA, ERRORED, CLEAN = "·", "x", "_"
+BARS = "▂▃▅▆█"
+LEGEND = f"{BARS[0]}{BARS[2]}{BARS[-1]} fired, {CLEAN} clean, {ERRORED} errors only, {NO_DATA} no data"
+
+
+class Figures(Struct, gc=False):
+    last_fired: date | None = None
+    last_observed: date | None = None
+    quiet_since: date | None = None
+    quiet_days: int = 0
+    live: int = 0
+    inferred: int = 0
+    replayed: int = 0
+    violations: int = 0
+    waived: int = 0
+    runs: int = 0
+    has_fired: bool = False
+    only_errors: bool = False
+    only_errors_in_scope: bool = False  # runs with nothing to judge do not show that the check works
+    weeks: str = ""
+
+
+def since_written(days: list[Day], created_at: date | None) -> list[Day]:
+    """The days without indirect passes from before the rule existed, when nobody was obeying it."""
+    start = created_at or date.max
+    if not days or days[0].day >= start:
+        return days
+    return [replace(d, inferred=0, replayed=0, out_of_scope=0) if d.day < start else d for d in days]
+
+
+def measure(days: Sequence[Day], changed: date | None, as_of: date, limits: Lifecycle) -> Figures:
+    """One pass from the newest day back, which stops once older days can change nothing.
+
+    It is a single loop because a fleet runs it for millions of rule-days.
+    """
+    figures = Figures()
+    today = as_of.toordinal()
+    restart = changed.toordinal() if changed else 0  # the quiet period begins the day after
+    later = 0  # the observed day seen just before this one, so the next one in time
+    settled = settled_in_scope = False
+    fired, marks = [0] * WEEKS, [NO_DATA] * WEEKS
+    for day in reversed(days):
+        number = day.day.toordinal()
+        age = today - number
+        clean = day.passes + day.inferred + day.replayed
+        observed = clean or day.fails or day.not_applicable or day.out_of_scope
+        if not settled and (observed or day.errors):
+            figures.only_errors, settled = not observed, True
+        if not settled_in_scope and (clean or day.fails or day.errors):
+            figures.only_errors_in_scope, settled_in_scope = not (clean or day.fails), True
+        if day.fails or day.suppressed:
+            figures.has_fired = True
+        if day.fails and not figures.last_fired:
+            figures.last_fired, restart = day.day, max(restart, number)
+        if age < limits.window_days:
+            figures.runs += clean + day.fails
+            figures.violations += day.violations
+            figures.waived += day.waived
+        if age < WEEKS * 7:
+            fired[age // 7] += day.violations
+            if observed or (day.errors and marks[age // 7] == NO_DATA):
+                marks[age // 7] = CLEAN if observed else ERRORED
+        if not observed:
+            continue
+        if not later:
+            figures.last_observed = day.day
+        elif later - number <= limits.gap_days and later > restart:
+            figures.quiet_days += later - (number if number > restart else restart) - 1
+        if number > restart:
+            figures.quiet_days += 1
+            figures.live += day.passes
+            figures.inferred += day.inferred
+            figures.replayed += day.replayed
+            figures.quiet_since = day.day
+        elif figures.last_fired and age >= limits.window_days and age >= WEEKS * 7:
+            break
+        later = number
+    if restart:
+        figures.quiet_since = date.fromordinal(restart + 1)
+    figures.weeks = _strip(fired, marks)
+    return figures
+
+
+def _strip(fired: list[int], marks: list[str]) -> str:
+    most = max(fired)
+    if most:
+        marks = [BARS[(n * len(BARS) - 1) // most] if n else m for n, m in zip(fired, marks, strict=True)]
+    return "".join(reversed(marks))
+
+
+def gaps(days: Sequence[Day], since: date, as_of: date, limits: Lifecycle) -> Iterator[tuple[date, date]]:
+    """The stretches from `since` on that were too long without a run to count as covered."""
+    observed = [day.day for day in days if day.observed]
+    for earlier, later in pairwise([*observed, as_of]):
+        if (later - earlier).days > limits.gap_days and later > since:
+            last = later if later > observed[-1] else later - timedelta(1)
+            yield max(since, earlier + timedelta(1)), last

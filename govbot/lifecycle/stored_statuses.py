@@ -1,0 +1,91 @@
+"""Each repository's statuses as last worked out."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import chain
+from typing import NamedTuple
+
+import msgspec
+from sqlmodel import String, and_, cast, col, func, literal, select
+
+from govbot import __version__
+from govbot.lifecycle.status import Brief, Status, Totals
+from govbot.store.database import Store
+from govbot.store.repositories import pack, packed_json, unpack
+from govbot.store.tables import Cache, Overview, Repository, table
+
+RULES_KEY = "rules"
+
+
+class Outdated(NamedTuple):
+    id: int
+    name: str
+    stamp: str
+    rules: bytes | None
+
+
+def outdated(store: Store, as_of: date, repo: str | None = None) -> list[Outdated]:
+    """The repositories whose stored statuses are for another day, or older than their runs or rules."""
+    wanted = literal(f"{as_of} {__version__} ") + cast(Repository.revision, String)
+    query = (
+        select(Repository.id, Repository.name, wanted, Cache.content)
+        .outerjoin(Overview, col(Overview.repository_id) == Repository.id)
+        .outerjoin(Cache, and_(Cache.repository_id == Repository.id, Cache.key == RULES_KEY))
+        .where(col(Repository.retired) == "", col(Overview.stamp).is_distinct_from(wanted))
+    )
+    with store.reading() as connection:
+        rows = connection.execute(query.where(col(Repository.key) == repo.lower()) if repo else query)
+        return [Outdated(*row) for row in rows]
+
+
+def overview_row(
+    repository: Outdated, statuses: Sequence[Status], totals: Totals, urgency: str
+) -> dict[str, object]:
+    return {
+        "repository_id": repository.id,
+        "stamp": repository.stamp,
+        "urgency": urgency,
+        "counts": msgspec.msgpack.encode(totals),
+        "briefs": msgspec.msgpack.encode([(s.slug, s.flags, s.runs_90d, s.violations_90d) for s in statuses]),
+        "statuses": pack(statuses),
+    }
+
+
+def save_overviews(store: Store, rows: Sequence[dict[str, object]]) -> None:
+    with store.writing() as connection:
+        store.upsert(connection, table(Overview), rows)
+
+
+def stored_statuses(store: Store, repositories: int | None = None) -> list[Status]:
+    """All stored statuses, or those of the few repositories that hold the most urgent rules."""
+    return [one for content in _packed(store, repositories) for one in unpack(content, list[Status]) or ()]
+
+
+def stored_json(store: Store) -> Iterator[bytes]:
+    """Each repository's statuses as a JSON list, which a fleet has no time to decode and encode again."""
+    return map(packed_json, _packed(store, None))
+
+
+def _packed(store: Store, repositories: int | None) -> Sequence[bytes]:
+    query = select(Overview.statuses).order_by(Overview.urgency)
+    if repositories:
+        first = select(Overview.repository_id).order_by(Overview.urgency).limit(repositories)
+        query = query.where(col(Overview.repository_id).in_(first))
+    with store.reading() as connection:
+        return connection.scalars(query).all()
+
+
+def stored_briefs(store: Store) -> Iterator[Brief]:
+    with store.reading() as connection:
+        contents = connection.scalars(select(Overview.briefs)).all()
+    return chain.from_iterable(map(msgspec.msgpack.Decoder(list[Brief]).decode, contents))
+
+
+def stored_totals(store: Store) -> list[Totals]:
+    with store.reading() as connection:
+        return [msgspec.msgpack.decode(c, type=Totals) for c in connection.scalars(select(Overview.counts))]
+
+
+def count(store: Store) -> int:
+    with store.reading() as connection:
+        return connection.scalar(select(func.count()).where(Repository.retired == "")) or 0

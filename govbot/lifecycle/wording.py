@@ -1,0 +1,155 @@
+"""The sentences that say where a rule stands. The CLI, the dashboard and pull requests share them."""
+
+import math
+from datetime import date
+from typing import Literal
+
+from govbot.lifecycle.status import Standing, Status, Totals, Trial
+from govbot.rules.history import PastDecision
+from govbot.settings.keys import Lifecycle
+from govbot.text import plural
+
+Ground = Literal[
+    "unmeasured",
+    "relapsed",
+    "no evidence",
+    "deterrent",
+    "noisy",
+    "not silent",
+    "few runs",
+    "unproven",
+    "errors in scope",
+    "a tool is dark",
+    "history cut off",
+    "unread commit",
+    "blocks",
+    "partial",
+    "reworded",
+    "cannot be withheld",
+    "restored",
+    "rule file is read",
+    "on trial",
+    "silent",
+    "silent and stated",
+    "passed its trial",
+    "nothing left",
+]
+
+NO_RUNS = "No runs are stored yet. Make one with `govbot check`, or bring some in with `govbot ingest`."
+
+_GROUNDS: dict[Ground, str] = {
+    "unmeasured": "only its owner can judge it",
+    "relapsed": "it fired after it was lowered, so lowering it was a mistake",
+    "no evidence": "there is no evidence until its check is mended",
+    "deterrent": "it is a deterrent, and silence is what it is for",
+    "noisy": "it fires, but is often waived; narrow the check, or choose lower",
+    "not silent": "it fires, or has not been quiet for long",
+    "few runs": "it has had too few chances to fire",
+    "unproven": "nothing shows that it can fire",
+    "errors in scope": "its check gave only errors when it last had something to judge",
+    "a tool is dark": "one of the tools that report it has had no healthy run lately",
+    "history cut off": "this clone is shallow, so a change to its check could be hidden",
+    "unread commit": "a recent commit could not be replayed, and may have broken it",
+    "blocks": "what it blocks is never merged, so it needs more live runs to show that it is unneeded",
+    "partial": "its check sees only part of it, so its silence proves nothing",
+    "reworded": "its instruction was changed; run `govbot adopt --write` to update its entry",
+    "cannot be withheld": "govbot cannot take its words out; `govbot lint` says why",
+    "restored": "it was restored not long ago, which shows that it is needed",
+    "rule file is read": "an instruction file sends agents to the rule file, where they still read it",
+    "on trial": "its trial at info has not had enough days and runs yet",
+    "silent and stated": "it may be unneeded or just obeyed, so stop telling agents and keep checking",
+    "nothing left": "its words are gone and it has no check, so nothing is left to track",
+    "silent": "it may be unneeded or just obeyed, so it stays measured in case it relapses",
+    "passed its trial": "it stayed quiet for its whole trial; nothing will measure it afterwards",
+}
+_DONE = {"keep": "kept", "lower": "lowered", "delete": "deleted", "restore": "restored"}
+
+
+def explain(standing: Standing, ground: Ground, as_of: date, limits: Lifecycle) -> str:
+    status, selftest = standing.status, standing.evidence.selftest
+    parts = [figures_sentence(status, limits.window_days)]
+    if status.withheld_since:
+        parts.append(f"Its words have been out since {status.withheld_since}.")
+    if "broken" in status.flags:
+        parts.append("Its latest self-test failed." if selftest is False else "Its latest runs were errors.")
+    if status.expires_at and ("expired" in status.flags or "expiring" in status.flags):
+        parts.append(f"{expiry(status.expires_at, as_of).capitalize()}.")
+    if status.proposal:
+        parts.append(f"{status.proposal.capitalize()}: {_GROUNDS[ground]}.")
+    elif status.reviewed_at and ("silent" in status.flags or "noisy" in status.flags):
+        parts.append(f"Reviewed on {status.reviewed_at}, so not due yet.")
+    return " ".join(parts)
+
+
+def figures_sentence(status: Status, window_days: int | None = None) -> str:
+    """The evidence in a sentence."""
+    if "unmeasured" in status.flags:
+        return "No check measures it."
+    if not status.last_observed:
+        return "No run has observed it."
+    if "unobserved" in status.flags:
+        return f"No run has observed it since {status.last_observed}."
+    quiet = f"{plural(status.quiet_days, 'day')} and {quiet_runs(status)}"
+    if "silent" in status.flags or not status.violations_90d:
+        fired = f"last fired {status.last_fired}" if status.last_fired else "no violation on record"
+        return f"Quiet for {quiet}; {fired}."
+    waived = f" ({status.waived_90d:,} waived)" if status.waived_90d else ""
+    span = f"runs over {window_days} days" if window_days else "recent runs"
+    runs = f"{status.runs_90d:,} {span if status.runs_90d != 1 else span.replace('runs', 'run')}"
+    return f"{plural(status.violations_90d, 'violation')}{waived} in {runs}; last fired {status.last_fired}."
+
+
+def quiet_runs(status: Status) -> str:
+    runs = plural(status.quiet_runs, "run")
+    if not status.quiet_inferred and not status.quiet_replayed:
+        return runs
+    kinds = {"inferred": status.quiet_inferred, "replayed": status.quiet_replayed}
+    return f"{runs} ({', '.join(f'{count:,} {kind}' for kind, count in kinds.items() if count)})"
+
+
+def expiry(expires_at: date, as_of: date) -> str:
+    left = (expires_at - as_of).days
+    if left < 0:
+        return f"expired {plural(-left, 'day')} ago"
+    return f"expires in {plural(left, 'day')}" if left else "expires today"
+
+
+def proof(status: Status, selftest: bool | None) -> str:
+    """Whether anything shows that the rule's check is able to fire."""
+    if selftest is not None:
+        return "yes, its latest self-test passed" if selftest else "no, its latest self-test failed"
+    if status.last_fired:
+        return f"yes, it fired on {status.last_fired}"
+    return "yes, a finding of its was suppressed" if status.can_fire else "not shown: no firing, no self-test"
+
+
+def trial_progress(trial: Trial, limits: Lifecycle) -> str:
+    days, runs = f"{trial.days:,} of {limits.info_days:,}", f"{trial.runs:,} of {limits.info_runs:,}"
+    return f"since {trial.since}, with {days} covered days and {runs} clean runs"
+
+
+def bound(trial: Trial) -> str:
+    """How often the rule could still be broken, given that the trial never saw it happen."""
+    if not trial.runs:
+        return "none, since the trial has had no run"
+    rate = math.ceil(round(1_000 * (1 - 0.05 ** (1 / trial.runs)), 6)) / 10
+    return (
+        f"no violation in {plural(trial.runs, 'run')} puts its rate under {rate:g}% of runs, with 95% "
+        "confidence. The runs may include people's work as well as agents'"
+    )
+
+
+def past_decision(past: PastDecision) -> str:
+    """Who decided what and when. The reason is left to the caller, since it is a user's text."""
+    decision = past.decision
+    done = _DONE[decision.action] + (f" to {decision.severity}" if decision.severity else "")
+    done = "withheld" if decision.action == "lower" and not decision.severity else done
+    who = f"by {decision.by}" if decision.by else f"as govbot proposed, landed by {past.author}"
+    whose = "" if decision.own_reason or not decision.reason else ", with no reason of their own"
+    reverted = f" (reverted {past.reverted})" if past.reverted else ""
+    return f"{decision.day}: {done} {who}{whose}{reverted}"
+
+
+def totals_sentence(totals: Totals) -> str:
+    counts = f"{totals.silent:,} silent, {totals.unobserved:,} unobserved, {totals.broken:,} broken"
+    return f"{plural(totals.rules, 'rule')}, {totals.due:,} due, {counts}"

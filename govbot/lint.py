@@ -1,0 +1,71 @@
+"""Linting the work tree's rules and policies."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+
+from govbot.errors import Problem
+from govbot.instructions.lint import lint_instructions
+from govbot.instructions.loading import values_of
+from govbot.instructions.withholding import Editor
+from govbot.lifecycle.status import Status
+from govbot.lifecycle.tracking import assess_work_tree
+from govbot.rules.changes import apply_changes
+from govbot.rules.compile import parse_rule_files
+from govbot.rules.edit import Changes
+from govbot.rules.lint import is_set, lint_rules, misspellings
+from govbot.rules.lint_checks import lint_checks
+from govbot.rules.pinned import lint_policies
+from govbot.settings.keys import Settings
+from govbot.settings.layout import Files
+from govbot.store.database import Store
+from govbot.work_tree import Project
+
+
+def lint(store: Store, project: Project, as_of: date) -> list[Problem]:
+    files = project.files_with_rules()
+    assessment = assess_work_tree(store, project, as_of, files)
+    unowned = {status.slug for status in assessment.statuses if not status.owner}
+    problems = lint_rules(files, assessment.ledger.rules, unowned, project.settings)
+    problems += lint_policies(assessment.ledger)
+    problems += lint_instructions(assessment.ledger)
+    problems += lint_checks(assessment.ledger.rules, files, project.tracked(), project.settings)
+    return sorted(problems, key=lambda problem: (problem.path, problem.line or 0))
+
+
+def write_defaults(store: Store, project: Project, as_of: date) -> list[str]:
+    """Write down what govbot assumed and each pinned value, and name the files changed."""
+    files = project.files_with_rules()
+    assessment = assess_work_tree(store, project, as_of, files)
+    if assessment.ledger.rules.faults:
+        return []
+    edits = apply_changes(
+        files, assumed_defaults(files, assessment.statuses, project.settings), project.settings
+    )
+    ledger = assessment.ledger
+    editor = Editor(ledger.statements, values_of(ledger), project.read, lambda _: b"")
+    for standing in assessment.standings:
+        if standing.statement and standing.statement.has_wrong_value:
+            editor.refill(standing.life)
+    edits |= editor.edits
+    project.write(edits)
+    return list(edits)
+
+
+def assumed_defaults(files: Files, statuses: Iterable[Status], settings: Settings) -> dict[str, Changes]:
+    """For each rule, the fields it leaves out and the values that govbot goes by."""
+    by_slug = {status.slug: status for status in statuses}
+    edits: dict[str, Changes] = {}
+    for parsed in parse_rule_files(files, settings).values():
+        for section in parsed.sections:
+            status = by_slug[section.rule.slug]
+            assumed: Mapping[str, object] = {
+                "severity": status.severity,
+                "owner": status.owner,
+                "created_at": status.created_at,
+                "expires_at": status.expires_at,
+            }
+            meant = misspellings(section).values()  # a default would bury what its author wrote
+            lacking = (name for name in assumed if not is_set(section, name) and name not in meant)
+            if missing := {name: str(assumed[name]) for name in lacking if assumed[name]}:
+                edits[status.slug] = missing
+    return edits

@@ -1,0 +1,1 @@
+"""Pinned values, and the decisions that are made from them."""

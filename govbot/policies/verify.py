@@ -1,0 +1,127 @@
+"""Recomputing the decisions that a model declared."""
+
+from collections import Counter
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any, Literal
+
+import msgspec
+
+from govbot.errors import Problem, Unreadable
+from govbot.policies.decision import Decider
+from govbot.policies.load import Policy
+from govbot.policies.operations import Missing, shown
+
+Outcome = Literal["stale", "wrong_record", "abstained", "mismatched", "matched"]
+
+MOST_PROBLEMS = 20  # of each kind, so that memory does not grow with the file
+
+
+class Declared(msgspec.Struct, gc=False):
+    policy_version: Any = None
+    record_id: Any = None
+    result: Any = None
+
+
+class _Line(msgspec.Struct, gc=False):
+    record: dict[str, Any]
+    declared: Declared
+
+
+class Verification(msgspec.Struct, frozen=True, kw_only=True):
+    """`checked` is the sum of the five outcomes; lines that could not be judged are `unreadable`.
+
+    `problems` holds the first lines of each kind: level `fault` if unreadable, else `error`.
+    """
+
+    checked: int = 0
+    matched: int = 0
+    mismatched: int = 0
+    stale: int = 0
+    wrong_record: int = 0
+    abstained: int = 0
+    unreadable: int = 0
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        return 0 < self.checked == self.matched and not self.unreadable
+
+
+_LINES = msgspec.json.Decoder(_Line, float_hook=Decimal)
+_SHAPE = 'Write each decision on one line, as {"record": {…}, "declared": {…}}.'
+
+
+def verify(policy: Policy, lines: Iterable[bytes | str], path: str = "decisions") -> Verification:
+    """Raises `Unreadable` if the policy cannot decide. `path` names the lines in the problems."""
+    verifier = Verifier(policy)
+    counts: Counter[str] = Counter()
+    problems = []
+    matched = 0
+    for number, text in enumerate(lines, 1):
+        try:
+            if (line := _read(text)) is None:
+                continue
+            outcome, expected = verifier.judge(line.record, line.declared)
+        except Unreadable as fault:
+            counts["unreadable"] += 1
+            if counts["unreadable"] <= MOST_PROBLEMS:
+                problems.append(fault.at(path, number))
+            continue
+        if outcome == "matched":
+            matched += 1
+            continue
+        counts[outcome] += 1
+        if counts[outcome] <= MOST_PROBLEMS:
+            problems.append(Problem(path, number, *_explain(outcome, expected, line.declared), "error"))
+    checked = matched + counts.total() - counts["unreadable"]
+    return Verification(checked=checked, matched=matched, problems=tuple(problems), **counts)
+
+
+class Verifier:
+    def __init__(self, policy: Policy) -> None:
+        self.decider = Decider(policy)
+        if not policy.version:
+            raise Unreadable("this policy has no version", "Add `version`.")
+        self.version = policy.version
+
+    def judge(self, record: dict[str, Any], declared: Declared) -> tuple[Outcome, Any]:
+        """The first outcome that fits, and what the policy expected in that place."""
+        if not _same_name(declared.policy_version, self.version):
+            return "stale", self.version
+        if not _same_name(declared.record_id, record.get("id")):
+            return "wrong_record", record.get("id")
+        try:
+            result = self.decider.result(record)
+        except Missing as missing:
+            return "abstained", str(missing)
+        agrees = declared.result == result and (type(declared.result) is bool) == (type(result) is bool)
+        return "matched" if agrees else "mismatched", result
+
+
+def _same_name(one: Any, other: Any) -> bool:
+    """A model may write the id or the version 7 as "7". Two that are absent identify nothing."""
+    return one is not None and other is not None and str(one) == str(other)
+
+
+def _read(text: bytes | str) -> _Line | None:
+    try:
+        return _LINES.decode(text)
+    except (ValueError, ArithmeticError, RecursionError, msgspec.DecodeError) as error:
+        data = text.encode(errors="replace") if isinstance(text, str) else text
+        if data.startswith(b"\xef\xbb\xbf"):
+            return _read(data.lstrip(b"\xef\xbb\xbf"))
+        if not data.strip():
+            return None
+        raise Unreadable(f"this is not a decision: {str(error).replace('$.', '')}", _SHAPE) from None
+
+
+def _explain(outcome: Outcome, expected: Any, declared: Declared) -> tuple[str, str]:
+    if outcome == "abstained":
+        return f"abstained: the record lacks {expected}", "Supply it, or have a person decide."
+    said, truth, fix = {
+        "stale": (declared.policy_version, "the policy's version is", "Decide it again."),
+        "wrong_record": (declared.record_id, "the record's id is", "Decide it again."),
+        "mismatched": (declared.result, "the policy gives", "Go by the policy."),
+    }[outcome]
+    return f"{outcome}: declared {shown(said)}, but {truth} {shown(expected)}", fix

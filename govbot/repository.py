@@ -1,0 +1,92 @@
+"""A repository as the bot sees it: through git and its forge, never through its code."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from govbot.errors import BadInput
+from govbot.forge.access import ForgeAccess, forge_access
+from govbot.git import remote
+from govbot.git.command import Git, GitError
+from govbot.git.remote import Tips, parse_remote
+from govbot.settings.keys import Settings
+from govbot.work_tree import Project, settings_at
+
+if TYPE_CHECKING:
+    from govbot.forge.api import Hosted
+    from govbot.forge.client import Clients
+
+
+@dataclass
+class Governed:
+    name: str
+    git: Git
+    forge: "Hosted | None"
+    has_origin: bool = True
+    project: Project | None = None  # its work tree; a fleet's mirror has none
+    dry_run: bool = False
+    notes: list[str] = field(default_factory=list)
+    before_writing: Callable[[], None] = field(default=lambda: None)  # raises if its lock was lost
+
+    def fetch(self) -> Tips:
+        """With no forge, govbot's branches are the local ones."""
+        tips = self._fetch_origin() if self.has_origin else Tips(remote.local_default(self.git), {})
+        return tips if self.forge else tips._replace(branches=remote.local_branches(self.git))
+
+    def move_branch(self, name: str, commit: str | None, expected: str | None) -> None:
+        self._authorise()
+        move = remote.push if self.forge else remote.move_local
+        move(self.git, f"refs/heads/{name}", commit, expected)
+
+    def settings_at(self, commit: str | None) -> Settings:
+        committed = settings_at(self.git, commit) if commit else None
+        return committed or (self.project.settings if self.project else Settings())
+
+    def _fetch_origin(self) -> Tips:
+        self._authorise()
+        try:
+            return remote.fetch(self.git)
+        except GitError as error:
+            if not self.dry_run:
+                raise
+            self.note(f"origin cannot be reached, so this goes by the last fetch. {error}")
+            known = self.git.commit_of("refs/remotes/origin/HEAD") or remote.local_default(self.git)
+            return remote.last_fetched(self.git)._replace(default=known)
+
+    def _authorise(self) -> None:
+        if self.forge:
+            self.git.environment = self.forge.client.git_environment()
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+
+def governed_here(project: Project, dry_run: bool = False, clients: "Clients | None" = None) -> Governed:
+    if not project.git:
+        raise BadInput(f"{project.root} is not a git repository, and reviews are made of commits.")
+    url = project.git.origin_url()
+    governed = Governed(project.name, project.git, None, bool(url), project, dry_run)
+    access = forge_access(parse_remote(url)) if url else None
+    if url and access and access.has_credentials:
+        governed.forge = _hosted(access, url, project, clients)
+    elif access and dry_run:
+        governed.notes.append("There is no token, so this preview does not know of open pull requests.")
+    elif access:
+        raise BadInput(
+            "Set GOVBOT_TOKEN, or GOVBOT_APP_ID and GOVBOT_APP_KEY, to open pull requests. "
+            "Without them, use --dry-run, or GOVBOT_FORGE=none for local branches."
+        )
+    return governed
+
+
+def _hosted(access: ForgeAccess, url: str, project: Project, clients: "Clients | None") -> "Hosted":
+    from govbot.forge.api import Hosted
+    from govbot.forge.client import Clients
+
+    # The address decides, since `repo` is in the repository's own files. A mirror on disk has no address.
+    named = parse_remote(url)
+    on_disk = "/".join(PurePosixPath(url.rstrip("/").removesuffix(".git")).parts[-2:])
+    name = named.name if named else project.name if "/" in project.name else on_disk
+    return Hosted((clients or Clients()).of(access, name), name)

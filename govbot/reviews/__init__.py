@@ -1,0 +1,1 @@
+"""Review pull requests: load the facts, plan, word and apply."""

@@ -1,0 +1,112 @@
+"""Bringing a repository's review pull requests and its standing issue up to date."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from functools import cache
+
+from govbot.errors import ForgeError
+from govbot.git.command import GitError
+from govbot.git.trees import CommitTree
+from govbot.instructions.adopt.entries import adopt
+from govbot.instructions.loading import instruction_files, read_from_the_start
+from govbot.repository import Governed
+from govbot.reviews import messages
+from govbot.reviews.branches import read_branches
+from govbot.reviews.loading import Scene, Sight, look, survey
+from govbot.reviews.plan import plan_reviews
+from govbot.reviews.prune.contents import report_addition, report_for
+from govbot.reviews.review import Outcome, Plan, Review, Shown
+from govbot.reviews.standing_issue import TITLE, issue_to_write, standing_issue
+from govbot.reviews.writer import ReviewWriter
+from govbot.rules.loading import editable_files
+from govbot.settings.layout import Files
+from govbot.store.database import Store
+
+MayOpen = Callable[[Review], bool]
+
+
+def review(
+    store: Store, repo: Governed, today: date, sight: Sight | None = None, may_open: MayOpen | None = None
+) -> Outcome:
+    sight = sight or look(store, repo)
+    scene = survey(store, repo, sight, today)
+    plan = plan_reviews(scene.now)
+    if not sight.is_fresh and not repo.dry_run and _writes_anything(plan, scene):
+        # Nothing is written on the strength of a remembered view.
+        scene = survey(store, repo, look(store, repo, afresh=True), today)
+        plan = plan_reviews(scene.now)
+    if scene.now.forge and scene.now.forge.archived:
+        return Outcome(
+            repo=repo.name, notes=[*repo.notes, "The repository is archived, so it was left alone."]
+        )
+    if may_open:
+        _hold_back(plan, may_open)
+    shown = carry_out(store, repo, scene, plan.reviews, lambda: _write_issue(repo, plan, scene))
+    return Outcome(
+        repo=repo.name,
+        reviews=shown,
+        waiting=plan.waiting,
+        snoozed=plan.snoozed,
+        notes=repo.notes,
+        unanswered=scene.unanswered,
+    )
+
+
+def carry_out(
+    store: Store,
+    repo: Governed,
+    scene: Scene,
+    reviews: Sequence[Review],
+    last: Callable[[], None] | None = None,
+) -> list[Shown]:
+    """The only place that writes, and so the only one that knows of a dry run."""
+    files = cache(lambda: editable_files(repo.git, scene.base, scene.now.settings))
+
+    def addition(prune: Review) -> tuple[Files, str]:
+        ledger, today = scene.assessment.ledger, scene.now.today
+        found = instruction_files(CommitTree(repo.git, scene.base), ledger)
+        adoption = adopt(read_from_the_start(repo.git, found, ledger)[0], ledger, files(), today)
+        return report_addition(
+            report_for(store, scene.assessment, scene.now, files(), prune), adoption, ledger.settings
+        )
+
+    writers = [ReviewWriter(repo, scene, files, one, addition) for one in reviews]
+    if not repo.dry_run:
+        try:
+            for writer in writers:
+                writer.write()
+            if last:
+                repo.before_writing()
+                last()
+            if any(one.steps for one in reviews):  # so that the dashboard shows what was just written
+                tips = look(store, repo, afresh=True).tips
+                read_branches(store, repo, scene.base, tips.branches, scene.now.settings)
+        except (ForgeError, GitError) as error:
+            left = [
+                f"{one.branch}: {', '.join(w.left)}"
+                for one, w in zip(reviews, writers, strict=True)
+                if w.left
+            ]
+            error.add_note(
+                f"Left for the next cycle: {'; '.join(left + ['the standing issue'] * bool(last))}."
+            )
+            raise
+    return [writer.shown(in_full=repo.dry_run or not repo.forge) for writer in writers]
+
+
+def _writes_anything(plan: Plan, scene: Scene) -> bool:
+    return any(one.steps for one in plan.reviews) or issue_to_write(plan, scene.now) is not None
+
+
+def _hold_back(plan: Plan, may_open: MayOpen) -> None:
+    for held in [one for one in plan.reviews if "open" in one.steps and one.is_capped and not may_open(one)]:
+        plan.reviews.remove(held)
+        plan.waiting |= {decision.slug: messages.WAITS_FOR_OWNER for decision in held.decisions}
+
+
+def _write_issue(repo: Governed, plan: Plan, scene: Scene) -> None:
+    body, issue = issue_to_write(plan, scene.now), standing_issue(scene.now)
+    if repo.forge and body and issue:
+        repo.forge.edit(issue, body=body)
+    elif repo.forge and body:
+        repo.forge.open_issue(TITLE, body)

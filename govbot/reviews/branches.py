@@ -1,0 +1,94 @@
+"""Making govbot's commits, and telling from a branch whether it is still govbot's to rewrite."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from govbot.git.command import Git, GitError
+from govbot.git.commits import commit_tree, write_tree
+from govbot.git.remote import checked_out
+from govbot.lifecycle.decisions import commit_message
+from govbot.repository import Governed
+from govbot.reviews.review import PRUNE_BRANCHES, REVIEW_BRANCHES, Branch, read_seal, seal, sealed
+from govbot.rules.changes import Edits
+from govbot.rules.compile import compile_rules
+from govbot.rules.history import Decision, read_records
+from govbot.rules.loading import editable_files
+from govbot.rules.lock import is_fresh
+from govbot.settings.keys import Settings
+from govbot.settings.layout import Layout
+from govbot.store.database import Store
+from govbot.store.repositories import recall, remember
+from govbot.text import one_line
+
+
+def build(git: Git, base: str, edits: Edits, decisions: Sequence[Decision], subject: str) -> tuple[str, str]:
+    """A commit on `base`, and its seal."""
+    tree, message = write_tree(git, base, edits), commit_message(decisions, subject)
+    its_seal = seal(message, _changed_lines(git, base, tree))
+    return commit_tree(git, tree, base, sealed(message, its_seal)), its_seal
+
+
+def read_branches(
+    store: Store, repo: Governed, base: str, tips: Mapping[str, str], settings: Settings
+) -> dict[str, Branch]:
+    known = recall(store, repo.name, "branches", dict[str, Branch]) or {}
+    ours = {
+        f"{name} {tip} {base}": (name, tip)
+        for name, tip in tips.items()
+        if name.startswith((REVIEW_BRANCHES, PRUNE_BRANCHES))
+    }
+    found = {
+        key: known.get(key) or _read(repo, name, tip, base, settings) for key, (name, tip) in ours.items()
+    }
+    remember(store, repo.name, "branches", found)
+    # Moving a branch from under a work tree would leave that tree looking changed.
+    in_use = checked_out(repo.git) if found and not repo.forge else ()
+    return {b.name: replace(b, edited=True) if b.name in in_use else b for b in found.values()}
+
+
+def _read(repo: Governed, name: str, head: str, base: str, settings: Settings) -> Branch:
+    git = repo.git
+    fork_point = git.answer("merge-base", base, head)
+    if fork_point == head:
+        return Branch(name=name, head=head, merged=True)
+    # Merges of the base are not counted, and the seal shows whether one of them slipped in a change.
+    messages = git.text("log", "-z", "--no-merges", "--format=%B", f"{base}..{head}").rstrip("\0").split("\0")
+    first = messages[-1]
+    intact = (
+        fork_point
+        and len(messages) == 1
+        and read_seal(first) == seal(first, _changed_lines(git, fork_point, head))
+    )
+    conflicts = bool(intact) and fork_point != base and _conflicts(repo, base, head, settings)
+    decisions = tuple(read_records(first))
+    return Branch(
+        name=name,
+        head=head,
+        seal=read_seal(first),
+        decisions=decisions,
+        edited=not intact,
+        conflicts=conflicts,
+    )
+
+
+def _changed_lines(git: Git, before: str, after: str) -> Iterator[bytes]:
+    options = ("-r", "-p", "-U0", "--text", "--no-renames", "--no-ext-diff", "--no-textconv")
+    for line in git.output("-c", "core.quotePath=true", "diff-tree", *options, before, after).split(b"\n"):
+        if line and not line.startswith((b"@@", b"index ")):
+            yield line
+
+
+def _conflicts(repo: Governed, base: str, head: str, settings: Settings) -> bool:
+    """A merge that git would make but that leaves the lock stale is a conflict too."""
+    merge = repo.git.call("merge-tree", "--write-tree", "--no-messages", base, head)
+    if merge.returncode > 1:
+        cause = one_line(merge.stderr.decode(errors="replace")[:200])
+        raise GitError(f"git merge-tree failed, and it needs git 2.38 or later: {cause}")
+    if merge.returncode:
+        return True
+    files, lock_file = (
+        editable_files(repo.git, merge.stdout.decode().split()[0], settings),
+        Layout(settings).lock_file,
+    )
+    return lock_file in files and not is_fresh(files[lock_file], compile_rules(files, settings).rules)

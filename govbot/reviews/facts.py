@@ -1,0 +1,65 @@
+"""Everything that planning a repository's reviews goes by."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from functools import cached_property
+
+from govbot.forge.threads import ForgeView, Marker, Thread
+from govbot.lifecycle.status import Standing
+from govbot.reviews.review import Branch, digest
+from govbot.rules.history import Action
+from govbot.settings.keys import Settings
+
+
+@dataclass(frozen=True)
+class Situation:
+    standings: Sequence[Standing]
+    today: date
+    settings: Settings
+    branches: Mapping[str, Branch] = field(default_factory=dict)
+    forge: ForgeView | None = None
+    may_write: Mapping[str, bool] = field(default_factory=dict)  # by login; absent if not known yet
+    unread_sources: bool = False
+    deleted: Sequence[Standing] = ()  # the deleted rules that someone has asked to restore
+    untracked: Mapping[str, int] = field(default_factory=dict)  # instructions with no entry, by file
+
+    @cached_property
+    def rules(self) -> dict[str, Standing]:
+        """By slug, and by any slug that a rule had before."""
+        former = {name.slug: standing for standing in self.standings for name in standing.life.names}
+        return former | {standing.rule.slug: standing for standing in (*self.deleted, *self.standings)}
+
+    def pulls(self) -> Iterator[tuple[Thread, Marker]]:
+        for thread in self.forge.threads if self.forge else ():
+            if thread.is_pull and thread.marker:
+                yield thread, thread.marker
+
+    def described(self, marker: Marker) -> dict[str, Action]:
+        """What a pull request's body proposes, by each rule's slug of today."""
+        found = ((self._by_digest.get(key), action) for key, action in marker.rules.items())
+        return {standing.rule.slug: action for standing, action in found if standing}
+
+    @cached_property
+    def snoozed(self) -> dict[str, date]:
+        """The rules left alone after a person closed or reverted their review, and the day that ends."""
+        until: dict[str, date] = {}
+        for slug, action, day in self._refusals():
+            end = day + timedelta(self.settings.review.snooze_days)
+            is_new_relapse = "relapsed" in self.rules[slug].status.flags and action != "restore"
+            if self.today < end and not is_new_relapse:
+                until[slug] = max(end, until.get(slug, end))
+        return until
+
+    def _refusals(self) -> Iterator[tuple[str, Action, date]]:
+        for pull, marker in self.pulls():
+            if pull.closed and not pull.merged and not marker.closed:
+                yield from ((slug, action, pull.closed) for slug, action in self.described(marker).items())
+        for standing in self.standings:
+            for past in standing.life.decisions:
+                if past.reverted:
+                    yield standing.rule.slug, past.decision.action, past.reverted
+
+    @cached_property
+    def _by_digest(self) -> dict[str, Standing]:
+        return {digest(slug): standing for slug, standing in self.rules.items()}

@@ -1,0 +1,44 @@
+"""The quarterly report for a prune, whether it is being opened, rebuilt or only previewed."""
+
+from govbot.instructions.adopt.entries import Adoption
+from govbot.lifecycle.fleet import shared_slugs
+from govbot.lifecycle.tracking import Assessment
+from govbot.reviews.facts import Situation
+from govbot.reviews.markdown import bullets, code
+from govbot.reviews.plan import plan_prune
+from govbot.reviews.prune.formats import as_markdown, summary
+from govbot.reviews.prune.report import PruneReport, prune_report, quarter_name
+from govbot.reviews.review import Review
+from govbot.rules.compile import word_counts
+from govbot.settings.keys import Settings
+from govbot.settings.layout import Files
+from govbot.store.database import Store
+
+
+def report_path(settings: Settings, quarter: str) -> str:
+    return f"{settings.prune.folder}/{quarter}.md"
+
+
+def report_for(
+    store: Store, assessment: Assessment, now: Situation, files: Files, review: Review | None = None
+) -> PruneReport:
+    """For the open prune `review`, or without one for the prune as it would be today."""
+    quarter = review.quarter if review else quarter_name(now.today, now.settings.prune.first_month)
+    planned, spared = plan_prune(now, quarter)
+    words, pools = word_counts(files, now.settings), shared_slugs(store, now.today)
+    return prune_report(
+        assessment.repo, assessment.ledger, now.standings, review or planned, spared, words, pools, now.today
+    )
+
+
+def report_addition(report: PruneReport, adoption: Adoption, settings: Settings) -> tuple[Files, str]:
+    """What a prune adds beside its decisions, and the opening of its pull request."""
+    path = report_path(settings, report.quarter)
+    opening = f"{summary(report)} The full report is {code(path)}."
+    news = [f"{code(one.slug)} is new, from {code(one.path)}." for one in adoption.rules]
+    news += (f"{code(one.slug)} was {one.what}." for one in adoption.updated)
+    if news:
+        opening += (
+            f"\n\nIt also brings the entries up to date with the instruction files:\n\n{bullets(news, 3_000)}"
+        )
+    return {path: as_markdown(report).encode(), **adoption.edits}, opening

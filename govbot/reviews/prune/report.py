@@ -1,0 +1,240 @@
+"""Working out the quarterly report."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, timedelta
+
+from dateutil.relativedelta import relativedelta
+from msgspec import Struct
+
+from govbot.lifecycle.assess import is_dark
+from govbot.lifecycle.decisions import takes_words_out
+from govbot.lifecycle.measure import WEEKS
+from govbot.lifecycle.status import Flag, Pool, Standing, Status
+from govbot.reviews.review import Review
+from govbot.rules.history import Action, Decision, Life, PastDecision
+from govbot.rules.lock import definition_digest
+from govbot.rules.records import Ledger
+from govbot.rules.rule import Severity
+from govbot.settings.keys import Lifecycle
+
+
+class RuleLine(Struct, kw_only=True):
+    slug: str
+    owner: str | None
+    severity: Severity
+    expires_at: date | None
+    runs: int  # in the quarter, as are the next four
+    indirect_runs: int
+    violations: int
+    waived: int
+    errors: int
+    quiet_days: int
+    weeks: str
+    flags: list[Flag]
+    proposal: Action | None
+    change: Action | None  # what the prune does to it
+    spared: str  # why the prune leaves it alone, if something is in the way
+    reason: str
+    words: int
+    pool: Pool | None = None
+
+
+class Lowered(Struct):
+    slug: str
+    day: date
+    outcome: str
+
+
+class Upcoming(Struct):
+    week: date  # its Monday
+    owner: str | None
+    slugs: list[str]
+
+
+class PruneReport(Struct, kw_only=True):
+    repo: str
+    quarter: str
+    since: date
+    as_of: date
+    budget: int
+    size: int
+    size_after: int
+    added: int
+    removed: int
+    sizes: list[tuple[date, int]]  # month by month, for a year
+    words: int
+    words_removed: int
+    rules: list[RuleLine]
+    duplicates: list[list[str]]
+    kept_without_firing: list[str]
+    unowned: list[str]
+    lowered: list[Lowered]
+    upcoming: list[Upcoming]
+
+
+QUARTER = relativedelta(months=3)
+
+
+def quarter_start(day: date, first_month: int) -> date:
+    return day + relativedelta(day=1, months=-((day.month - first_month) % 3))
+
+
+def quarter_name(day: date, first_month: int) -> str:
+    """The year is the one in which that year's first quarter began."""
+    return f"{day.year - (day.month < first_month)}-Q{(day.month - first_month) % 12 // 3 + 1}"
+
+
+_KEPT_TOO_OFTEN = 3
+
+
+def prune_report(
+    repo: str,
+    ledger: Ledger,
+    standings: Sequence[Standing],
+    review: Review,
+    spared: Mapping[str, str],
+    words: Mapping[str, int],
+    pools: Mapping[str, Pool],
+    as_of: date,
+) -> PruneReport:
+    since, settings = as_of - QUARTER, ledger.settings
+    changes = {decision.slug: decision.action for decision in review.decisions}
+    deleted = [slug for slug, action in changes.items() if action == "delete"]
+    spans: list[tuple[date | None, date | None]] = [(s.status.created_at, None) for s in standings]
+    spans += [(life.rule.created_at or life.born, life.deleted) for life in ledger.history.deleted]
+    by_slug = {standing.rule.slug: standing for standing in standings}
+    months = [as_of - relativedelta(months=back) for back in range(12, -1, -1)]
+    last_quarter = quarter_start(as_of, settings.prune.first_month) - QUARTER
+    return PruneReport(
+        repo=repo,
+        quarter=review.quarter,
+        since=since + timedelta(1),
+        as_of=as_of,
+        budget=settings.prune.budget,
+        size=len(standings),
+        size_after=len(standings) - len(deleted),
+        added=sum(1 for born, _ in spans if born and since < born <= as_of),
+        removed=sum(1 for _, gone in spans if gone and since < gone <= as_of),
+        sizes=[(day, _size_on(day, spans)) for day in months],
+        words=sum(words[s.rule.slug] for s in standings if not s.status.withheld_since),
+        words_removed=sum(
+            words[d.slug] for d in review.decisions if _is_unread_after(d, by_slug.get(d.slug))
+        ),
+        rules=[_line(standing, since, changes, spared, words, pools) for standing in standings],
+        duplicates=_duplicates(standings),
+        kept_without_firing=sorted(s.rule.slug for s in standings if _is_kept_on_faith(s)),
+        unowned=sorted(s.rule.slug for s in standings if not s.status.owner),
+        lowered=list(_lowered(standings, ledger.history.deleted, last_quarter)),
+        upcoming=upcoming(
+            (s.status for s in standings if s.rule.slug not in changes), as_of, settings.lifecycle
+        ),
+    )
+
+
+def upcoming(statuses: Iterable[Status], as_of: date, limits: Lifecycle) -> list[Upcoming]:
+    """What comes due in the next 13 weeks if each rule goes on as it is."""
+    by_week: defaultdict[tuple[date, str], list[str]] = defaultdict(list)
+    for status in statuses:
+        day = None if status.due else _next_due(status, as_of, limits)
+        if day and (day - as_of).days <= WEEKS * 7:
+            by_week[day - timedelta(day.weekday()), status.owner or ""].append(status.slug)
+    return [Upcoming(week, owner or None, sorted(slugs)) for (week, owner), slugs in sorted(by_week.items())]
+
+
+def _next_due(status: Status, as_of: date, limits: Lifecycle) -> date | None:
+    days = [status.expires_at - timedelta(limits.expiring_days)] if status.expires_at else []
+    is_quiet = "silent" in status.flags or (status.quiet_days and not status.violations_90d)
+    if status.severity and is_quiet and not is_dark(status) and "unmeasured" not in status.flags:
+        silent = as_of + timedelta(max(limits.silent_days - status.quiet_days, 0))
+        days.append(
+            max(silent, status.reviewed_at + timedelta(limits.rest_days) if status.reviewed_at else silent)
+        )
+    return min(days, default=None)
+
+
+def _size_on(day: date, spans: Iterable[tuple[date | None, date | None]]) -> int:
+    return sum((born or date.min) <= day < (gone or date.max) for born, gone in spans)
+
+
+def _is_unread_after(decision: Decision, standing: Standing | None) -> bool:
+    if standing and standing.rule.stated_in:
+        return takes_words_out(decision, standing)
+    return decision.action == "delete"
+
+
+def _line(
+    standing: Standing,
+    since: date,
+    changes: Mapping[str, Action],
+    spared: Mapping[str, str],
+    words: Mapping[str, int],
+    pools: Mapping[str, Pool],
+) -> RuleLine:
+    slug, status = standing.rule.slug, standing.status
+    days = [day for day in standing.evidence.days if day.day > since]
+    return RuleLine(
+        slug=slug,
+        owner=status.owner,
+        severity=standing.rule.severity,
+        expires_at=status.expires_at,
+        runs=sum(day.clean + day.fails for day in days),
+        indirect_runs=sum(day.inferred + day.replayed for day in days),
+        violations=sum(day.violations for day in days),
+        waived=sum(day.waived for day in days),
+        errors=sum(day.errors for day in days),
+        quiet_days=status.quiet_days,
+        weeks=status.weeks,
+        flags=status.flags,
+        proposal=status.proposal,
+        change=changes.get(slug),
+        spared="" if slug in changes else spared.get(slug, ""),
+        reason=status.reason,
+        words=words[slug],
+        pool=pools.get(slug),
+    )
+
+
+def _duplicates(standings: Iterable[Standing]) -> list[list[str]]:
+    alike = defaultdict(list)
+    for standing in standings:
+        if standing.rule.check not in (None, "judgement"):
+            alike[definition_digest(standing.rule)].append(standing.rule.slug)
+    return sorted(sorted(slugs) for slugs in alike.values() if len(slugs) > 1)
+
+
+def _standing_decisions(life: Life, action: Action) -> list[PastDecision]:
+    return [past for past in life.decisions if past.decision.action == action and not past.reverted]
+
+
+def _is_kept_on_faith(standing: Standing) -> bool:
+    return (
+        not standing.status.last_fired and len(_standing_decisions(standing.life, "keep")) >= _KEPT_TOO_OFTEN
+    )
+
+
+def _lowered(standings: Sequence[Standing], deleted: Sequence[Life], since: date) -> Iterator[Lowered]:
+    statuses = {id(standing.life): standing.status for standing in standings}
+    for life in sorted(
+        (*(standing.life for standing in standings), *deleted), key=lambda life: life.rule.slug
+    ):
+        lowerings = [
+            past for past in life.decisions if past.decision.action == "lower" and past.landed >= since
+        ]
+        for past in lowerings[-1:]:
+            yield Lowered(life.rule.slug, past.landed, _outcome(life, past, statuses.get(id(life))))
+
+
+def _outcome(life: Life, lowering: PastDecision, status: Status | None) -> str:
+    restored = [
+        past.landed for past in _standing_decisions(life, "restore") if past.landed >= lowering.landed
+    ]
+    if lowering.reverted:
+        return f"reverted on {lowering.reverted}"
+    if restored:
+        return f"restored on {restored[0]}"
+    if not status:
+        return f"deleted on {life.deleted}"
+    if status.last_fired and status.last_fired > lowering.decision.day:
+        return f"fired again, last on {status.last_fired}"
+    return "unknown, since its check gives no evidence" if is_dark(status) else "has not fired since"

@@ -1,0 +1,128 @@
+"""Each policy with its history and the rules that read it, and what is wrong with it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from govbot.errors import Level, Problem, Unreadable
+from govbot.policies.decision import Decider
+from govbot.policies.load import Policy, flatten
+from govbot.policies.operations import shown
+from govbot.policies.values import pins
+from govbot.rules.history import ValueChange
+from govbot.rules.records import Ledger
+
+
+class ValueView(Struct, frozen=True, kw_only=True):
+    name: str  # as a rule writes it: `refunds.low_max_usd`
+    value: Any
+    changes: tuple[ValueChange, ...]  # oldest first, from the commit that added it
+    rules: tuple[str, ...]
+    read_by_decision: bool = False
+
+
+class PolicyView(Struct, frozen=True, kw_only=True):
+    name: str
+    path: str
+    version: str | None
+    owner: str | None
+    values: tuple[ValueView, ...]
+    decision: Any
+    changes: tuple[ValueChange, ...]  # oldest first, with removed values and the decision
+    rules: tuple[str, ...]
+
+
+def policy_views(ledger: Ledger) -> list[PolicyView]:
+    return [_view(policy, ledger) for _, policy in sorted(ledger.rules.policies.items())]
+
+
+def _view(policy: Policy, ledger: Ledger) -> PolicyView:
+    prefix = f"{policy.name}."
+    changes = tuple(change for change in ledger.history.values if change.name.startswith(prefix))
+    by_name, readers = defaultdict(list), defaultdict(list)
+    for change in changes:
+        by_name[change.name].append(change)
+    for rule in ledger.rules.rules:
+        for name in rule.pinned:
+            if name.startswith(prefix):
+                readers[name].append(rule.slug)
+    decided_by = _decided_by(policy)
+    values = tuple(
+        ValueView(
+            name=name,
+            value=pin.value,
+            changes=tuple(by_name[name]),
+            rules=tuple(readers[name]),
+            read_by_decision=name.removeprefix(prefix) in decided_by,
+        )
+        for name, pin in pins({policy.name: policy}).items()
+        if name.removeprefix(prefix).partition(".")[0] != "decision"
+    )
+    return PolicyView(
+        name=policy.name,
+        path=policy.path,
+        version=policy.version,
+        owner=policy.owner,
+        values=values,
+        decision=policy.decision,
+        changes=changes,
+        rules=tuple(sorted({slug for slugs in readers.values() for slug in slugs})),
+    )
+
+
+def _decided_by(policy: Policy) -> frozenset[str]:
+    try:
+        return Decider(policy).test.reads
+    except Unreadable:  # lint reports it
+        return frozenset()
+
+
+Finding = tuple[str, str, Level]
+
+
+def lint_policies(ledger: Ledger) -> list[Problem]:
+    return [
+        Problem(view.path, None, *finding)
+        for view in policy_views(ledger)
+        for finding in _findings(ledger.rules.policies[view.name], view)
+    ]
+
+
+def _findings(policy: Policy, view: PolicyView) -> Iterator[Finding]:
+    for key, label in (("version", policy.version), ("owner", policy.owner)):
+        if not label:
+            yield f"this policy has no {key}", f"Add `{key}`.", "error"
+    for name, setting in flatten(policy.values, policy.name):
+        if setting is None:
+            yield f"{name} has no setting", "Give it one, or remove it.", "error"
+    yield from _changed_in_one_version(policy, view)
+    if policy.decision is not None:
+        try:
+            Decider(policy)
+        except Unreadable as fault:
+            yield fault.cause, fault.fix, "fault"
+            return  # what it was meant to read is unknown
+    for value in view.values:
+        if not value.rules and not value.read_by_decision:
+            yield (
+                f"nothing reads {value.name}",
+                f"Write ${{{value.name}}} in a rule, or remove it.",
+                "warning",
+            )
+
+
+def _changed_in_one_version(policy: Policy, view: PolicyView) -> Iterator[Finding]:
+    """Values that were ever set otherwise under today's version, even one that was left and taken again."""
+    now = pins({policy.name: policy})
+    earlier = {
+        change.name: setting
+        for change in view.changes
+        for setting, version in ((change.old, change.old_version), (change.new, change.version))
+        if version and version == policy.version and change.name in now and setting != now[change.name].value
+    }
+    for name, setting in earlier.items():
+        change = f"from {shown(setting)} to {shown(now[name].value)}"
+        cause = f"{name} changed {change} without a new version"
+        yield cause, f"Set `version` to something other than {policy.version}.", "error"

@@ -1,0 +1,20 @@
+"""Everything that a repository's files and their history say about its rules."""
+
+from datetime import date
+
+from msgspec import Struct, field
+
+from govbot.rules.history import History
+from govbot.rules.rule import RuleSet, Statements
+from govbot.settings.keys import Settings
+
+
+class Ledger(Struct, kw_only=True):
+    settings: Settings
+    rules: RuleSet
+    history: History
+    commit: str | None = None
+    digest: str = ""  # of the rule and policy files
+    statements: Statements = field(default_factory=Statements)
+    owners: dict[str, str] = {}  # by rule file or instruction file, for rules that name no owner
+    first_seen: dict[str, date] = {}  # for rules that are in no commit

@@ -1,0 +1,99 @@
+"""Rules as they are compiled from a repository's files, and where their words stand."""
+
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from govbot.errors import Problem
+from govbot.policies.load import Pin, Policy
+
+Severity = Literal["block", "warn", "info"]
+SEVERITIES: tuple[Severity, ...] = ("block", "warn", "info")
+CATEGORIES = ("startup", "forbidden", "definition_of_done", "uncertainty", "approval", "convention")
+
+Argument = str | tuple[str, ...]
+
+
+def is_below(severity: Severity, other: Severity) -> bool:
+    return SEVERITIES.index(severity) > SEVERITIES.index(other)
+
+
+class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What the files say of one rule. Defaults that need git or the store are in its `Status`."""
+
+    slug: str
+    category: str | None
+    severity: Severity
+    check: str | None
+    stated_in: tuple[str, ...] = ()  # the instruction files whose words `description` quotes
+    arguments: dict[str, Argument] = {}
+    code: str = ""  # a digest of the files behind a check of the project's own
+    notes: dict[str, str] = {}
+    pinned: dict[str, Pin] = {}
+    reported_as: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    deterrent: bool = False
+    covers: Literal["whole", "part"] = "whole"  # how much of the instruction its check sees
+    owner: str | None = None
+    created_at: date | None = None
+    expires_at: date | None = None
+    reviewed_at: date | None = None
+    review_reason: str | None = None
+    lowered_from: Severity | None = None
+    description: str = ""
+
+    @property
+    def has_check(self) -> bool:
+        return self.check not in (None, "judgement")
+
+
+class Place(Struct, frozen=True, array_like=True):
+    path: str
+    line: int
+
+
+class RuleSet(Struct, frozen=True, kw_only=True):
+    """A repository's rules in file order. Those named in `faulty` could be read only in part."""
+
+    rules: tuple[Rule, ...] = ()
+    places: dict[str, Place] = {}
+    policies: dict[str, Policy] = {}
+    problems: tuple[Problem, ...] = ()
+    faulty: frozenset[str] = frozenset()
+    templates: dict[str, str] = {}  # by slug, each description that reads a pinned value, as it is written
+    offered: frozenset[str] = frozenset()  # a digest of each instruction that `adopt` once wrote an entry for
+
+    @property
+    def faults(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.level == "fault"]
+
+
+class Removal(Struct, frozen=True, array_like=True):
+    """Words that left a file, and the last version of it that had them."""
+
+    path: str
+    blob: str
+    gist: str
+    earlier: tuple[str, ...] = ()  # the versions from before its neighbours were removed
+
+
+class Statement(Struct, kw_only=True, omit_defaults=True):
+    """What the instruction files say of a rule that has `stated_in`."""
+
+    places: tuple[Place, ...] = ()  # the passages that are the rule's own
+    reworded: bool = False  # or moved, so that the entry is out of date
+    words: str = ""  # as they now stand, if they were reworded
+    quoted: str = ""  # the part of the entry that quotes them, if notes follow it
+    has_wrong_value: bool = False  # they disagree with a pinned value
+    withheld_since: date | None = None
+    removals: tuple[Removal, ...] = ()
+    generated: tuple[str, ...] = ()  # the files in which another tool repeats them
+    obstacle: Problem | None = None  # why govbot cannot take them out
+
+
+class Statements(Struct, kw_only=True):
+    rules: dict[str, Statement] = {}  # by slug, for deleted rules too
+    untracked: dict[str, int] = {}  # how many instructions have no entry, by file
+    sends_to_rule_file: str = ""  # an instruction file through which agents read the rule file
+    problems: list[Problem] = []

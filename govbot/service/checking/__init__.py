@@ -1,1 +1,0 @@
-"""Judging changes and agents by the rules. What a hook imports here puts off its slow imports."""

@@ -1,1 +1,0 @@
-"""A sample repository with four months of history, to show govbot at work."""

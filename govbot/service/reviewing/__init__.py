@@ -1,1 +1,0 @@
-"""Opening and tending pull requests: look, plan in the core, then write."""

@@ -1,1 +1,0 @@
-"""Getting started: `init`, `adopt` and `new`."""

@@ -1,0 +1,127 @@
+"""The repository that a command is run in, as its work tree stands."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+from govbot.errors import BadInput
+from govbot.git.changes import listed_files
+from govbot.git.command import Git, within_limit
+from govbot.git.discovery import find_root, upwards
+from govbot.git.remote import parse_remote
+from govbot.git.trees import WorkTree
+from govbot.settings.file import read_settings
+from govbot.settings.keys import Settings
+from govbot.settings.layout import (
+    CODEOWNERS_FILES,
+    MAX_FILE_BYTES,
+    RECEIPTS_FOLDER,
+    SETTINGS_FILE,
+    STATE_FOLDER,
+    Files,
+    Layout,
+)
+
+
+def settings_at(git: Git, commit: str) -> Settings | None:
+    """None if that commit has no settings file."""
+    return None if (data := git.file(commit, SETTINGS_FILE)) is None else read_settings(data)
+
+
+class Project:
+    def __init__(self, folder: Path | None = None) -> None:
+        folder = (folder or Path.cwd()).resolve()
+        git_root = find_root(folder)
+        marks = (SETTINGS_FILE, Settings().rule_file)
+        marked = (p for p in upwards(folder) if any((p / mark).exists() for mark in marks))
+        root = git_root or next(marked, None)
+        self.is_repository = root is not None
+        self.root = root or folder
+        self.git = Git(git_root) if git_root else None
+        self.settings = read_settings(self.read(SETTINGS_FILE))
+        self.layout = Layout(self.settings)
+
+    @cached_property
+    def name(self) -> str:
+        if self.settings.repo:
+            return self.settings.repo
+        remote = parse_remote(self.git.origin_url()) if self.git else None
+        return remote.name if remote else self.root.name
+
+    def path(self, relative: str) -> Path:
+        """Where a file of the repository is. A link could lead anywhere, so none is followed."""
+        path = self.root / relative
+        if path.resolve() != path:
+            raise BadInput(f"{relative} is a symbolic link or lies behind one, which govbot does not follow.")
+        return path
+
+    def read(self, relative: str) -> bytes | None:
+        if not (self.root / relative).is_file():
+            return None
+        with self.path(relative).open("rb") as file:
+            return within_limit(relative, file.read(MAX_FILE_BYTES + 1))
+
+    def files(self) -> Files:
+        """The rule files, policies, lock and CODEOWNERS."""
+        layout = self.layout
+        beside = (p for folder in layout.folders for p in (self.root / folder).glob("*"))
+        sources = filter(layout.is_source, (path.relative_to(self.root).as_posix() for path in beside))
+        paths = (*sorted(sources), layout.lock_file, *CODEOWNERS_FILES)
+        return {path: data for path in paths if (data := self.read(path)) is not None}
+
+    def files_with_rules(self) -> Files:
+        files = self.files()
+        if not self.layout.rule_files(files):
+            raise BadInput(
+                f"There is no {self.layout.rule_file} in {self.root}. Run `govbot init` to start one, "
+                "or set `rule_file` in govbot.toml. For a fleet, use `govbot status --all` or `tui --all`."
+            )
+        return files
+
+    def tree(self) -> WorkTree:
+        return WorkTree(self.root, self.git)
+
+    def cases(self) -> Files:
+        found = (self.root / self.layout.cases_folder).rglob("*.toml")
+        return self.tree().read([path.relative_to(self.root).as_posix() for path in found])
+
+    def tracked(self) -> list[str] | None:
+        """The files that git tracks, or None outside a repository."""
+        return listed_files(self.git, untracked_too=False) if self.git else None
+
+    def write(self, edits: Mapping[str, bytes | None]) -> None:
+        """All the new content is on disk before any file is replaced, so none is left half-written."""
+        drafts = {}
+        try:
+            for relative, data in edits.items():
+                if data is not None:
+                    path = self.path(relative)
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    draft = drafts[path] = path.with_name(f".{path.name}.{os.getpid()}.draft")
+                    with draft.open("xb") as file:
+                        file.write(data)
+                        file.flush()
+                        os.fsync(file.fileno())
+                    if path.exists():
+                        shutil.copymode(path, draft)
+            for path, draft in drafts.items():
+                draft.replace(path)
+        finally:
+            for draft in drafts.values():
+                draft.unlink(missing_ok=True)
+        for relative, data in edits.items():
+            if data is None:
+                self.path(relative).unlink(missing_ok=True)
+
+    def local_receipts(self) -> list[str]:
+        """Their folder as a source, or nothing until a check has made it."""
+        return [RECEIPTS_FOLDER] if (self.root / RECEIPTS_FOLDER).exists() else []
+
+    def state_folder(self) -> Path:
+        folder = self.path(STATE_FOLDER)
+        if not (folder / ".gitignore").exists():
+            folder.mkdir(exist_ok=True)
+            self.path(f"{STATE_FOLDER}/.gitignore").write_text("*\n")
+        return folder

@@ -1,0 +1,132 @@
+"""Reviews: those that are open, those to come and those that are past."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from govbot.evidence.gathering import has_unread
+from govbot.forge.threads import ForgeView, Thread
+from govbot.git.command import Git
+from govbot.git.remote import local_branches
+from govbot.lifecycle.decisions import still_applies
+from govbot.lifecycle.status import Status
+from govbot.lifecycle.tracking import Assessment
+from govbot.reviews.facts import Situation
+from govbot.reviews.loading import VIEW_KEY
+from govbot.reviews.prune.contents import report_for
+from govbot.reviews.prune.report import PruneReport, upcoming
+from govbot.reviews.review import Branch, digest
+from govbot.rules.history import Action, Life, PastDecision
+from govbot.settings.layout import Files
+from govbot.store.database import Store
+from govbot.store.repositories import recall, recall_all
+from govbot.tui.views.board import Board
+from govbot.tui.views.detail import ledger_of
+
+
+def open_pulls(store: Store, repo: str | None = None) -> list[tuple[str, Thread]]:
+    """Each with its repository's name. Without `repo`, those of every repository."""
+    views = (
+        {repo: recall(store, repo, VIEW_KEY, ForgeView)} if repo else recall_all(store, VIEW_KEY, ForgeView)
+    )
+    threads = ((name, thread) for name, view in sorted(views.items()) if view for thread in view.threads)
+    return [
+        (name, thread) for name, thread in threads if thread.is_pull and thread.marker and not thread.closed
+    ]
+
+
+def prune_preview(store: Store, assessment: Assessment, files: Files) -> PruneReport:
+    """The quarterly prune as it would look today."""
+    repo = assessment.repo
+    branches = recall(store, repo, "branches", dict[str, Branch]) or {}
+    now = Situation(
+        standings=assessment.standings,
+        today=assessment.as_of,
+        settings=assessment.ledger.settings,
+        branches={branch.name: branch for branch in branches.values()},
+        forge=recall(store, repo, VIEW_KEY, ForgeView),
+        unread_sources=has_unread(store, repo),
+    )
+    return report_for(store, assessment, now, files)
+
+
+class Proposed(NamedTuple):
+    """One rule in an open review. A review that holds no known rule has one of these with no slug."""
+
+    repo: str
+    slug: str
+    action: Action | None
+    owner: str | None
+    opened: date
+    name: str  # such as `#12`
+    title: str
+    address: str
+
+
+class Coming(NamedTuple):
+    week: date
+    repo: str
+    slug: str
+    owner: str | None
+
+
+def open_reviews(store: Store, board: Board, git: Git | None, repo: str | None) -> list[Proposed]:
+    """As the forge was last seen. Without `repo`, those of every repository."""
+    pulls = open_pulls(store, repo)
+    statuses = _by_repo(board.statuses) if pulls else {}
+    found = []
+    for name, pull in pulls:
+        assert pull.marker
+        slugs = {digest(status.slug): status.slug for status in statuses.get(name.lower(), ())}
+        held = [(slugs[key], action) for key, action in pull.marker.rules.items() if key in slugs]
+        review = Proposed(
+            name, "", None, pull.marker.owner, pull.created, f"#{pull.number}", pull.title, pull.url
+        )
+        found += [review._replace(slug=slug, action=action) for slug, action in held] or [review]
+    here = board.work_tree(repo) if repo else board.here
+    return [*found, *(_on_local_branches(store, here, git) if here and git and not found else ())]
+
+
+def _on_local_branches(store: Store, here: Assessment, git: Git) -> Iterator[Proposed]:
+    """With no forge, reviews are branches."""
+    standings, tips = {standing.rule.slug: standing for standing in here.standings}, local_branches(git)
+    for branch in (recall(store, here.repo, "branches", dict[str, Branch]) or {}).values():
+        for decision in branch.decisions if branch.name in tips else ():
+            standing = standings.get(decision.slug)
+            if standing and still_applies(decision, standing):
+                rule = (here.repo, decision.slug, decision.action, standing.status.owner)
+                yield Proposed(
+                    *rule, decision.day, "branch", "A local branch; merge it to accept.", branch.name
+                )
+
+
+def coming_due(board: Board) -> list[Coming]:
+    weeks: defaultdict[date, list[Coming]] = defaultdict(list)
+    for repo, statuses in _by_repo(board.statuses).items():
+        for one in upcoming(statuses, board.day, board.limits(repo)):
+            weeks[one.week] += (Coming(one.week, statuses[0].repo, slug, one.owner) for slug in one.slugs)
+    return [coming for week in sorted(weeks) for coming in weeks[week]]
+
+
+def past_decisions(store: Store, board: Board, repo: str) -> list[tuple[Life, PastDecision]]:
+    """Newest first."""
+    decided = ((life, past) for life in _lives(store, board, repo) for past in life.decisions)
+    return sorted(decided, key=lambda pair: pair[1].decision.day, reverse=True)
+
+
+def deleted_rules(store: Store, board: Board, repo: str) -> list[Life]:
+    """Newest first."""
+    return [life for life in reversed(_lives(store, board, repo)) if life.deleted]
+
+
+def _lives(store: Store, board: Board, repo: str) -> list[Life]:
+    ledger = ledger_of(store, board, repo)
+    return [*ledger.history.lives.values(), *ledger.history.deleted] if ledger else []
+
+
+def _by_repo(statuses: Sequence[Status]) -> Mapping[str, list[Status]]:
+    grouped = defaultdict(list)
+    for status in statuses:
+        grouped[status.repo.lower()].append(status)
+    return grouped

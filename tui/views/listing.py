@@ -1,0 +1,113 @@
+"""Searching, filtering and sorting the rules on a board."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from datetime import date
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from govbot.lifecycle.status import Filter, Status
+from govbot.rules.rule import SEVERITIES
+from govbot.tui.views.board import Board
+
+URGENCY = "most urgent"
+_RANKS = {severity: rank for rank, severity in enumerate((*SEVERITIES, None))}
+
+# One plain value each: other threads wait for a sort, and comparing tuples takes many times as long.
+ORDERS: dict[str, Callable[[Status], Any] | None] = {
+    URGENCY: None,
+    "soonest expiry": lambda status: (status.expires_at or date.max).toordinal(),
+    "longest quiet": lambda status: -status.quiet_days,
+    "most violations": lambda status: -status.violations_90d,
+    "highest severity": lambda status: _RANKS[status.severity],
+    "rule name": lambda status: status.slug,
+    "owner": lambda status: (status.owner or "~").lower(),
+    "repository": lambda status: status.repo,
+}
+_FIELDS = {
+    "flag": "flags",
+    "severity": "severities",
+    "owner": "owners",
+    "category": "categories",
+    "repository": "repos",
+}
+
+
+class Facet(NamedTuple):
+    """One thing to filter by, such as the flag `silent`."""
+
+    kind: str
+    value: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.value}".strip()
+
+
+DUE, MINE = Facet("due"), Facet("mine")
+
+
+class View(Struct, frozen=True):
+    search: str = ""
+    facets: tuple[Facet, ...] = ()
+    order: str = URGENCY
+    backwards: bool = False
+
+    def toggled(self, facet: Facet) -> "View":
+        others = tuple(chosen for chosen in self.facets if chosen != facet)
+        return replace(self, facets=others if facet in self.facets else (*others, facet))
+
+    def sorted_by(self, order: str) -> "View":
+        """Choosing the same order again turns it round."""
+        return replace(self, order=order, backwards=order == self.order and not self.backwards)
+
+
+def arrange(board: Board, view: View, me: tuple[str, ...]) -> list[Status]:
+    values = {
+        field: tuple(facet.value for facet in view.facets if facet.kind == kind)
+        for kind, field in _FIELDS.items()
+    }
+    statuses = Filter(**values, due=DUE in view.facets).apply(board.statuses)
+    if MINE in view.facets:
+        statuses = Filter(owners=me).apply(statuses)
+    for word in view.search.lower().split():
+        statuses = _matching(board, statuses, word)
+    if key := ORDERS[view.order]:
+        statuses = sorted(statuses, key=key)
+    return statuses[::-1] if view.backwards else statuses
+
+
+def _matching(board: Board, statuses: list[Status], word: str) -> list[Status]:
+    rules = board.here.ledger.rules.rules if board.here else ()
+    saying = {rule.slug for rule in rules if word in rule.description.lower()}
+    spans_repos = bool(statuses) and any(status.repo != statuses[0].repo for status in board.statuses)
+    return [
+        status
+        for status in statuses
+        if word in status.slug
+        or word in (status.owner or "").lower()
+        or (spans_repos and word in status.repo.lower())
+        or (status.slug in saying and board.work_tree(status.repo))
+    ]
+
+
+def facet_counts(board: Board, me: tuple[str, ...]) -> dict[Facet, int | None]:
+    """Everything there is to filter by, and how many rules have it."""
+    statuses = board.statuses
+    found: dict[str, Iterable[str | None]] = {
+        "flag": (flag for status in statuses for flag in status.flags),
+        "severity": (status.severity for status in statuses),
+        "owner": (status.owner for status in statuses),
+        "category": (status.category for status in statuses),
+        "repository": (status.repo for status in statuses),
+    }
+    counts = {MINE: len(Filter(owners=me).apply(statuses)) if me else None, DUE: board.totals.due}
+    for kind, values in found.items():
+        tally = Counter(filter(None, values))
+        counts |= {Facet(kind, value): tally[value] for value in sorted(tally)}
+    return counts
+
+
+def read_owners(text: str) -> tuple[str, ...]:
+    return tuple(f"@{name.lstrip('@')}" for name in text.replace(",", " ").split() if name.strip("@"))

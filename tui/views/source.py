@@ -1,0 +1,119 @@
+"""The store and work tree behind one dashboard. Every call may block, and may come from any thread."""
+
+import os
+from collections.abc import Sequence
+from datetime import date
+from threading import Lock
+
+from govbot.bot.health import health
+from govbot.dates import today
+from govbot.evidence.gathering import work_tree_reports
+from govbot.evidence.sources import Report
+from govbot.forge.access import forge_access, token_environment
+from govbot.git import remote
+from govbot.git.command import Git
+from govbot.git.remote import parse_remote
+from govbot.instructions.files import find_files
+from govbot.lifecycle.deciding import Draft, commit_command, draft_decisions, write_draft
+from govbot.rules.history import Action
+from govbot.rules.rule import Severity
+from govbot.store.database import Store
+from govbot.store.repositories import revision
+from govbot.tui.views.board import Board, load_board
+from govbot.tui.views.listing import read_owners
+from govbot.work_tree import Project
+
+# ssh asks for passphrases and about new hosts on the terminal itself, unless it must use a program.
+_NO_PROMPTS = {"SSH_ASKPASS": "false", "SSH_ASKPASS_REQUIRE": "force", "GCM_INTERACTIVE": "never"}
+
+
+class Source:
+    def __init__(
+        self, store: Store, project: Project, is_fleet: bool = False, as_of: date | None = None, me: str = ""
+    ) -> None:
+        os.environ.update(_NO_PROMPTS)
+        self.store = store
+        self.project = project
+        self.is_fleet = is_fleet
+        self.as_of = as_of
+        guess = project.git.answer("config", "--get", "github.user") if project.git and not me else ""
+        self.me = read_owners(me or guess or "")
+        self.sent: list[str] = []
+        self._written: set[str] = set()
+        self._seen: object = None
+        self._loading = Lock()
+
+    @property
+    def day(self) -> date:
+        return self.as_of or today()
+
+    @property
+    def repo(self) -> str | None:
+        """None for a fleet."""
+        return None if self.is_fleet else self.project.name
+
+    def load(self, only_if_changed: bool = False) -> Board | None:
+        with self._loading:
+            seen, self._seen = self._seen, None  # so that a failure is tried again
+            self.project = Project(self.project.root)  # its settings may have been edited
+            stamp = self._stamp()
+            is_same = only_if_changed and stamp == seen
+            board = None if is_same else load_board(self.store, self.project, self.day, self.is_fleet)
+            self._seen = stamp
+            return board
+
+    def _stamp(self) -> object:
+        """Changes whenever a board would, and costs far less."""
+        project = self.project
+        reports = work_tree_reports(project)
+        return (
+            self.day,
+            revision(self.store, self.repo),
+            health(self.store, self.repo),
+            project.settings,
+            project.files(),
+            [(file.path, file.data) for file in find_files(project.tree(), project.settings).values()],
+            project.git and project.git.commit_of("HEAD"),
+            [(one.name, one.stamp) if isinstance(one, Report) else one for one in reports],
+        )
+
+    def fetch(self) -> bool:
+        """Bring in published receipts and, with a token, open pull requests. False with no origin."""
+        project = Project(self.project.root)
+        url = project.git.origin_url() if project.git else None
+        if not url or not project.layout.rule_files(project.files()):
+            return False
+        access = forge_access(parse_remote(url))
+        if access and access.has_credentials:
+            from govbot.repository import governed_here
+            from govbot.reviews.loading import look
+
+            look(self.store, governed_here(project))  # which fetches the receipts too
+        else:
+            remote.fetch(Git(project.root, token_environment(url)), receipts_only=True)
+        return True
+
+    def draft(self, slugs: Sequence[str], action: Action, reason: str, to: Severity | None) -> Draft:
+        return draft_decisions(self.store, self.project, slugs, action, reason, self.day, to)
+
+    def write(self, draft: Draft) -> str:
+        write_draft(self.project, draft)
+        self._written.update(draft.edits)
+        return self._how_to_commit()
+
+    def send(self, draft: Draft) -> str:
+        from govbot.reviews.sending import send_decisions
+
+        self.sent.append(f"Sent as {send_decisions(self.store, Project(self.project.root), draft.decisions)}")
+        return self.sent[-1]
+
+    def outcomes(self) -> list[str]:
+        """What was decided, to be left on the terminal."""
+        return [*self.sent, *([self._how_to_commit()] if self._written else [])]
+
+    def _how_to_commit(self) -> str:
+        paths = sorted(self._written)
+        if not self.project.git:
+            return f"Wrote {', '.join(paths)}."
+        command = commit_command(self.project, paths, self.project.root)
+        return f"Written to the work tree. From its top folder, commit it with its record:\n  {command}"
