@@ -8,7 +8,7 @@ from govbot.instructions.lint import lint_instructions
 from govbot.instructions.loading import values_of
 from govbot.instructions.withholding import Editor
 from govbot.lifecycle.status import Status
-from govbot.lifecycle.tracking import assess_work_tree
+from govbot.lifecycle.tracking import track_work_tree
 from govbot.rules.changes import apply_changes
 from govbot.rules.compile import parse_rule_files
 from govbot.rules.edit import Changes
@@ -18,36 +18,36 @@ from govbot.rules.pinned import lint_policies
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files
 from govbot.store.database import Store
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
-def lint(store: Store, project: Project, as_of: date) -> list[Problem]:
-    files = project.files_with_rules()
-    assessment = assess_work_tree(store, project, as_of, files)
-    unowned = {status.slug for status in assessment.statuses if not status.owner}
-    problems = lint_rules(files, assessment.ledger.rules, unowned, project.settings)
-    problems += lint_policies(assessment.ledger)
-    problems += lint_instructions(assessment.ledger)
-    problems += lint_checks(assessment.ledger.rules, files, project.tracked(), project.settings)
+def lint(store: Store, work_tree: WorkTree, as_of: date) -> list[Problem]:
+    files = work_tree.files_with_rules()
+    tracking = track_work_tree(store, work_tree, as_of, files)
+    unowned = {status.slug for status in tracking.statuses if not status.owner}
+    problems = lint_rules(files, tracking.records.rules, unowned, work_tree.settings)
+    problems += lint_policies(tracking.records)
+    problems += lint_instructions(tracking.records)
+    problems += lint_checks(tracking.records.rules, files, work_tree.tracked(), work_tree.settings)
     return sorted(problems, key=lambda problem: (problem.path, problem.line or 0))
 
 
-def write_defaults(store: Store, project: Project, as_of: date) -> list[str]:
+def write_defaults(store: Store, work_tree: WorkTree, as_of: date) -> list[str]:
     """Write down what govbot assumed and each pinned value, and name the files changed."""
-    files = project.files_with_rules()
-    assessment = assess_work_tree(store, project, as_of, files)
-    if assessment.ledger.rules.faults:
+    files = work_tree.files_with_rules()
+    tracking = track_work_tree(store, work_tree, as_of, files)
+    if tracking.records.rules.faults:
         return []
     edits = apply_changes(
-        files, assumed_defaults(files, assessment.statuses, project.settings), project.settings
+        files, assumed_defaults(files, tracking.statuses, work_tree.settings), work_tree.settings
     )
-    ledger = assessment.ledger
-    editor = Editor(ledger.statements, values_of(ledger), project.read, lambda _: b"")
-    for standing in assessment.standings:
-        if standing.statement and standing.statement.has_wrong_value:
-            editor.refill(standing.life)
+    records = tracking.records
+    editor = Editor(records.statements, values_of(records), work_tree.read, lambda _: b"")
+    for tracked in tracking.tracked_rules:
+        if tracked.statement and tracked.statement.has_wrong_value:
+            editor.refill(tracked.life)
     edits |= editor.edits
-    project.write(edits)
+    work_tree.write(edits)
     return list(edits)
 
 

@@ -11,20 +11,20 @@ from govbot.git import remote
 from govbot.git.command import Git, GitError
 from govbot.git.remote import Tips, parse_remote
 from govbot.settings.keys import Settings
-from govbot.work_tree import Project, settings_at
+from govbot.work_tree import WorkTree, settings_at
 
 if TYPE_CHECKING:
-    from govbot.forge.api import Hosted
+    from govbot.forge.api import Forge
     from govbot.forge.client import Clients
 
 
 @dataclass
-class Governed:
+class Repository:
     name: str
     git: Git
-    forge: "Hosted | None"
+    forge: "Forge | None"
     has_origin: bool = True
-    project: Project | None = None  # its work tree; a fleet's mirror has none
+    work_tree: WorkTree | None = None  # its work tree; a fleet's mirror has none
     dry_run: bool = False
     notes: list[str] = field(default_factory=list)
     before_writing: Callable[[], None] = field(default=lambda: None)  # raises if its lock was lost
@@ -41,7 +41,7 @@ class Governed:
 
     def settings_at(self, commit: str | None) -> Settings:
         committed = settings_at(self.git, commit) if commit else None
-        return committed or (self.project.settings if self.project else Settings())
+        return committed or (self.work_tree.settings if self.work_tree else Settings())
 
     def _fetch_origin(self) -> Tips:
         self._authorise()
@@ -63,30 +63,30 @@ class Governed:
             self.notes.append(text)
 
 
-def governed_here(project: Project, dry_run: bool = False, clients: "Clients | None" = None) -> Governed:
-    if not project.git:
-        raise BadInput(f"{project.root} is not a git repository, and reviews are made of commits.")
-    url = project.git.origin_url()
-    governed = Governed(project.name, project.git, None, bool(url), project, dry_run)
+def repository_of(work_tree: WorkTree, dry_run: bool = False, clients: "Clients | None" = None) -> Repository:
+    if not work_tree.git:
+        raise BadInput(f"{work_tree.root} is not a git repository, and reviews are made of commits.")
+    url = work_tree.git.origin_url()
+    repo = Repository(work_tree.name, work_tree.git, None, bool(url), work_tree, dry_run)
     access = forge_access(parse_remote(url)) if url else None
     if url and access and access.has_credentials:
-        governed.forge = _hosted(access, url, project, clients)
+        repo.forge = _hosted(access, url, work_tree, clients)
     elif access and dry_run:
-        governed.notes.append("There is no token, so this preview does not know of open pull requests.")
+        repo.notes.append("There is no token, so this preview does not know of open pull requests.")
     elif access:
         raise BadInput(
             "Set GOVBOT_TOKEN, or GOVBOT_APP_ID and GOVBOT_APP_KEY, to open pull requests. "
             "Without them, use --dry-run, or GOVBOT_FORGE=none for local branches."
         )
-    return governed
+    return repo
 
 
-def _hosted(access: ForgeAccess, url: str, project: Project, clients: "Clients | None") -> "Hosted":
-    from govbot.forge.api import Hosted
+def _hosted(access: ForgeAccess, url: str, work_tree: WorkTree, clients: "Clients | None") -> "Forge":
+    from govbot.forge.api import Forge
     from govbot.forge.client import Clients
 
     # The address decides, since `repo` is in the repository's own files. A mirror on disk has no address.
     named = parse_remote(url)
     on_disk = "/".join(PurePosixPath(url.rstrip("/").removesuffix(".git")).parts[-2:])
-    name = named.name if named else project.name if "/" in project.name else on_disk
-    return Hosted((clients or Clients()).of(access, name), name)
+    name = named.name if named else work_tree.name if "/" in work_tree.name else on_disk
+    return Forge((clients or Clients()).of(access, name), name)

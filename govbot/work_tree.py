@@ -11,7 +11,7 @@ from govbot.git.changes import listed_files
 from govbot.git.command import Git, within_limit
 from govbot.git.discovery import find_root, upwards
 from govbot.git.remote import parse_remote
-from govbot.git.trees import WorkTree
+from govbot.git.trees import WorkTreeFiles
 from govbot.settings.file import read_settings
 from govbot.settings.keys import Settings
 from govbot.settings.layout import (
@@ -30,7 +30,7 @@ def settings_at(git: Git, commit: str) -> Settings | None:
     return None if (data := git.file(commit, SETTINGS_FILE)) is None else read_settings(data)
 
 
-class Project:
+class WorkTree:
     def __init__(self, folder: Path | None = None) -> None:
         folder = (folder or Path.cwd()).resolve()
         git_root = find_root(folder)
@@ -80,8 +80,8 @@ class Project:
             )
         return files
 
-    def tree(self) -> WorkTree:
-        return WorkTree(self.root, self.git)
+    def tree(self) -> WorkTreeFiles:
+        return WorkTreeFiles(self.root, self.git)
 
     def cases(self) -> Files:
         found = (self.root / self.layout.cases_folder).rglob("*.toml")

@@ -32,14 +32,14 @@ def rule(detail: Detail) -> Iterator[Entry]:
     if detail.is_unread:
         yield line("Only reports name this rule. Add its repository to the fleet to have it read.", MUTED)
         return
-    if description := detail.standing.rule.description:
+    if description := detail.tracked.rule.description:
         yield from (prose(description), Content())
-    yield from rule_facts(detail.standing, detail.day)
+    yield from rule_facts(detail.tracked, detail.day)
 
 
 def evidence(detail: Detail) -> Iterator[Entry]:
-    facts = list(evidence_facts(detail.standing, detail.day, detail.limits))
-    strip = detail.standing.status.weeks
+    facts = list(evidence_facts(detail.tracked, detail.day, detail.limits))
+    strip = detail.tracked.status.weeks
     yield from ((label, text.weeks(value) if value == strip else value) for label, value in facts)
     if not facts:
         yield line("No check measures it, so there is none.", MUTED)
@@ -69,9 +69,9 @@ def decision(past: PastDecision) -> Iterator[Content]:
 
 
 def decisions(detail: Detail) -> Iterator[Entry]:
-    for past in reversed(detail.standing.life.decisions):
+    for past in reversed(detail.tracked.life.decisions):
         yield from decision(past)
-    if not detail.standing.life.decisions:
+    if not detail.tracked.life.decisions:
         yield line("None on record.", MUTED)
 
 

@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Section(Generic[T]):
+class ReviewsTab(Generic[T]):
     lead: str
     rows: Sequence[T]
     columns: Sequence[Column[T]]
@@ -38,10 +38,10 @@ def _rule_columns(source: Source) -> list[Column[Any]]:
     return [Column("Rule", 24, lambda row: line(row.slug), grow=3), repo if source.is_fleet else owner]
 
 
-def _open(source: Source, board: Board, repo: str) -> Section[Proposed]:
-    rows = agenda.open_reviews(source.store, board, source.project.git, source.repo)
+def _open(source: Source, board: Board, repo: str) -> ReviewsTab[Proposed]:
+    rows = agenda.open_reviews(source.store, board, source.work_tree.git, source.repo)
     count = len({row.address for row in rows})
-    return Section(
+    return ReviewsTab(
         f"{plural(count, 'open review')}, as last seen. Merging one accepts what it proposes."
         if rows
         else "No open review is known. `govbot review` opens one for each owner who has rules due.",
@@ -57,9 +57,9 @@ def _open(source: Source, board: Board, repo: str) -> Section[Proposed]:
     )
 
 
-def _coming(source: Source, board: Board, repo: str) -> Section[Coming]:
+def _coming(source: Source, board: Board, repo: str) -> ReviewsTab[Coming]:
     rows = agenda.coming_due(board)
-    return Section(
+    return ReviewsTab(
         f"{plural(len(rows), 'rule')} will come due in the next {WEEKS} weeks, if each goes on as it is.",
         rows,
         [Column("Week of", 10, lambda row: line(row.week, LABEL)), *_rule_columns(source)],
@@ -71,9 +71,9 @@ def _coming(source: Source, board: Board, repo: str) -> Section[Coming]:
     )
 
 
-def _decided(source: Source, board: Board, repo: str) -> Section[tuple[Life, PastDecision]]:
+def _decided(source: Source, board: Board, repo: str) -> ReviewsTab[tuple[Life, PastDecision]]:
     rows = agenda.past_decisions(source.store, board, repo)
-    return Section(
+    return ReviewsTab(
         f"{plural(len(rows), 'decision')} in the history of {repo}.",
         rows,
         [
@@ -91,9 +91,9 @@ def _reason(past: PastDecision) -> Content:
     return line(f"Reverted on {past.reverted}" if past.reverted else past.decision.reason, MUTED)
 
 
-def _deleted(source: Source, board: Board, repo: str) -> Section[Life]:
+def _deleted(source: Source, board: Board, repo: str) -> ReviewsTab[Life]:
     rows = agenda.deleted_rules(source.store, board, repo)
-    return Section(
+    return ReviewsTab(
         f"{plural(len(rows), 'rule')} deleted from {repo}. Nothing measures a deleted rule.",
         rows,
         [
@@ -106,10 +106,10 @@ def _deleted(source: Source, board: Board, repo: str) -> Section[Life]:
     )
 
 
-def _prune(source: Source, board: Board, repo: str) -> Section[RuleLine]:
+def _prune(source: Source, board: Board, repo: str) -> ReviewsTab[RuleLine]:
     here = board.work_tree(repo)
     report = prune_preview(source.store, here, board.files) if here else None
-    return Section(
+    return ReviewsTab(
         f"{report.quarter}, if it were pruned today. {summary(report)}"
         if report
         else f"The prune of {repo} needs its files. Run `govbot tui` in a clone of it.",
@@ -126,7 +126,7 @@ def _prune(source: Source, board: Board, repo: str) -> Section[RuleLine]:
     )
 
 
-SECTIONS: dict[str, Callable[[Source, Board, str], Section[Any]]] = {
+SECTIONS: dict[str, Callable[[Source, Board, str], ReviewsTab[Any]]] = {
     "Open": _open,
     "Coming due": _coming,
     "Decided": _decided,

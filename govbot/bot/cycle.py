@@ -11,13 +11,13 @@ from govbot.checker.own_evidence import gather_own, is_gathered
 from govbot.errors import BadInput, ForgeError, GovbotError, RateLimited, describe
 from govbot.evidence.gathering import gather_remote, gather_work_tree, has_unread, note_unread
 from govbot.evidence.ingest import Ingested
-from govbot.lifecycle.fleet import refresh_overviews
-from govbot.repository import Governed
+from govbot.lifecycle.fleet import refresh_statuses
+from govbot.repository import Repository
 from govbot.reviews.applying import MayOpen, review
-from govbot.reviews.loading import NoRules, Sight, default_ledger, look
+from govbot.reviews.loading import Fetched, NoRules, default_records, fetch
 from govbot.reviews.prune.report import quarter_start
 from govbot.reviews.pruning import prune
-from govbot.reviews.review import Outcome
+from govbot.reviews.review import PlanResult
 from govbot.store.cycles import record_cycle
 from govbot.store.database import Store
 from govbot.store.repositories import recall, remember, revision
@@ -25,10 +25,10 @@ from govbot.text import plural
 
 
 @dataclass
-class Cycled:
+class CycleResult:
     repo: str
     gathered: Ingested
-    outcome: Outcome | None = None
+    outcome: PlanResult | None = None
     error: GovbotError | None = None
     is_skipped: bool = False
 
@@ -62,39 +62,39 @@ class Cycled:
 
 def run_cycle(
     store: Store,
-    repo: Governed,
+    repo: Repository,
     today: date,
     given_unread: bool = False,
     prunes: bool = False,
     may_open: MayOpen | None = None,
-) -> Cycled:
+) -> CycleResult:
     """Call it holding the repository's lock. An expected failure is recorded and returned, not raised."""
-    started, cycled = datetime.now(UTC), Cycled(repo.name, Ingested())
+    started, result = datetime.now(UTC), CycleResult(repo.name, Ingested())
     try:
         note_unread(store, repo.name, "the operator's", given_unread)
-        if repo.project:  # first, so that it is kept even if the forge is down
-            gather_work_tree(store, repo.project, cycled.gathered)
-        sight = look(store, repo)
-        gather_remote(store, repo, sight.tips, cycled.gathered)
-        if (tip := sight.tips.default) and not is_gathered(store, repo.name, tip):
-            gather_own(store, repo.name, repo.git, tip, default_ledger(store, repo, tip))
-        cycled.outcome = _review_if_changed(store, repo, sight, today, prunes, may_open)
-        refuse_unanswered(cycled.outcome)
+        if repo.work_tree:  # first, so that it is kept even if the forge is down
+            gather_work_tree(store, repo.work_tree, result.gathered)
+        fetched = fetch(store, repo)
+        gather_remote(store, repo, fetched.tips, result.gathered)
+        if (tip := fetched.tips.default) and not is_gathered(store, repo.name, tip):
+            gather_own(store, repo.name, repo.git, tip, default_records(store, repo, tip))
+        result.outcome = _review_if_changed(store, repo, fetched, today, prunes, may_open)
+        refuse_unanswered(result.outcome)
     except NoRules as error:
-        if repo.project:
-            cycled.error = error
+        if repo.work_tree:
+            result.error = error
         else:  # an organisation has many such
-            cycled.is_skipped = True
+            result.is_skipped = True
     except GovbotError as error:
-        cycled.error = error
-    if not isinstance(cycled.error, RateLimited):  # held back, so it keeps its place in the queue
+        result.error = error
+    if not isinstance(result.error, RateLimited):  # held back, so it keeps its place in the queue
         unread = " The reports given with --reports could not all be read." * given_unread
-        status = cycled.exit_status or BadInput.exit_status * given_unread
-        record_cycle(store, repo.name, started, status, cycled.summary + unread)
-    return cycled
+        status = result.exit_status or BadInput.exit_status * given_unread
+        record_cycle(store, repo.name, started, status, result.summary + unread)
+    return result
 
 
-def refuse_unanswered(outcome: Outcome) -> None:
+def refuse_unanswered(outcome: PlanResult) -> None:
     if outcome.unanswered:
         raise ForgeError(
             f"The access of {', '.join(outcome.unanswered)} could not be looked up, so their commands wait."
@@ -102,40 +102,42 @@ def refuse_unanswered(outcome: Outcome) -> None:
 
 
 def _review_if_changed(
-    store: Store, repo: Governed, sight: Sight, today: date, prunes: bool, may_open: MayOpen | None
-) -> Outcome:
+    store: Store, repo: Repository, fetched: Fetched, today: date, prunes: bool, may_open: MayOpen | None
+) -> PlanResult:
     """Within a day, the same refs, forge activity and runs lead to the same plan."""
 
     def stamp() -> str:
-        threads = [(thread.number, thread.stamp) for thread in sight.view.threads] if sight.view else None
+        threads = [(thread.number, thread.stamp) for thread in fetched.view.threads] if fetched.view else None
         state = (
             revision(store, repo.name),
             has_unread(store, repo.name),
-            repo.project and repo.project.settings,
+            repo.work_tree and repo.work_tree.settings,
         )
-        return sha256(msgspec.json.encode([today, prunes, sight.tips, threads, state])).hexdigest()
+        return sha256(msgspec.json.encode([today, prunes, fetched.tips, threads, state])).hexdigest()
 
-    before, settled = stamp(), recall(store, repo.name, "settled", tuple[str, Outcome])
+    before, settled = stamp(), recall(store, repo.name, "settled", tuple[str, PlanResult])
     if settled and settled[0] == before:
         return settled[1]
-    outcome = review(store, repo, today, sight, may_open)
-    if prunes and _is_time_to_prune(store, repo, sight, today):
+    outcome = review(store, repo, today, fetched, may_open)
+    if prunes and _is_time_to_prune(store, repo, fetched, today):
         outcome.reviews += prune(store, repo, today)[1].reviews
         remember(store, repo.name, "pruned", today)
-    refresh_overviews(store, today, repo.name)
+    refresh_statuses(store, today, repo.name)
     if not outcome.unanswered and not any(one.steps for one in outcome.reviews):
         brief = [replace(one, body="", diff="") for one in outcome.reviews]
         remember(store, repo.name, "settled", (before, replace(outcome, reviews=brief)))
     return outcome
 
 
-def _is_time_to_prune(store: Store, repo: Governed, sight: Sight, today: date) -> bool:
+def _is_time_to_prune(store: Store, repo: Repository, fetched: Fetched, today: date) -> bool:
     """When a quarter has begun since govbot came. A first day's report would have no evidence in it."""
-    settings = repo.settings_at(sight.tips.default)
+    settings = repo.settings_at(fetched.tips.default)
     last = recall(store, repo.name, "pruned", date)
     if not last:
         last = (
-            min((t.created for t in sight.view.threads if t.marker), default=today) if sight.view else today
+            min((t.created for t in fetched.view.threads if t.marker), default=today)
+            if fetched.view
+            else today
         )
         last = last if settings.review.rolling else date.min
         remember(store, repo.name, "pruned", last)

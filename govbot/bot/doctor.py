@@ -19,20 +19,20 @@ from govbot.errors import ForgeError, GovbotError, Problem, describe
 from govbot.evidence.pre_push import publishes_on_push
 from govbot.evidence.sources import find_reports
 from govbot.forge.access import forge_access, token_environment
-from govbot.forge.api import Hosted
+from govbot.forge.api import Forge
 from govbot.forge.client import Clients
 from govbot.git import remote
 from govbot.git.command import Git
 from govbot.git.remote import parse_remote
-from govbot.lifecycle.tracking import assess_work_tree
-from govbot.repository import governed_here
+from govbot.lifecycle.tracking import track_work_tree
+from govbot.repository import repository_of
 from govbot.rules.compile import compile_rules
 from govbot.rules.lock import is_fresh
 from govbot.settings.keys import Settings
 from govbot.store.cycles import failing
 from govbot.store.opening import open_store
 from govbot.text import plural
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 Level = Literal["ok", "warning", "problem"]
 _Found = tuple[Level, str, str]
@@ -47,9 +47,9 @@ class Diagnosis(Struct):
     fix: str
 
 
-def examine(project: Project, as_of: date, fleet: Path | None = None) -> Iterator[Diagnosis]:
+def examine(work_tree: WorkTree, as_of: date, fleet: Path | None = None) -> Iterator[Diagnosis]:
     """One part failing does not hide the others."""
-    parts: dict[str, Callable[[Project, date], Iterator[_Found]]] = {"git": _git}
+    parts: dict[str, Callable[[WorkTree, date], Iterator[_Found]]] = {"git": _git}
     if fleet:
         parts |= {"database": _cycles, "fleet": lambda *_: _fleet(fleet)}
     else:
@@ -57,23 +57,23 @@ def examine(project: Project, as_of: date, fleet: Path | None = None) -> Iterato
         parts |= {"database": _database, "forge": _forge}
     for subject, part in parts.items():
         try:
-            yield from (Diagnosis(subject, *found) for found in part(project, as_of))
+            yield from (Diagnosis(subject, *found) for found in part(work_tree, as_of))
         except GovbotError as error:
             yield Diagnosis(subject, "problem", describe(error), "")
 
 
-def _git(project: Project, as_of: date) -> Iterator[_Found]:
-    version = Git(project.root).text("version")
+def _git(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
+    version = Git(work_tree.root).text("version")
     if tuple(int(part) for part in version.split()[2].split(".")[:2]) < _OLDEST_GIT:
         yield "problem", f"{version} cannot tell whether a review conflicts.", "Install git 2.38 or later."
     else:
         yield "ok", f"{version}.", ""
 
 
-def _history(project: Project, as_of: date) -> Iterator[_Found]:
-    if not project.git:
+def _history(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
+    if not work_tree.git:
         yield "problem", "This is not a git repository, so rules have no history.", "Run `git init`."
-    elif project.git.is_shallow():
+    elif work_tree.git.is_shallow():
         yield (
             "warning",
             "This clone is shallow.",
@@ -83,9 +83,9 @@ def _history(project: Project, as_of: date) -> Iterator[_Found]:
         yield "ok", "It is all here.", ""
 
 
-def _rules(project: Project, as_of: date) -> Iterator[_Found]:
-    files, lock = project.files_with_rules(), project.layout.lock_file
-    rules = compile_rules(files, project.settings)
+def _rules(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
+    files, lock = work_tree.files_with_rules(), work_tree.layout.lock_file
+    rules = compile_rules(files, work_tree.settings)
     if rules.problems:
         yield "problem", str(rules.problems[0]), "`govbot lint` lists every problem."
     elif lock in files and not is_fresh(files[lock], rules.rules):
@@ -98,9 +98,9 @@ def _rules(project: Project, as_of: date) -> Iterator[_Found]:
         )
 
 
-def _hooks(project: Project, as_of: date) -> Iterator[_Found]:
+def _hooks(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
     agents = [
-        agent for agent, path in SETTINGS_FILES.items() if b"govbot hook" in (project.read(path) or b"")
+        agent for agent, path in SETTINGS_FILES.items() if b"govbot hook" in (work_tree.read(path) or b"")
     ]
     if not agents:
         yield (
@@ -109,46 +109,46 @@ def _hooks(project: Project, as_of: date) -> Iterator[_Found]:
             "Run `govbot install AGENT`.",
         )
     elif not shutil.which("govbot") and any(
-        b'"govbot hook' in (project.read(p) or b"") for p in SETTINGS_FILES.values()
+        b'"govbot hook' in (work_tree.read(p) or b"") for p in SETTINGS_FILES.values()
     ):
         yield "warning", "govbot is not on PATH, so the agents cannot start it.", "Put it there."
-    elif project.git and project.git.origin_url() and not publishes_on_push(project):
+    elif work_tree.git and work_tree.git.origin_url() and not publishes_on_push(work_tree):
         finding = f"Installed for {', '.join(agents)}, but what they stop here never leaves this machine."
         yield "warning", finding, f"Run `govbot install {agents[0]} --publish`."
     else:
         yield "ok", f"Installed for {', '.join(agents)}.", ""
 
 
-def _sources(project: Project, as_of: date) -> Iterator[_Found]:
-    for source in (*project.local_receipts(), *project.settings.sources):
-        found = list(find_reports([source], inside=project.root))
+def _sources(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
+    for source in (*work_tree.local_receipts(), *work_tree.settings.sources):
+        found = list(find_reports([source], inside=work_tree.root))
         if problem := next((one for one in found if isinstance(one, Problem)), None):
             yield "problem", str(problem), "Until it can be read, no rule is proposed for lowering."
         else:
             changed = (day_of(int(one.stat().st_mtime)) for one in found if isinstance(one, Path))
-            yield _freshness(source, max(changed, default=None), project, as_of)
-    if project.git and (url := project.git.origin_url()):
-        git = Git(project.root, token_environment(url))
+            yield _freshness(source, max(changed, default=None), work_tree, as_of)
+    if work_tree.git and (url := work_tree.git.origin_url()):
+        git = Git(work_tree.root, token_environment(url))
         if tip := remote.fetch(git, receipts_only=True).receipts:
             yield _freshness(
-                remote.RECEIPTS_REF, day_of(int(git.text("log", "-1", "--format=%ct", tip))), project, as_of
+                remote.RECEIPTS_REF, day_of(int(git.text("log", "-1", "--format=%ct", tip))), work_tree, as_of
             )
         else:
             yield "warning", "Nothing has been published to origin.", "Run `govbot publish` after each check."
 
 
-def _freshness(source: str, changed: date | None, project: Project, as_of: date) -> _Found:
-    if changed and (as_of - changed).days <= project.settings.lifecycle.unobserved_days:
+def _freshness(source: str, changed: date | None, work_tree: WorkTree, as_of: date) -> _Found:
+    if changed and (as_of - changed).days <= work_tree.settings.lifecycle.unobserved_days:
         return "ok", f"{source} last changed on {changed}.", ""
     finding = f"{source} has not changed since {changed}." if changed else f"{source} holds no report."
     return "warning", finding, "See whether the job that writes it still runs."
 
 
-def _database(project: Project, as_of: date) -> Iterator[_Found]:
-    with open_store(project) as store:
-        has_rules = project.layout.rule_files(project.files())
-        groups = assess_work_tree(store, project, as_of).groups if has_rules else []
-        cycles, kind = health(store, project.name), "SQLite" if store.is_sqlite else "PostgreSQL"
+def _database(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
+    with open_store(work_tree) as store:
+        has_rules = work_tree.layout.rule_files(work_tree.files())
+        groups = track_work_tree(store, work_tree, as_of).groups if has_rules else []
+        cycles, kind = health(store, work_tree.name), "SQLite" if store.is_sqlite else "PostgreSQL"
     if groups:
         latest = datetime.fromtimestamp(max(group.latest for group in groups), UTC).date()
         yield (
@@ -159,15 +159,15 @@ def _database(project: Project, as_of: date) -> Iterator[_Found]:
     else:
         yield (
             "warning",
-            f"{kind}, with no run of {project.name}.",
+            f"{kind}, with no run of {work_tree.name}.",
             "Run `govbot check`, or `govbot ingest PATH`.",
         )
     if cycles.last_failure:
         yield "problem", str(cycles), "Mend that, and run the cycle again."
 
 
-def _cycles(project: Project, as_of: date) -> Iterator[_Found]:
-    with open_store(project) as store:
+def _cycles(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
+    with open_store(work_tree) as store:
         yield "ok", f"{'SQLite' if store.is_sqlite else 'PostgreSQL'}. {health(store)}", ""
         for name in failing(store):
             yield "problem", f"{name}: {health(store, name).last_failure}", ""
@@ -182,7 +182,7 @@ def _fleet(file: Path) -> Iterator[_Found]:
         return
     first = min(members.ids)
     yield "ok", f"It has {len(members.ids):,}, of which {first} is tried here.", ""
-    yield from _access(Hosted(connect(first), first), Settings())
+    yield from _access(Forge(connect(first), first), Settings())
 
 
 def _fix_for(error: ForgeError) -> str:
@@ -191,18 +191,18 @@ def _fix_for(error: ForgeError) -> str:
     return "Check that the token is current, and that the forge can be reached."
 
 
-def _forge(project: Project, as_of: date) -> Iterator[_Found]:
-    url = project.git.origin_url() if project.git else None
+def _forge(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
+    url = work_tree.git.origin_url() if work_tree.git else None
     if not url or not forge_access(parse_remote(url)):
         fix = "Away from github.com, set GOVBOT_FORGE and GOVBOT_API_URL." if url else "Add an origin."
         yield "warning", "No forge is known, so reviews are local branches.", fix
-    elif forge := governed_here(project, dry_run=True).forge:
-        yield from _access(forge, project.settings)
+    elif forge := repository_of(work_tree, dry_run=True).forge:
+        yield from _access(forge, work_tree.settings)
     else:
         yield "warning", "With no token, no pull request can be opened from here.", "Set GOVBOT_TOKEN."
 
 
-def _access(forge: Hosted, settings: Settings) -> Iterator[_Found]:
+def _access(forge: Forge, settings: Settings) -> Iterator[_Found]:
     try:
         about, login = forge.about(), forge.client.login
     except ForgeError as error:

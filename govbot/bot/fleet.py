@@ -8,15 +8,15 @@ from functools import partial
 from pathlib import Path
 from threading import Event
 
-from govbot.bot.cycle import Cycled, run_cycle
+from govbot.bot.cycle import CycleResult, run_cycle
 from govbot.bot.members import Fleet, list_members
 from govbot.errors import BadInput, GovbotError, RateLimited
 from govbot.evidence.ingest import Ingested
 from govbot.forge import shapes
-from govbot.forge.api import Hosted
+from govbot.forge.api import Forge
 from govbot.forge.client import Client, Connect
 from govbot.git.mirror import ensure_mirror
-from govbot.repository import Governed
+from govbot.repository import Repository
 from govbot.reviews.review import Review
 from govbot.settings.file import read_toml
 from govbot.store.cycles import claim_opening, last_cycle, last_handled
@@ -50,7 +50,7 @@ class FleetPass:
     serving: bool = False  # then it prunes, and waits rather than run into the rate limit
     stop: Event = field(default_factory=Event)
 
-    def run(self) -> Iterator[Cycled]:
+    def run(self) -> Iterator[CycleResult]:
         """Longest-waiting first. One that fails is yielded with its error, and the rest go on."""
         started, fleet = datetime.now(UTC), read_fleet(self.file)
         names, failures = self._members(fleet)
@@ -63,21 +63,21 @@ class FleetPass:
                 if self.stop.is_set():
                     return
                 try:
-                    if cycled := self._take_turn(name, fleet, started, len(queue) - place - 1):
-                        yield cycled
+                    if result := self._take_turn(name, fleet, started, len(queue) - place - 1):
+                        yield result
                 except Busy:
                     busy.append(name)
                 except GovbotError as error:
-                    yield Cycled(name, Ingested(), error=error)
+                    yield CycleResult(name, Ingested(), error=error)
                 except Exception as error:  # a fault of govbot's own must not cost the others their turn
                     fault = GovbotError(f"govbot itself failed: {error!r}")
                     fault.__cause__ = error
-                    yield Cycled(name, Ingested(), error=fault)
+                    yield CycleResult(name, Ingested(), error=fault)
             queue = busy
 
-    def _members(self, fleet: Fleet) -> tuple[list[str], list[Cycled]]:
+    def _members(self, fleet: Fleet) -> tuple[list[str], list[CycleResult]]:
         """A named repository is looked up once a day, and again after it fails."""
-        remembered = recall_all(self.store, "about", tuple[date, str, shapes.Repository]).values()
+        remembered = recall_all(self.store, "about", tuple[date, str, shapes.ApiRepository]).values()
         known = {entry[1]: entry[2] for entry in remembered if entry and entry[0] == self.today}
         looked_up = set(known)
         members = list_members(fleet, self.connect, known)
@@ -86,10 +86,10 @@ class FleetPass:
             if known[name].full_name in members.ids:
                 remember(self.store, known[name].full_name, "about", (self.today, name, known[name]))
         return list(members.ids), [
-            Cycled(name, Ingested(), error=error) for name, error in members.failures.items()
+            CycleResult(name, Ingested(), error=error) for name, error in members.failures.items()
         ]
 
-    def _take_turn(self, name: str, fleet: Fleet, started: datetime, behind: int) -> Cycled | None:
+    def _take_turn(self, name: str, fleet: Fleet, started: datetime, behind: int) -> CycleResult | None:
         client = self.connect(name)
         if client.is_nearly_spent():
             raise RateLimited(client.resets_at)
@@ -99,14 +99,14 @@ class FleetPass:
             if last and last.finished >= started:  # another worker has just done it
                 return None
             git = ensure_mirror(self.mirrors / f"{name.lower()}.git", f"{client.access.web_url}/{name}.git")
-            repo = Governed(name, git, Hosted(client, name), before_writing=check)
+            repo = Repository(name, git, Forge(client, name), before_writing=check)
             may_open = partial(self._may_open, name, fleet.new_pulls_per_owner)
-            cycled = run_cycle(self.store, repo, self.today, self.given_unread, self.serving, may_open)
-        if cycled.error and not isinstance(cycled.error, RateLimited):
+            result = run_cycle(self.store, repo, self.today, self.given_unread, self.serving, may_open)
+        if result.error and not isinstance(result.error, RateLimited):
             forget(self.store, name, "about")
         if self.serving:
             self.stop.wait(_pause(client, allowance, behind))
-        return cycled
+        return result
 
     def _may_open(self, repo: str, most: int, review: Review) -> bool:
         owner = (review.owner or f"nobody in {repo}").lower()

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from govbot.errors import ForgeError, RateLimited
 from govbot.forge import shapes
-from govbot.forge.api import Hosted, organisation_repositories
+from govbot.forge.api import Forge, organisation_repositories
 from govbot.forge.client import Connect
 
 Name = Annotated[str, Meta(pattern=r"^[\w-][\w.-]*/[\w.-]*[\w-][\w.-]*$")]
@@ -35,14 +35,14 @@ class Members:
     retired: dict[str, str] = field(default_factory=dict)  # why, by name
     failures: dict[str, ForgeError] = field(default_factory=dict)  # by what could not be listed
 
-    def add(self, about: shapes.Repository) -> None:
+    def add(self, about: shapes.ApiRepository) -> None:
         if about.archived:
             self.retired[about.full_name] = "archived"
         else:
             self.ids[about.full_name] = str(about.id)
 
 
-def list_members(fleet: Fleet, connect: Connect, known: dict[str, shapes.Repository]) -> Members:
+def list_members(fleet: Fleet, connect: Connect, known: dict[str, shapes.ApiRepository]) -> Members:
     """`known` holds named repositories that were looked up lately, and gains the rest."""
     members = Members()
     for organisation in fleet.organisations:
@@ -64,11 +64,11 @@ def list_members(fleet: Fleet, connect: Connect, known: dict[str, shapes.Reposit
     return members
 
 
-def _about(connect: Connect, name: str) -> shapes.Repository:
+def _about(connect: Connect, name: str) -> shapes.ApiRepository:
     client = connect(name)
     if client.is_nearly_spent(reserve=0.5):  # leave room to work on those already known
         raise RateLimited(client.resets_at)
-    return Hosted(client, name).about()
+    return Forge(client, name).about()
 
 
 def _is_wanted(full_name: str, organisation: Organisation) -> bool:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from threading import Event
 
-from govbot.bot.cycle import Cycled, run_cycle
+from govbot.bot.cycle import CycleResult, run_cycle
 from govbot.bot.fleet import FleetPass, read_fleet
 from govbot.dates import today
 from govbot.errors import BadInput
@@ -14,10 +14,10 @@ from govbot.evidence.ingest import Ingested, ingest
 from govbot.evidence.sources import file_reports, find_reports
 from govbot.forge.access import ForgeAccess, forge_access
 from govbot.forge.client import Clients
-from govbot.repository import governed_here
+from govbot.repository import repository_of
 from govbot.store.database import Store
 from govbot.store.locks import exclusive
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 GIVEN = "the reports given"
 
@@ -39,22 +39,22 @@ class Operation:
             read_fleet(self.fleet)
             fleet_access()
         else:
-            governed_here(Project(self.folder))
+            repository_of(WorkTree(self.folder))
 
-    def cycle(self, store: Store) -> Iterator[Cycled]:
-        project = Project(self.folder)
+    def cycle(self, store: Store) -> Iterator[CycleResult]:
+        work_tree = WorkTree(self.folder)
         given = Ingested()
         if self.reports:
             ingest(
                 store,
                 file_reports(find_reports(self.reports)),
-                None if self.fleet else project.name,
+                None if self.fleet else work_tree.name,
                 into=given,
             )
-            yield Cycled(GIVEN, given)
+            yield CycleResult(GIVEN, given)
         unread = bool(given.problems)
         if self.fleet:
-            mirrors = project.state_folder() / "mirrors"
+            mirrors = work_tree.state_folder() / "mirrors"
             yield from FleetPass(
                 store,
                 self.fleet,
@@ -66,10 +66,10 @@ class Operation:
                 self.stop,
             ).run()
             return
-        repo = governed_here(project, clients=self._clients)
+        repo = repository_of(work_tree, clients=self._clients)
         with exclusive(store, repo.name) as repo.before_writing:
-            cycled = run_cycle(store, repo, today(), unread, self.serving)
-        yield cycled
+            result = run_cycle(store, repo, today(), unread, self.serving)
+        yield result
 
 
 def fleet_access() -> ForgeAccess:

@@ -16,7 +16,7 @@ from govbot.bot.schedule import first_run
 from govbot.errors import GovbotError, describe
 from govbot.store.database import Store
 from govbot.store.opening import open_store
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 log = structlog.get_logger()
 
@@ -26,9 +26,9 @@ def serve(operation: Operation, trigger: BaseTrigger) -> None:
         signal.signal(stopping, lambda *_: operation.stop.set())
     operation.check()
     _set_up_logs()
-    project = Project(operation.folder)
-    with open_store(project) as store:
-        last_success = health(store, None if operation.fleet else project.name).last_success
+    work_tree = WorkTree(operation.folder)
+    with open_store(work_tree) as store:
+        last_success = health(store, None if operation.fleet else work_tree.name).last_success
         start = first_run(trigger, last_success, datetime.now(UTC))
         scheduler = BackgroundScheduler(timezone=UTC)
         # However late or however many were missed, one cycle makes up for them.
@@ -46,11 +46,11 @@ def serve(operation: Operation, trigger: BaseTrigger) -> None:
 def _cycle(operation: Operation, store: Store) -> None:
     started, failed = time.monotonic(), 0
     try:
-        for cycled in operation.cycle(store):
-            failed += bool(cycled.exit_status)
-            cause = cycled.error.__cause__ if cycled.error else None
-            (log.error if cycled.exit_status else log.info)(
-                "repository", **cycled.as_data(), exc_info=cause or False
+        for result in operation.cycle(store):
+            failed += bool(result.exit_status)
+            cause = result.error.__cause__ if result.error else None
+            (log.error if result.exit_status else log.info)(
+                "repository", **result.as_data(), exc_info=cause or False
             )
     except GovbotError as error:
         log.error("cycle failed", error=describe(error))

@@ -2,21 +2,21 @@
 
 import re
 
-from govbot.builtin_checks.base import Check, World, in_scope, is_written_by_reviews, out_of_scope, verdict
+from govbot.builtin_checks.base import Check, Machine, in_scope, is_written_by_reviews, out_of_scope, verdict
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 from govbot.git.diffs import Change, patch_adding, text_of
 
 
-def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     pattern = rule.patterns["pattern"]
     findings: list[Finding] = []
     any_added = any_unknown = False
     for change in event.changes:
-        if not _searched(rule, change.path, world):
+        if not _searched(rule, change.path, machine):
             continue
         seen = change
-        if change.moved_from and not _searched(rule, change.moved_from, world):
-            seen = _as_new(change, world)
+        if change.moved_from and not _searched(rule, change.moved_from, machine):
+            seen = _as_new(change, machine)
         any_unknown |= seen.patch is None
         if seen.patch and "\n+" in seen.patch:
             any_added = True
@@ -32,13 +32,13 @@ def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
     return verdict(findings, f"An added line matches {pattern.source}", "No added line matches.")
 
 
-def _searched(rule: Prepared, path: str, world: World) -> bool:
-    return in_scope(rule, "in", path) and not is_written_by_reviews(rule, "in", path, world.book)
+def _searched(rule: Prepared, path: str, machine: Machine) -> bool:
+    return in_scope(rule, "in", path) and not is_written_by_reviews(rule, "in", path, machine.book)
 
 
-def _as_new(change: Change, world: World) -> Change:
+def _as_new(change: Change, machine: Machine) -> Change:
     """A file that is moved into the rule's scope brings all of its lines with it."""
-    text = text_of(world.content(change.path) or b"")
+    text = text_of(machine.content(change.path) or b"")
     return Change(change.path, patch_adding("", text))
 
 

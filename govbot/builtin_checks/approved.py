@@ -2,31 +2,33 @@
 
 from collections.abc import Iterator
 
-from govbot.builtin_checks.base import Check, World, abstain, out_of_scope, verdict
+from govbot.builtin_checks.base import Check, Machine, abstain, out_of_scope, verdict
 from govbot.builtin_checks.command import matching, unreadable
 from govbot.builtin_checks.events import Command, Event, Finding, Occasion, Outcome, Prepared
 from govbot.builtin_checks.paths import touched
 
 
-def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     needing = touched(rule, event) if "paths" in rule.globs else []
     unsure = None
     if "pattern" in rule.patterns:
         needing += matching(rule, event)
         unsure = unreadable(event)
-    outcome = _approvals(rule, needing, event, world) if needing else out_of_scope("Nothing needs approval.")
+    outcome = (
+        _approvals(rule, needing, event, machine) if needing else out_of_scope("Nothing needs approval.")
+    )
     return unsure if unsure and outcome.answer != "fail" else outcome
 
 
-def _approvals(rule: Prepared, needing: list[Finding], event: Event, world: World) -> Outcome:
+def _approvals(rule: Prepared, needing: list[Finding], event: Event, machine: Machine) -> Outcome:
     from govbot.builtin_checks.signoffs import subject_of
 
-    subjects = [subject_of(finding.target, event, world) for finding in needing]
-    times = [f.target.at if isinstance(f.target, Command) else world.now for f in needing]
+    subjects = [subject_of(finding.target, event, machine) for finding in needing]
+    times = [f.target.at if isinstance(f.target, Command) else machine.now for f in needing]
     deadlines: dict[str, float] = {}
     for subject, at in zip(subjects, times, strict=True):
-        deadlines[subject] = min(at or world.now, deadlines.get(subject, world.now))
-    cover = world.signed("approval", rule.slug, deadlines)
+        deadlines[subject] = min(at or machine.now, deadlines.get(subject, machine.now))
+    cover = machine.signed("approval", rule.slug, deadlines)
     unapproved = [f for f, subject in zip(needing, subjects, strict=True) if subject not in cover.subjects]
     if not unapproved and None in times:
         return abstain("no time", "The command has no time, so nothing shows that its approval came first.")

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from datetime import date
 
     from govbot.builtin_checks.events import Cover, Kind
-    from govbot.policies.load import Policy
+    from govbot.policies.load import PolicyFile
 
 
 class CheckError(Exception):
@@ -21,7 +21,7 @@ class CheckError(Exception):
         self.code = code
 
 
-class World(Protocol):
+class Machine(Protocol):
     """All that a check may ask of the machine. Paths are from the repository's root."""
 
     book: Rulebook
@@ -50,7 +50,7 @@ class World(Protocol):
     def trusted(self, path: str, revision: str | None = None) -> dict[str, bytes]:
         """The files at or below `path`, from where the rules came from."""
 
-    def policy(self, name: str) -> "Policy": ...
+    def policy(self, name: str) -> "PolicyFile": ...
 
     def call_function(self, rule: Prepared, event: Event) -> Outcome: ...
 
@@ -59,7 +59,7 @@ class World(Protocol):
 
 
 class Check(NamedTuple):
-    evaluate: Callable[[Prepared, Event, World], Outcome]
+    evaluate: Callable[[Prepared, Event, Machine], Outcome]
     occasions: Callable[[Prepared], Iterable[Occasion]]
     required: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()

@@ -1,14 +1,14 @@
 """`changed_together`: a change to some files comes with a change to others."""
 
-from govbot.builtin_checks.base import Check, World, is_review, is_written_by_reviews, matches, out_of_scope
+from govbot.builtin_checks.base import Check, Machine, is_review, is_written_by_reviews, matches, out_of_scope
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 
 
-def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     paths = [path for change in event.changes for path in change.paths]
     triggers = (path for path in paths if matches(rule.globs["when"], path))
-    cause = next((p for p in triggers if not is_written_by_reviews(rule, "when", p, world.book)), None)
-    if cause is None or (world.book.instructions.search(cause) and is_review(event, world.book)):
+    cause = next((p for p in triggers if not is_written_by_reviews(rule, "when", p, machine.book)), None)
+    if cause is None or (machine.book.instructions.search(cause) and is_review(event, machine.book)):
         return out_of_scope("Nothing in `when` changed.")
     wanted = ", ".join(rule.lists["then"])
     if any(matches(rule.globs["then"], path) for path in paths):

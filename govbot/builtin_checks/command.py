@@ -2,12 +2,12 @@
 
 import re
 
-from govbot.builtin_checks.base import Check, World, abstain, out_of_scope, verdict
+from govbot.builtin_checks.base import Check, Machine, abstain, out_of_scope, verdict
 from govbot.builtin_checks.events import Event, Finding, Outcome, Pattern, Prepared
 from govbot.builtin_checks.shell.programs import Words, simple_commands
 
 
-def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     if not event.commands:
         return out_of_scope("No command was run.")
     findings = matching(rule, event)

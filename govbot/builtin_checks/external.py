@@ -4,5 +4,5 @@ from govbot.builtin_checks.base import Check
 from govbot.builtin_checks.events import Outcome
 
 CHECK = Check(
-    lambda rule, event, world: Outcome("not_evaluated", "Another tool reports it."), lambda rule: ()
+    lambda rule, event, machine: Outcome("not_evaluated", "Another tool reports it."), lambda rule: ()
 )

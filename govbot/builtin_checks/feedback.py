@@ -5,7 +5,7 @@ import shlex
 import msgspec
 
 from govbot.builtin_checks.arguments import read_argv
-from govbot.builtin_checks.base import Check, World, abstain, turn_phase
+from govbot.builtin_checks.base import Check, Machine, abstain, turn_phase
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 from govbot.text import decode
 
@@ -16,12 +16,12 @@ class _Record(msgspec.Struct):
     started_at: float | str | None = None
 
 
-def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     command, log = rule.arguments["run"], rule.arguments["log"]
     wanted = read_argv(command)
     records: list[tuple[int, _Record]] = []
     damaged = 0
-    for number, line in enumerate(decode(world.read(log) or b"").split("\n"), 1):
+    for number, line in enumerate(decode(machine.read(log) or b"").split("\n"), 1):
         try:
             if line.strip() and _argv(record := msgspec.json.decode(line, type=_Record)) == wanted:
                 records.append((number, record))

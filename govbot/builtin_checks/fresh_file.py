@@ -1,22 +1,22 @@
 """`fresh_file`: a state file is there, and was written lately."""
 
 from govbot.builtin_checks.arguments import read_seconds
-from govbot.builtin_checks.base import Check, World, abstain, turn_phase
+from govbot.builtin_checks.base import Check, Machine, abstain, turn_phase
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 
 _CLOCK_DRIFT = 300  # seconds
 
 
-def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     path, max_age = rule.arguments["path"], rule.arguments.get("max_age")
-    modified = world.modified(path)
+    modified = machine.modified(path)
     if modified is None:
         return Outcome("fail", "The state file is missing.", (Finding("missing", path),))
     if not max_age:
         return Outcome("pass", f"{path} is there.")
-    if modified > world.now + _CLOCK_DRIFT:
+    if modified > machine.now + _CLOCK_DRIFT:
         return abstain("dated in the future", f"{path} is dated in the future, so its age is unknown.")
-    if world.now - modified > read_seconds(max_age):
+    if machine.now - modified > read_seconds(max_age):
         return Outcome("fail", "The state file is old.", (Finding(f"older than {max_age}", path),))
     return Outcome("pass", f"{path} was written within {max_age}.")
 

@@ -38,4 +38,4 @@ def _occasions(rule: Prepared) -> Iterable[Occasion]:
     return turn_phase_and_check(rule)
 
 
-CHECK = Check(lambda rule, event, world: world.call_function(rule, event), _occasions)
+CHECK = Check(lambda rule, event, machine: machine.call_function(rule, event), _occasions)

@@ -4,7 +4,7 @@ import json
 from posixpath import basename
 
 from govbot.builtin_checks.arguments import read_argv
-from govbot.builtin_checks.base import Check, CheckError, World, abstain, in_scope, out_of_scope
+from govbot.builtin_checks.base import Check, CheckError, Machine, abstain, in_scope, out_of_scope
 from govbot.builtin_checks.events import Answer, Event, Outcome, Prepared
 from govbot.builtin_checks.run import time_allowed
 from govbot.git.diffs import Change
@@ -14,14 +14,14 @@ _OPINIONS: dict[str, Answer] = {"followed": "pass", "broken": "fail"}
 MAX_FILES, MAX_EXCERPT = 20, 2_000
 
 
-def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     changes = [change for change in event.changes if in_scope(rule, "in", change.path)]
     if not changes:
         return out_of_scope("There is no change to give an opinion on.")
-    argv, seconds = read_argv(rule.arguments["judge"]), time_allowed(rule, world, "function_seconds")
+    argv, seconds = read_argv(rule.arguments["judge"]), time_allowed(rule, machine, "function_seconds")
     source = basename(argv[0])
     try:
-        status, output, _ = world.run(argv, seconds, json.dumps(_packet(rule, changes)).encode())
+        status, output, _ = machine.run(argv, seconds, json.dumps(_packet(rule, changes)).encode())
     except CheckError as error:
         return abstain(f"{source}: {error.code}", f"The judge gave no answer. {error}")
     answer = output.strip().lower()

@@ -9,7 +9,7 @@ import msgspec
 from govbot.builtin_checks.base import (
     Check,
     CheckError,
-    World,
+    Machine,
     abstain,
     in_scope,
     out_of_scope,
@@ -35,9 +35,9 @@ class _Statement(msgspec.Struct):
     subject: list[_Subject]
 
 
-def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     manifest = rule.arguments["manifest"]
-    data = world.read(manifest)
+    data = machine.read(manifest)
     if data is None:
         raise CheckError("no manifest", f"There is no {manifest}.")
     try:
@@ -45,16 +45,16 @@ def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         return abstain("unreadable manifest", f"{manifest} cannot be read: {error}.")
     # `sha256sum` is run either from the root or beside the list.
-    folder = "" if any(world.modified(name) is not None for name, _ in entries) else dirname(manifest)
+    folder = "" if any(machine.modified(name) is not None for name, _ in entries) else dirname(manifest)
     located = ((normpath(join(folder, name)), digest) for name, digest in entries)
     listed = [(path, digest) for path, digest in located if in_scope(rule, "in", path)]
-    expected = {p for p in world.files() if in_scope(rule, "in", p)} if "in" in rule.globs else set()
+    expected = {p for p in machine.files() if in_scope(rule, "in", p)} if "in" in rule.globs else set()
     unlisted = sorted(expected - {path for path, _ in listed} - {manifest})
     if not listed and not unlisted:
         return out_of_scope("No file is listed, or should be.")
     findings = [Finding("not in the manifest", path) for path in unlisted]
     for path, digest in listed:
-        if (actual := world.sha256(path)) != digest.lower():
+        if (actual := machine.sha256(path)) != digest.lower():
             findings.append(Finding("differs" if actual else "listed, but missing", path))
     return verdict(findings, f"A file is not as {manifest} says.", f"Every file is as {manifest} says.")
 

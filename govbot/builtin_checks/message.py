@@ -1,14 +1,14 @@
 """`message`: each commit message has one pattern, or lacks another."""
 
-from govbot.builtin_checks.base import Check, World, is_review, out_of_scope, verdict
+from govbot.builtin_checks.base import Check, Machine, is_review, out_of_scope, verdict
 from govbot.builtin_checks.events import Event, Finding, Outcome, Pattern, Prepared
 from govbot.git.diffs import Message
 
 
-def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     if not event.messages:
         return out_of_scope("There is no new commit.")
-    if is_review(event, world.book):
+    if is_review(event, machine.book):
         return out_of_scope("Only the rules changed, and govbot words its own reviews.")
     faults = [(message, fault) for message in event.messages if (fault := _fault(rule, message))]
     return verdict(

@@ -1,11 +1,11 @@
 """`paths`: no matching file is added, changed, renamed or removed."""
 
-from govbot.builtin_checks.base import Check, World, in_scope, out_of_scope, verdict
+from govbot.builtin_checks.base import Check, Machine, in_scope, out_of_scope, verdict
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 from govbot.git.diffs import Change
 
 
-def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     if not event.changes:
         return out_of_scope("No file changed.")
     return verdict(touched(rule, event), "A protected file is changed.", "No protected file is changed.")

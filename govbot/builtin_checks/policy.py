@@ -1,14 +1,14 @@
 """`policy`: the decisions that a model declared are the ones that a pinned policy gives."""
 
-from govbot.builtin_checks.base import Check, World, abstain, out_of_scope, turn_phase_and_check
+from govbot.builtin_checks.base import Check, Machine, abstain, out_of_scope, turn_phase_and_check
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 from govbot.policies.verify import verify
 from govbot.text import decode, plural
 
 
-def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
-    path, policy = rule.arguments["decisions"], world.policy(rule.arguments["policy"])
-    found = verify(policy, decode(world.read(path) or b"").split("\n"), path)
+def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
+    path, policy = rule.arguments["decisions"], machine.policy(rule.arguments["policy"])
+    found = verify(policy, decode(machine.read(path) or b"").split("\n"), path)
     if wrong := found.mismatched + found.stale + found.wrong_record:
         errors = (p for p in found.problems if p.level == "error" and not p.cause.startswith("abstained"))
         named = [Finding(problem.cause, path, problem.line or 0) for problem in errors]

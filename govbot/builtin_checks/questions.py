@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from govbot.builtin_checks.base import Check, World, abstain, out_of_scope, turn_phase, verdict
+from govbot.builtin_checks.base import Check, Machine, abstain, out_of_scope, turn_phase, verdict
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 from govbot.text import decode, shorten
 
@@ -20,16 +20,18 @@ class _State(msgspec.Struct):
     assumptions: list[str | _Assumption]
 
 
-def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     path, folder = rule.arguments["state"], rule.arguments["notes"]
-    data = world.read(path)
+    data = machine.read(path)
     if data is None:
         return out_of_scope(f"There is no {path}.")
     try:
         state = msgspec.json.decode(decode(data), type=_State)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         return abstain("unreadable state", f"{path} has no list of assumptions that can be read: {error}.")
-    notes = _plain(" ".join(decode(world.read(note) or b"") for note in [folder, *world.files_in(folder)]))
+    notes = _plain(
+        " ".join(decode(machine.read(note) or b"") for note in [folder, *machine.files_in(folder)])
+    )
     assumptions = (_Assumption(one) if isinstance(one, str) else one for one in state.assumptions)
     return verdict(
         (Finding(shorten(one.text or str(one.id), 80), path) for one in assumptions if _is_bare(one, notes)),

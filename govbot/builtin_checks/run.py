@@ -1,18 +1,18 @@
 """`run`: a command exits 0."""
 
 from govbot.builtin_checks.arguments import read_argv, read_seconds
-from govbot.builtin_checks.base import Check, World, matches, out_of_scope, turn_phase_and_check
+from govbot.builtin_checks.base import Check, Machine, matches, out_of_scope, turn_phase_and_check
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 
 _LINES_SHOWN = 20
 
 
-def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
+def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     when = rule.globs.get("when")
     if when and not any(matches(when, path) for change in event.changes for path in change.paths):
         return out_of_scope("Nothing in `when` changed.")
     command = rule.arguments["run"]
-    status, output, errors = world.run(read_argv(command), time_allowed(rule, world, "run_seconds"))
+    status, output, errors = machine.run(read_argv(command), time_allowed(rule, machine, "run_seconds"))
     says = f"`{command}` exited {status}."
     if status == 0:
         return Outcome("pass", says)
@@ -20,9 +20,9 @@ def evaluate(rule: Prepared, event: Event, world: World) -> Outcome:
     return Outcome("fail", says, (Finding(""),), f"exit {status}", tuple(f"> {line}" for line in tail))
 
 
-def time_allowed(rule: Prepared, world: World, setting: str) -> float:
+def time_allowed(rule: Prepared, machine: Machine, setting: str) -> float:
     given = rule.arguments.get("timeout")
-    return read_seconds(given) if given else world.book.limits[setting]
+    return read_seconds(given) if given else machine.book.limits[setting]
 
 
 CHECK = Check(evaluate, turn_phase_and_check, required=("run",), optional=("when", "timeout"))

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from govbot.builtin_checks.base import World
+from govbot.builtin_checks.base import Machine
 from govbot.builtin_checks.events import Command, Cover, Event, Kind
 from govbot.git.diffs import Change, Message
 from govbot.text import decode, one_line
@@ -41,21 +41,21 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
         )
 
 
-def subject_of(target: Change | Command | Message | None, event: Event, world: World) -> str:
+def subject_of(target: Change | Command | Message | None, event: Event, machine: Machine) -> str:
     """Names exactly one command, message or state of a file; or with no target, all of the event."""
     if isinstance(target, Command):
         return _subject("command", target.line.strip())
     if isinstance(target, Message):
         return _subject("message", target.text.strip())
     if isinstance(target, Change):
-        content = None if target.removed else world.content(target.path)
+        content = None if target.removed else machine.content(target.path)
         if content is None:  # removed, or a submodule
             return _subject(f"file:{target.path}", "removed" if target.removed else f"patch {target.patch}")
         # A checkout may change line endings.
         digest = sha256(content.replace(b"\r\n", b"\n")).hexdigest()
         return _subject(f"file:{target.path}", f"content {digest} {target.moved_from}")
     parts: list[Change | Command] = [*event.changes, *event.commands]
-    return _subject("change", "\n".join(sorted(subject_of(part, event, world) for part in parts)))
+    return _subject("change", "\n".join(sorted(subject_of(part, event, machine) for part in parts)))
 
 
 def _subject(name: str, text: str) -> str:

@@ -14,7 +14,7 @@ from msgspec import Struct
 from govbot.builtin_checks.events import Event, Prepared, Rulebook
 from govbot.checker.check import git_of, work_tree_rules
 from govbot.checker.judging import evaluate, with_time_limits, without_audit_log
-from govbot.checker.machine import Workspace
+from govbot.checker.machine import LocalMachine
 from govbot.checker.results import detail
 from govbot.dates import day_of, today
 from govbot.errors import BadInput
@@ -25,7 +25,7 @@ from govbot.git.replay import Landed, blobs_of, landed, patches
 from govbot.parallel import Progress, in_parts
 from govbot.rules.history import Life
 from govbot.text import one_line
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 SAVED, REPLAYED = "backtest:", "replay:"  # how the runs of a person's backtest, and of a cycle, are named
 _EXAMPLES = 3
@@ -132,13 +132,13 @@ class Backtest:
 
 
 def backtest(
-    project: Project,
+    work_tree: WorkTree,
     since: date | None = None,
     until: date | None = None,
     most: int | None = None,
     progress: Progress | None = None,
 ) -> Backtest:
-    git, (_, book) = git_of(project), work_tree_rules(project)
+    git, (_, book) = git_of(work_tree), work_tree_rules(work_tree)
     if book.faults:
         raise BadInput("\n".join(book.faults))
     shallow = not deepen(git)
@@ -176,14 +176,14 @@ def _replay_in_parts(
 def _replay(
     root: Path, book: Rulebook, rules: list[Prepared], missing: set[str] | None, commits: Sequence[Landed]
 ) -> list[Replayed]:
-    workspace, replayed, rules = Workspace(root, book), [], list(rules)
+    machine, replayed, rules = LocalMachine(root, book), [], list(rules)
     for commit, changes in zip(
-        commits, patches(workspace.git, [one.sha for one in commits], missing), strict=True
+        commits, patches(machine.git, [one.sha for one in commits], missing), strict=True
     ):
-        workspace.judged_at = commit.sha
+        machine.judged_at = commit.sha
         event = without_audit_log(Event(frozenset({"diff", "commits"}), changes, (), commit.messages), book)
         results = []
-        for number, one in enumerate(evaluate(rules, event, workspace)):
+        for number, one in enumerate(evaluate(rules, event, machine)):
             if one.outcome.code == "timed out":  # or it would take that long at every commit
                 rules[number] = one.rule._replace(fault="it timed out")
             place = detail(one) and one_line(detail(one))

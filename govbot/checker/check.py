@@ -8,7 +8,7 @@ from pathlib import Path
 from govbot.builtin_checks.events import Command, Event, Judged, Occasion, Prepared, Rulebook
 from govbot.checker.edits import changes_of
 from govbot.checker.judging import changes_only_rules, judge, new_run_id, without_audit_log
-from govbot.checker.machine import MAX_STATE_BYTES, Workspace
+from govbot.checker.machine import MAX_STATE_BYTES, LocalMachine
 from govbot.checker.results import receipt
 from govbot.checker.rulebook import rulebook
 from govbot.checker.state import append_receipt
@@ -22,11 +22,11 @@ from govbot.rules.rule import RuleSet
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Layout
 from govbot.text import did_you_mean, slugify
-from govbot.work_tree import Project, settings_at
+from govbot.work_tree import WorkTree, settings_at
 
 
 @dataclass(frozen=True)
-class Scope:
+class CheckOptions:
     """What a run looks at, beyond the work tree against `HEAD`."""
 
     base: str | None = None
@@ -36,11 +36,11 @@ class Scope:
 
 
 @dataclass
-class Hearing:
+class PendingCheck:
     """An event, and the rules that are to judge it."""
 
     event: Event
-    workspace: Workspace
+    machine: LocalMachine
     rules: RuleSet
     settings: Settings
     notices: list[str] = field(default_factory=list)
@@ -48,20 +48,20 @@ class Hearing:
     @property
     def faults(self) -> Sequence[str]:
         """Those of a base are no bar to the change that mends them."""
-        book = self.workspace.book
+        book = self.machine.book
         return () if book.revision and changes_only_rules(self.event, book) else book.faults
 
 
-def git_of(project: Project) -> Git:
-    if not project.git:
-        raise BadInput(f"{project.root} is not in a git repository, so it has no changes. Run `git init`.")
-    return project.git
+def git_of(work_tree: WorkTree) -> Git:
+    if not work_tree.git:
+        raise BadInput(f"{work_tree.root} is not in a git repository, so it has no changes. Run `git init`.")
+    return work_tree.git
 
 
-def work_tree_rules(project: Project) -> tuple[RuleSet, Rulebook]:
-    rules = compile_rules(project.files_with_rules(), project.settings)
-    _refuse_if_empty(rules, project.layout.rule_file)
-    return rules, rulebook(rules, project.settings)
+def work_tree_rules(work_tree: WorkTree) -> tuple[RuleSet, Rulebook]:
+    rules = compile_rules(work_tree.files_with_rules(), work_tree.settings)
+    _refuse_if_empty(rules, work_tree.layout.rule_file)
+    return rules, rulebook(rules, work_tree.settings)
 
 
 def find_rule(book: Rulebook, name: str) -> Prepared:
@@ -77,10 +77,10 @@ def _refuse_if_empty(rules: RuleSet, name: str) -> None:
         raise BadInput("\n".join([*map(str, rules.faults), empty]))
 
 
-def open_hearing(project: Project, scope: Scope, as_of: date | None = None) -> Hearing:
-    git, settings, notices = git_of(project), project.settings, []
+def prepare_check(work_tree: WorkTree, scope: CheckOptions, as_of: date | None = None) -> PendingCheck:
+    git, settings, notices = git_of(work_tree), work_tree.settings, []
     if scope.base is None:
-        rules, book = work_tree_rules(project)
+        rules, book = work_tree_rules(work_tree)
         event = _event(git, scope, git.commit_of("HEAD"))
     else:
         base = _commit(git, scope.base)
@@ -97,8 +97,8 @@ def open_hearing(project: Project, scope: Scope, as_of: date | None = None) -> H
                 raise BadInput(f"In {scope.base}: {fault}") from None
             notices.append(f"In {scope.base}: {fault} Only rules changed, so this is not refused.")
         book = rulebook(rules, settings, base)
-    workspace = Workspace(project.root, book, judged_at="" if scope.staged else None, as_of=as_of)
-    return Hearing(without_audit_log(event, book), workspace, rules, settings, notices)
+    machine = LocalMachine(work_tree.root, book, judged_at="" if scope.staged else None, as_of=as_of)
+    return PendingCheck(without_audit_log(event, book), machine, rules, settings, notices)
 
 
 def _commit(git: Git, name: str) -> str:
@@ -124,7 +124,7 @@ def _rules_at(git: Git, commit: str, name: str) -> tuple[RuleSet, Settings]:
     return rules, settings
 
 
-def _event(git: Git, scope: Scope, since: str | None) -> Event:
+def _event(git: Git, scope: CheckOptions, since: str | None) -> Event:
     changes = (staged_changes if scope.staged else work_tree_changes)(git, since)
     occasions: set[Occasion] = {"check", "diff"}
     messages: tuple[Message, ...] = ()
@@ -141,26 +141,26 @@ def _event(git: Git, scope: Scope, since: str | None) -> Event:
     return Event(frozenset(occasions), changes, tuple(commands), messages)
 
 
-def replay_trace(project: Project, path: Path) -> tuple[Sequence[Command], Sequence[Change]]:
+def replay_trace(work_tree: WorkTree, path: Path) -> tuple[Sequence[Command], Sequence[Change]]:
     with path.open("rb") as file:
         data = file.read(MAX_STATE_BYTES + 1)
     if len(data) > MAX_STATE_BYTES:
         raise BadInput(f"{path} is larger than {MAX_STATE_BYTES >> 20} MB. Check one turn at a time.")
     commands, edits = read_trace(str(path), data)
-    return commands, changes_of(project.root, edits, already_made=True)[0]
+    return commands, changes_of(work_tree.root, edits, already_made=True)[0]
 
 
-def check(project: Project, hearing: Hearing) -> tuple[list[Judged], dict[str, object]]:
+def check(work_tree: WorkTree, pending: PendingCheck) -> tuple[list[Judged], dict[str, object]]:
     """The results and their receipt, which is also appended to the day's file."""
-    results, workspace = judge(hearing.event, hearing.workspace), hearing.workspace
+    results, machine = judge(pending.event, pending.machine), pending.machine
     made = receipt(
         results,
-        workspace.book.version,
+        machine.book.version,
         new_run_id(),
-        workspace.now,
-        contract_id=project.name,
-        input_identity=f"git:{git_of(project).commit_of('HEAD') or 'unborn'}",
-        side_effects_before_result=bool(hearing.event.commands),
+        machine.now,
+        contract_id=work_tree.name,
+        input_identity=f"git:{git_of(work_tree).commit_of('HEAD') or 'unborn'}",
+        side_effects_before_result=bool(pending.event.commands),
     )
-    append_receipt(project.root, made)
+    append_receipt(work_tree.root, made)
     return results, made

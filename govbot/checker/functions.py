@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from govbot.builtin_checks.base import CheckError, World, abstain, out_of_scope, verdict
+from govbot.builtin_checks.base import CheckError, Machine, abstain, out_of_scope, verdict
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 from govbot.builtin_checks.function import function_files
 from govbot.builtin_checks.run import time_allowed
@@ -46,23 +46,23 @@ class Abstain(Exception):
     """Raise this if the input does not settle the matter."""
 
 
-def call_function(rule: Prepared, event: Event, workspace: World) -> Outcome:
-    name, folder = rule.arguments["check"], workspace.book.code_folder
+def call_function(rule: Prepared, event: Event, machine: Machine) -> Outcome:
+    name, folder = rule.arguments["check"], machine.book.code_folder
     if not name:
         raise CheckError("no check", "The rule has no check. Name one, or write `check: judgement`.")
-    code = {path: data for path, data in workspace.trusted(folder).items() if path.endswith(".py")}
+    code = {path: data for path, data in machine.trusted(folder).items() if path.endswith(".py")}
     if not (path := function_files(code).get(name)):
         raise CheckError("not found", f"{name} is not built in, and no valid file in {folder}/ defines it.")
     arguments = {key: value for key, value in (rule.arguments | rule.lists).items() if key != "check"}
     commands, messages = tuple(c.line for c in event.commands), tuple(m.text for m in event.messages)
-    context = Context(rule.slug, arguments, workspace.root, event.changes, commands, messages)
+    context = Context(rule.slug, arguments, machine.root, event.changes, commands, messages)
     with TemporaryDirectory(prefix="govbot-") as scratch:
         for relative, data in code.items():
             copy = Path(scratch, relative)
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(data)
         call = partial(_call, Path(scratch, path), name, context)
-        return in_child(call, workspace.root, time_allowed(rule, workspace, "function_seconds"))
+        return in_child(call, machine.root, time_allowed(rule, machine, "function_seconds"))
 
 
 def _call(file: Path, name: str, context: Context) -> Outcome:

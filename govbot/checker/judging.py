@@ -11,20 +11,20 @@ from typing import TypeVar
 from govbot.builtin_checks import find_check
 from govbot.builtin_checks.base import CheckError
 from govbot.builtin_checks.events import Event, Judged, Outcome, Prepared, Rulebook
-from govbot.checker.machine import Workspace
+from govbot.checker.machine import LocalMachine
 
 T = TypeVar("T")
 _HAS_TIMER = sys.platform != "win32"
 
 
-def judge(event: Event, workspace: Workspace) -> list[Judged]:
+def judge(event: Event, machine: LocalMachine) -> list[Judged]:
     """Each rule's result, with the overrides that count."""
-    book = workspace.book
+    book = machine.book
     event = without_audit_log(event, book)
-    results = evaluate(book.rules, event, workspace)
+    results = evaluate(book.rules, event, machine)
     if any(one.objects for one in results):
-        if (workspace.root / book.audit_folder).is_dir():
-            results = [_overridden(one, event, workspace) if one.objects else one for one in results]
+        if (machine.root / book.audit_folder).is_dir():
+            results = [_overridden(one, event, machine) if one.objects else one for one in results]
         if changes_only_rules(event, book):
             results = [_mending(one) for one in results]
     return results
@@ -49,19 +49,19 @@ def changes_only_rules(event: Event, book: Rulebook) -> bool:
     return bool(paths) and all(map(book.governing.search, paths))
 
 
-def evaluate(rules: Iterable[Prepared], event: Event, workspace: Workspace) -> list[Judged]:
+def evaluate(rules: Iterable[Prepared], event: Event, machine: LocalMachine) -> list[Judged]:
     """The results as the checks give them."""
     exercised = [rule for rule in rules if rule.occasions & event.occasions]
     if not _HAS_TIMER:
-        return [Judged(rule, _outcome(rule, event, workspace)) for rule in exercised]
+        return [Judged(rule, _outcome(rule, event, machine)) for rule in exercised]
     try:
         previous = signal.signal(signal.SIGVTALRM, _out_of_time)
     except ValueError:  # only a main thread can interrupt a regular expression, so use another process's
         from govbot.checker.processes import in_child
 
-        return in_child(partial(evaluate, exercised, event, workspace), workspace.root)
+        return in_child(partial(evaluate, exercised, event, machine), machine.root)
     try:
-        return [Judged(rule, _outcome(rule, event, workspace)) for rule in exercised]
+        return [Judged(rule, _outcome(rule, event, machine)) for rule in exercised]
     finally:
         signal.signal(signal.SIGVTALRM, previous)
 
@@ -75,16 +75,16 @@ def with_time_limits(work: Callable[[], T], folder: Path) -> T:
     return work() if current_thread() is main_thread() or not _HAS_TIMER else in_child(work, folder)
 
 
-def _outcome(rule: Prepared, event: Event, workspace: Workspace) -> Outcome:
+def _outcome(rule: Prepared, event: Event, machine: LocalMachine) -> Outcome:
     if rule.fault:
         return Outcome("error", f"The rule cannot run: {rule.fault}", code="bad arguments")
     try:
         evaluate = find_check(rule.check).evaluate
         try:
             _set_timer(
-                workspace.book.limits["pattern_seconds"] if rule.patterns or "diff" in rule.occasions else 0
+                machine.book.limits["pattern_seconds"] if rule.patterns or "diff" in rule.occasions else 0
             )
-            return evaluate(rule, event, workspace)
+            return evaluate(rule, event, machine)
         finally:
             _set_timer(0)
     except CheckError as error:
@@ -102,21 +102,21 @@ def _out_of_time(*_: object) -> None:
     raise CheckError("timed out", "Its pattern ran out of time. Look for a nested repeat, such as (a+)+.")
 
 
-def subjects_of(judged: Judged, event: Event, workspace: Workspace) -> list[str]:
+def subjects_of(judged: Judged, event: Event, machine: LocalMachine) -> list[str]:
     """What an override must name: a subject for each finding, or the whole event if there is none."""
     from govbot.builtin_checks.signoffs import subject_of
 
-    event = without_audit_log(event, workspace.book)
+    event = without_audit_log(event, machine.book)
     targets = [finding.target for finding in judged.outcome.findings] or [None]
-    known = {target: subject_of(target, event, workspace) for target in set(targets)}
+    known = {target: subject_of(target, event, machine) for target in set(targets)}
     return [known[target] for target in targets]
 
 
-def _overridden(judged: Judged, event: Event, workspace: Workspace) -> Judged:
+def _overridden(judged: Judged, event: Event, machine: LocalMachine) -> Judged:
     outcome = judged.outcome
     try:
-        subjects = subjects_of(judged, event, workspace)
-        cover = workspace.signed("override", judged.rule.slug, dict.fromkeys(subjects, workspace.now))
+        subjects = subjects_of(judged, event, machine)
+        cover = machine.signed("override", judged.rule.slug, dict.fromkeys(subjects, machine.now))
     except Exception as error:  # the result stands, as it would with no log
         return _noted(judged, f"The overrides could not be read: {error}")
     waived = frozenset(n for n in range(len(outcome.findings)) if subjects[n] in cover.subjects)

@@ -16,12 +16,12 @@ if TYPE_CHECKING:
 
     from govbot.builtin_checks.events import Cover, Kind
     from govbot.git.command import Git
-    from govbot.policies.load import Policy
+    from govbot.policies.load import PolicyFile
 
 MAX_STATE_BYTES = 100 * 2**20
 
 
-class Workspace:
+class LocalMachine:
     """`root` holds the files that are judged, and `home` the repository whose rules judge them."""
 
     def __init__(
@@ -97,10 +97,10 @@ class Workspace:
         """The files at or below `path`, from where the rules came from."""
         if revision := self.book.revision or revision:
             return self.git.files(revision, [path], lambda _: True) if self.git.commit_of(revision) else {}
-        home = Workspace(self.home, self.book)
+        home = LocalMachine(self.home, self.book)
         return {name: data for name in (path, *home.files_in(path)) if (data := home.read(name)) is not None}
 
-    def policy(self, name: str) -> "Policy":
+    def policy(self, name: str) -> "PolicyFile":
         from govbot.policies.load import load_policy
 
         if not (path := self.book.policies.get(name)):

@@ -27,15 +27,15 @@ from govbot.evidence.saving import RunWriter, replace_replays
 from govbot.git.command import Git
 from govbot.git.log import continues
 from govbot.git.replay import landed
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.rules.stored_records import work_tree_history
 from govbot.settings.layout import RECEIPTS_FOLDER, Files, Layout
 from govbot.store.database import Store
 from govbot.store.repositories import recall, remember
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
-class _Progress(msgspec.Struct):
+class _Gathered(msgspec.Struct):
     commit: str = ""
     replayed: dict[str, tuple[str, date]] = {}  # each rule's definition, and from which day
     tested: str = ""  # a digest of the cases and their rules
@@ -43,31 +43,31 @@ class _Progress(msgspec.Struct):
 
 
 def is_gathered(store: Store, repo: str, commit: str) -> bool:
-    progress = recall(store, repo, "own evidence", _Progress)
+    progress = recall(store, repo, "own evidence", _Gathered)
     return progress is not None and progress.commit == commit and progress.is_whole
 
 
-def gather_own(store: Store, repo: str, git: Git, commit: str | None, ledger: Ledger) -> None:
+def gather_own(store: Store, repo: str, git: Git, commit: str | None, records: Records) -> None:
     """Replay the commits up to this one that are new to today's checks, and run the cases that changed."""
-    if not commit or not ledger.commit or ledger.rules.faults:
+    if not commit or not records.commit or records.rules.faults:
         return
-    if commit == ledger.commit and is_gathered(store, repo, commit):
+    if commit == records.commit and is_gathered(store, repo, commit):
         return
-    before = recall(store, repo, "own evidence", _Progress) or _Progress()
-    book = rulebook(ledger.rules, ledger.settings, ledger.commit)
-    progress = _replay_new(store, repo, git, commit, ledger, book, before)
-    progress.tested = _run_cases(store, repo, git, ledger, book, before.tested)
+    before = recall(store, repo, "own evidence", _Gathered) or _Gathered()
+    book = rulebook(records.rules, records.settings, records.commit)
+    progress = _replay_new(store, repo, git, commit, records, book, before)
+    progress.tested = _run_cases(store, repo, git, records, book, before.tested)
     remember(store, repo, "own evidence", progress)
 
 
 def _replay_new(
-    store: Store, repo: str, git: Git, commit: str, ledger: Ledger, book: Rulebook, before: _Progress
-) -> _Progress:
-    lives, now = ledger.history.lives, int(time.time())
+    store: Store, repo: str, git: Git, commit: str, records: Records, book: Rulebook, before: _Gathered
+) -> _Gathered:
+    lives, now = records.history.lives, int(time.time())
     slugs = [rule.slug for rule in book.rules if can_replay(rule)]
     wanted = {slug: (lives[slug].definitions[-1].digest, written_on(lives[slug])) for slug in slugs}
     if not wanted:
-        return _Progress(commit)
+        return _Gathered(commit)
     is_known = before.is_whole and wanted.items() <= before.replayed.items()
     after = (
         before.commit
@@ -75,7 +75,7 @@ def _replay_new(
         else None
     )
     first = max(
-        min(day for _, day in wanted.values()), today() - timedelta(ledger.settings.lifecycle.replay_days)
+        min(day for _, day in wanted.values()), today() - timedelta(records.settings.lifecycle.replay_days)
     )
     # A commit that is dated in the future has landed all the same.
     commits = [
@@ -87,12 +87,12 @@ def _replay_new(
         store, repo, as_runs(replayed, lives, repo, REPLAYED, BY_CYCLE), REPLAYED, since, datetime.now(UTC)
     )
     lacks_files = any(result.verdict == "not_evaluated" for one in replayed for result in one.results)
-    return _Progress(commit, wanted, is_whole=not (lacks_files and git.is_partial()))
+    return _Gathered(commit, wanted, is_whole=not (lacks_files and git.is_partial()))
 
 
-def _run_cases(store: Store, repo: str, git: Git, ledger: Ledger, book: Rulebook, tested: str) -> str:
+def _run_cases(store: Store, repo: str, git: Git, records: Records, book: Rulebook, tested: str) -> str:
     """Gives the digest of what was run."""
-    layout, lives = Layout(ledger.settings), ledger.history.lives
+    layout, lives = Layout(records.settings), records.history.lives
     rules = {
         layout.cases_file(r.slug): r for r in book.rules if r.occasions and r.check not in RUN_THE_PROJECT
     }
@@ -131,32 +131,32 @@ class Saved(NamedTuple):
     changed: bool = False
 
 
-def save_backtest(project: Project, done: Backtest) -> Saved:
+def save_backtest(work_tree: WorkTree, done: Backtest) -> Saved:
     from govbot.evidence.saving import replace_replays
     from govbot.store.opening import open_store
 
     if not done.commits:
         return Saved()
-    with open_store(project) as store:
-        lives = work_tree_history(store, project, project.files()).history.lives
-        runs = as_runs(done.commits, lives, project.name, SAVED, done.version)
+    with open_store(work_tree) as store:
+        lives = work_tree_history(store, work_tree, work_tree.files()).history.lives
+        runs = as_runs(done.commits, lives, work_tree.name, SAVED, done.version)
         lines = msgspec.json.Encoder().encode_lines(map(as_receipt, runs))
-        saved = project.path(_REPLAYS)
+        saved = work_tree.path(_REPLAYS)
         changed = bool(runs) and not (saved.is_file() and saved.read_bytes() == lines)
         if runs:  # with the receipts, so that `publish` takes them to wherever the bot runs
-            replace_replays(store, project.name, runs, SAVED, None, datetime.now(UTC))
-            project.state_folder()
-            project.write({_REPLAYS: lines})
+            replace_replays(store, work_tree.name, runs, SAVED, None, datetime.now(UTC))
+            work_tree.state_folder()
+            work_tree.write({_REPLAYS: lines})
     return Saved(len(runs), changed)
 
 
-def store_selftests(project: Project, made: dict[str, object]) -> None:
+def store_selftests(work_tree: WorkTree, made: dict[str, object]) -> None:
     """So that `status` shows the result at once."""
     from govbot.evidence.ingest import ingest
     from govbot.evidence.sources import in_memory
     from govbot.store.opening import open_store
 
     report = in_memory("the self-tests", json.dumps(made).encode, lambda: datetime.now(UTC))
-    with open_store(project) as store:
-        if problems := ingest(store, [report], project.name).problems:
+    with open_store(work_tree) as store:
+        if problems := ingest(store, [report], work_tree.name).problems:
             raise BadInput("\n".join(map(str, problems)))

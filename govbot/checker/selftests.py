@@ -17,7 +17,7 @@ from govbot.checker.cases import Case, CaseFile, Tried, mark, mutants, selftest_
 from govbot.checker.check import find_rule, work_tree_rules
 from govbot.checker.edits import Edit, changes_of
 from govbot.checker.judging import evaluate, new_run_id
-from govbot.checker.machine import Workspace
+from govbot.checker.machine import LocalMachine
 from govbot.checker.results import receipt
 from govbot.checker.rulebook import prepare
 from govbot.checker.state import append_receipt
@@ -28,7 +28,7 @@ from govbot.git.diffs import Message
 from govbot.git.discovery import is_root
 from govbot.rules.lock import definition_digest
 from govbot.settings.file import read_toml
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 RUN_THE_PROJECT = ("run", "function", "judgement")
 
@@ -44,17 +44,17 @@ class SelfTests:
     receipt: dict[str, object] | None = None
 
 
-def run_selftests(project: Project, names: Sequence[str], mutate: bool) -> SelfTests:
-    rules, book = work_tree_rules(project)
+def run_selftests(work_tree: WorkTree, names: Sequence[str], mutate: bool) -> SelfTests:
+    rules, book = work_tree_rules(work_tree)
     wanted = {find_rule(book, name).slug for name in names}
     done, results = SelfTests(faults=list(book.faults)), []
     for rule, prepared in zip(rules.rules, book.rules, strict=True):
         if (wanted and rule.slug not in wanted) or not prepared.occasions:
             continue
         try:
-            path = project.layout.cases_file(rule.slug)
-            cases = read_cases(path, project.read(path) or b"")
-            tried = list(try_cases(prepared, cases, project.root, book))
+            path = work_tree.layout.cases_file(rule.slug)
+            cases = read_cases(path, work_tree.read(path) or b"")
+            tried = list(try_cases(prepared, cases, work_tree.root, book))
         except BadInput as fault:
             done.faults.append(str(fault))
             continue
@@ -69,16 +69,16 @@ def run_selftests(project: Project, names: Sequence[str], mutate: bool) -> SelfT
             done.proven.append(rule.slug)
             for change, mutant in mutants(rule) if mutate else ():
                 done.mutants += 1
-                if all(one.mark == "ok" for one in try_cases(prepare(mutant), cases, project.root, book)):
+                if all(one.mark == "ok" for one in try_cases(prepare(mutant), cases, work_tree.root, book)):
                     done.survivors.append((rule.slug, change))
-    done.faults += _orphans(project, book)
+    done.faults += _orphans(work_tree, book)
     if results:
-        more = {"contract_id": project.name, "govbot_origin": "selftest"}
+        more = {"contract_id": work_tree.name, "govbot_origin": "selftest"}
         digests = [(rule.slug, definition_digest(rule)) for rule in rules.rules]
         done.receipt = receipt(
             results, book.version, new_run_id(), time.time(), **more, govbot_definitions=digests
         )
-        append_receipt(project.root, done.receipt)
+        append_receipt(work_tree.root, done.receipt)
     return done
 
 
@@ -95,10 +95,10 @@ def read_cases(path: str, data: bytes) -> Sequence[Case]:
     return cases
 
 
-def _orphans(project: Project, book: Rulebook) -> list[str]:
+def _orphans(work_tree: WorkTree, book: Rulebook) -> list[str]:
     """Cases that a renamed rule left behind would otherwise stop running, unnoticed."""
-    expected = {project.layout.cases_file(rule.slug) for rule in book.rules}
-    found = Workspace(project.root, book).files_in(project.layout.cases_folder)
+    expected = {work_tree.layout.cases_file(rule.slug) for rule in book.rules}
+    found = LocalMachine(work_tree.root, book).files_in(work_tree.layout.cases_folder)
     strays = (path for path in found if path.endswith(".toml") and path not in expected)
     return [f"{path} belongs to no rule. Name it after the rule's slug, or remove it." for path in strays]
 
@@ -108,8 +108,8 @@ def try_cases(rule: Prepared, cases: Sequence[Case], home: Path, book: Rulebook)
         name = case.name or f"case {number}"
         try:
             with _scratch(home, rule.check in RUN_THE_PROJECT) as root:
-                workspace = Workspace(root, book, home=home)
-                [judged] = evaluate([rule], _stage(case, workspace), workspace)
+                machine = LocalMachine(root, book, home=home)
+                [judged] = evaluate([rule], _stage(case, machine), machine)
         except (OSError, CheckError) as error:
             raise BadInput(f"{name} of {rule.slug} cannot be set up: {error}") from None
         outcome = judged.outcome
@@ -134,9 +134,9 @@ def _place(root: Path, path: str) -> Path:
     return file
 
 
-def _stage(case: Case, workspace: Workspace) -> Event:
+def _stage(case: Case, machine: LocalMachine) -> Event:
     """Set the scene, and make the case's edits as an agent would."""
-    root = workspace.root
+    root = machine.root
     for path, text in case.files.items():
         _place(root, path).write_bytes(text.encode())
     for path, target in case.links.items():
@@ -151,7 +151,7 @@ def _stage(case: Case, workspace: Workspace) -> Event:
     for path, data in contents.items():
         _place(root, path).write_bytes(data)
     for path, age in case.ages.items():
-        os.utime(_place(root, path), (workspace.now - read_seconds(age),) * 2)
-    commands = () if case.command is None else (Command(case.command, workspace.now),)
+        os.utime(_place(root, path), (machine.now - read_seconds(age),) * 2)
+    commands = () if case.command is None else (Command(case.command, machine.now),)
     messages = () if case.message is None else (Message("", case.message),)
     return Event(frozenset(get_args(Occasion)), changes, commands, messages)

@@ -10,10 +10,10 @@ def state_path(root: Path, name: str) -> Path:
     """Where a file is kept, with its folder made."""
     path = root / ".govbot" / name
     if not (root / ".govbot/.gitignore").exists() or not path.parent.is_dir() or path.resolve() != path:
-        from govbot.work_tree import Project
+        from govbot.work_tree import WorkTree
 
-        project = Project(root)
-        project.path(f"{project.state_folder().name}/{name}").parent.mkdir(exist_ok=True)
+        work_tree = WorkTree(root)
+        work_tree.path(f"{work_tree.state_folder().name}/{name}").parent.mkdir(exist_ok=True)
     return path
 
 

@@ -11,7 +11,7 @@ from govbot.cli.output import note, print_diff, print_json, say
 from govbot.dates import today
 from govbot.rules.history import Action
 from govbot.rules.rule import Severity
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 Slugs = Annotated[
     list[str], typer.Argument(metavar="SLUG", help="The rule, or several.", autocompletion=slugs_for)
@@ -33,16 +33,16 @@ def decide(
     from govbot.lifecycle.deciding import commit_command, draft_decisions, write_draft
     from govbot.store.opening import open_store
 
-    project, sent = Project(), None
-    project.files_with_rules()
-    with open_store(project) as store:
-        draft = draft_decisions(store, project, slugs, action, reason, as_of or today(), to)
+    work_tree, sent = WorkTree(), None
+    work_tree.files_with_rules()
+    with open_store(work_tree) as store:
+        draft = draft_decisions(store, work_tree, slugs, action, reason, as_of or today(), to)
         if as_pull and not dry_run:
             from govbot.reviews.sending import send_decisions
 
-            sent = send_decisions(store, project, draft.decisions)
+            sent = send_decisions(store, work_tree, draft.decisions)
     if not dry_run and not as_pull:
-        write_draft(project, draft)
+        write_draft(work_tree, draft)
     for caution in draft.cautions:
         note(caution)
     if as_json:
@@ -51,5 +51,5 @@ def decide(
     print_diff(draft.diff)
     if sent:
         say(f"\nSent as {sent}")
-    elif not dry_run and project.git:
-        say(f"\nCommit it with its record:\n  {commit_command(project, draft.edits, Path.cwd())}")
+    elif not dry_run and work_tree.git:
+        say(f"\nCommit it with its record:\n  {commit_command(work_tree, draft.edits, Path.cwd())}")

@@ -37,12 +37,12 @@ def duration(text: str | timedelta) -> timedelta:
 def slugs_for(incomplete: str) -> list[str]:
     """For the shell's completion."""
     from govbot.rules.compile import compile_rules
-    from govbot.work_tree import Project
+    from govbot.work_tree import WorkTree
 
     try:
-        project = Project()
+        work_tree = WorkTree()
         return [
-            s for s in compile_rules(project.files(), project.settings).places if s.startswith(incomplete)
+            s for s in compile_rules(work_tree.files(), work_tree.settings).places if s.startswith(incomplete)
         ]
     except GovbotError:
         return []

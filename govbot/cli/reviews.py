@@ -1,7 +1,7 @@
 """Telling what a review, a prune or a cycle did."""
 
 from govbot.cli.output import note, print_diff, say
-from govbot.reviews.review import Outcome, Shown
+from govbot.reviews.review import PlanResult, ReviewResult
 
 _VERBS = {
     "open": ("Opened", "Would open"),
@@ -13,7 +13,7 @@ _VERBS = {
 }
 
 
-def print_outcome(outcome: Outcome, dry_run: bool = False, in_full: bool = True) -> None:
+def print_outcome(outcome: PlanResult, dry_run: bool = False, in_full: bool = True) -> None:
     for text in outcome.notes:
         note(text)
     for review in outcome.reviews:
@@ -29,5 +29,5 @@ def print_outcome(outcome: Outcome, dry_run: bool = False, in_full: bool = True)
         say(f"Snoozed: {slug}, until {until}.")
 
 
-def _verb(review: Shown, dry_run: bool) -> str:
+def _verb(review: ReviewResult, dry_run: bool) -> str:
     return next((verbs[dry_run] for step, verbs in _VERBS.items() if step in review.steps), "Unchanged")

@@ -10,7 +10,7 @@ import typer
 from govbot.cli.options import AsJson, day_option, slugs_for
 from govbot.cli.output import print_json, say
 from govbot.dates import today
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 _USUAL_DAYS = 7
 
@@ -36,11 +36,11 @@ def signing_command(kind: Literal["override", "approval"], help: str) -> Callabl
     ) -> None:
         from govbot.checker.signing import find_signer, sign_off, what_to_sign
 
-        project = Project()
-        signer = find_signer(project, person, key)
-        request = what_to_sign(project, kind, slug, base, line, subjects or [])
-        usual = today() + timedelta(min(_USUAL_DAYS, request.workspace.book.limits["sign_off_days"]))
-        path, entry = sign_off(project, request, reason, until or usual, signer)
+        work_tree = WorkTree()
+        signer = find_signer(work_tree, person, key)
+        request = what_to_sign(work_tree, kind, slug, base, line, subjects or [])
+        usual = today() + timedelta(min(_USUAL_DAYS, request.machine.book.limits["sign_off_days"]))
+        path, entry = sign_off(work_tree, request, reason, until or usual, signer)
         if as_json:
             print_json({"path": path, "entry": entry})
             return

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from govbot.cli.output import paint
-from govbot.lifecycle.assess import is_dark, totals
+from govbot.lifecycle.assess import lacks_evidence, totals
 from govbot.lifecycle.measure import LEGEND, WEEKS
 from govbot.lifecycle.pools import pool_sentence
 from govbot.lifecycle.status import Pool, Status
@@ -32,7 +32,7 @@ def status_lines(title: str, statuses: Sequence[Status], as_of: date, name_repos
     width = min(max(map(len, names), default=0), _WIDEST_COLUMN)
     heading = ""
     for name, status in zip(names, statuses, strict=True):
-        group = "Due for review" if status.due else "No evidence" if is_dark(status) else "Not due"
+        group = "Due for review" if status.due else "No evidence" if lacks_evidence(status) else "Not due"
         if group != heading:
             yield paint(f"\n{(heading := group)}", bold=True)
         proposal = paint(
@@ -42,7 +42,7 @@ def status_lines(title: str, statuses: Sequence[Status], as_of: date, name_repos
         ends = expiry(status.expires_at, as_of) if status.expires_at else ""
         flags = (flag for flag in status.flags if flag not in ("expired", "expiring"))
         yield paint(wrapped(" · ".join(filter(None, (status.owner, ends, *flags))), 10), "cyan")
-        if status.due or is_dark(status) or "silent" in status.flags or "noisy" in status.flags:
+        if status.due or lacks_evidence(status) or "silent" in status.flags or "noisy" in status.flags:
             yield paint(wrapped(status.reason, 10))
     if statuses:
         yield paint(f"\nLast {WEEKS} weeks: {LEGEND}", dim=True)

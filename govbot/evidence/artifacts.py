@@ -8,7 +8,7 @@ from govbot.errors import ForgeError, Problem, RateLimited, Unreadable
 from govbot.evidence.ingest import Ingested, ingest
 from govbot.evidence.sources import in_memory
 from govbot.forge import artifacts
-from govbot.forge.api import Hosted
+from govbot.forge.api import Forge
 from govbot.forge.shapes import Artifact
 from govbot.settings.keys import ArtifactSettings
 from govbot.store.database import Store
@@ -18,17 +18,17 @@ from govbot.store.repositories import recall, remember
 _OVERLAP = timedelta(hours=6)
 
 
-class _Progress(Struct):
+class _ArtifactsRead(Struct):
     trusted: ArtifactSettings
     since: datetime | None = None
     done: tuple[int, ...] = ()
 
 
 def ingest_artifacts(
-    store: Store, repo: str, forge: Hosted, trusted: ArtifactSettings, into: Ingested
+    store: Store, repo: str, forge: Forge, trusted: ArtifactSettings, into: Ingested
 ) -> None:
-    progress = recall(store, repo, "artifacts", _Progress)
-    progress = progress if progress and progress.trusted == trusted else _Progress(trusted)
+    progress = recall(store, repo, "artifacts", _ArtifactsRead)
+    progress = progress if progress and progress.trusted == trusted else _ArtifactsRead(trusted)
     done = set(progress.done)
     try:
         listed = list(artifacts.newer_than(forge, progress.since))
@@ -51,7 +51,7 @@ def ingest_artifacts(
 
 
 def _ingest(
-    store: Store, repo: str, forge: Hosted, artifact: Artifact, trusted: ArtifactSettings, into: Ingested
+    store: Store, repo: str, forge: Forge, artifact: Artifact, trusted: ArtifactSettings, into: Ingested
 ) -> bool:
     """Whether it is finished with. An expired artifact adds no run, which leaves its day a gap."""
     name, before = f"artifact {artifact.id}", len(into.problems)

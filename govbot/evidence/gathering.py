@@ -16,35 +16,35 @@ from govbot.settings.keys import Settings
 from govbot.settings.layout import REPORT_ENDINGS
 from govbot.store.database import Store
 from govbot.store.repositories import recall, remember
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 if TYPE_CHECKING:
-    from govbot.repository import Governed
+    from govbot.repository import Repository
 
 UNREAD_KEY = "unread sources"
 
 
-def work_tree_reports(project: Project) -> Sequence[Report | Problem]:
+def work_tree_reports(work_tree: WorkTree) -> Sequence[Report | Problem]:
     return file_reports(
-        find_reports([*project.local_receipts(), *project.settings.sources], inside=project.root)
+        find_reports([*work_tree.local_receipts(), *work_tree.settings.sources], inside=work_tree.root)
     )
 
 
-def gather_work_tree(store: Store, project: Project, into: Ingested) -> None:
-    if reports := work_tree_reports(project):
-        ingest(store, reports, project.name, repo_is_fixed=True, into=into)
+def gather_work_tree(store: Store, work_tree: WorkTree, into: Ingested) -> None:
+    if reports := work_tree_reports(work_tree):
+        ingest(store, reports, work_tree.name, repo_is_fixed=True, into=into)
 
 
-def gather_at_hand(store: Store, project: Project) -> list[Problem]:
+def gather_at_hand(store: Store, work_tree: WorkTree) -> list[Problem]:
     """All that needs no network: the work tree's sources, and published receipts as last fetched."""
     gathered = Ingested()
-    gather_work_tree(store, project, gathered)
-    if project.git and (tip := last_fetched(project.git).receipts):
-        gather_published(store, project.name, project.git, tip, gathered)
+    gather_work_tree(store, work_tree, gathered)
+    if work_tree.git and (tip := last_fetched(work_tree.git).receipts):
+        gather_published(store, work_tree.name, work_tree.git, tip, gathered)
     return gathered.problems
 
 
-def gather_remote(store: Store, repo: "Governed", tips: Tips, into: Ingested) -> None:
+def gather_remote(store: Store, repo: "Repository", tips: Tips, into: Ingested) -> None:
     """The rest of its sources, after which it is noted whether all of them could be read."""
     if tips.receipts:
         gather_published(store, repo.name, repo.git, tips.receipts, into)
@@ -62,10 +62,10 @@ def gather_remote(store: Store, repo: "Governed", tips: Tips, into: Ingested) ->
     note_unread(store, repo.name, "its own", bool(into.problems))
 
 
-def gather(store: Store, repo: "Governed", tips: Tips) -> Ingested:
+def gather(store: Store, repo: "Repository", tips: Tips) -> Ingested:
     gathered = Ingested()
-    if repo.project:
-        gather_work_tree(store, repo.project, gathered)
+    if repo.work_tree:
+        gather_work_tree(store, repo.work_tree, gathered)
     gather_remote(store, repo, tips, gathered)
     return gathered
 
@@ -92,15 +92,15 @@ def gather_published(store: Store, repo: str, git: Git, tip: str, into: Ingested
 
 
 def _gather_committed(
-    store: Store, repo: "Governed", commit: str, sources: Sequence[str], into: Ingested
+    store: Store, repo: "Repository", commit: str, sources: Sequence[str], into: Ingested
 ) -> None:
     """The reports on the default branch, which a mirror has no work tree for and a clone may lag behind."""
     git, last = repo.git, recall(store, repo.name, "committed", str)
     if last == commit:
         return
     entries, faults = git.entries(commit, [""]), len(into.problems)
-    already_read = repo.project.settings.sources if repo.project else ()
-    at_hand = git.entries("HEAD", [""]) if repo.project and git.commit_of("HEAD") else {}
+    already_read = repo.work_tree.settings.sources if repo.work_tree else ()
+    at_hand = git.entries("HEAD", [""]) if repo.work_tree and git.commit_of("HEAD") else {}
     wanted: dict[str, tuple[str, str]] = {}
     for source in sources:
         found = {path: entries[path] for path in _reports_in(source, entries)}
@@ -173,11 +173,11 @@ def _ingest_blobs(
     return len(into.problems) == before
 
 
-def _settings(store: Store, repo: "Governed", commit: str | None) -> Settings:
-    known = None if repo.project else recall(store, repo.name, "settings", tuple[str | None, Settings])
+def _settings(store: Store, repo: "Repository", commit: str | None) -> Settings:
+    known = None if repo.work_tree else recall(store, repo.name, "settings", tuple[str | None, Settings])
     if known and known[0] == commit:
         return known[1]
     settings = repo.settings_at(commit)
-    if not repo.project:
+    if not repo.work_tree:
         remember(store, repo.name, "settings", (commit, settings))
     return settings

@@ -9,7 +9,7 @@ from hashlib import sha256
 
 from govbot.errors import Problem, Unreadable
 from govbot.evidence.claims import Claims
-from govbot.evidence.reports.context import Context, Item
+from govbot.evidence.reports.context import Item, ReportContext
 from govbot.evidence.reports.read import read_report
 from govbot.evidence.rows import Batch, batches
 from govbot.evidence.runs import Count, Run
@@ -18,7 +18,7 @@ from govbot.evidence.sources import Report
 from govbot.parallel import Progress, ahead
 from govbot.rules.history import Life, Name
 from govbot.store.database import Store
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 MAX_PROBLEMS = 20  # named for each report; more are only counted
 _WORTH_A_PROCESS = 8 * 2**20  # bytes
@@ -56,7 +56,7 @@ def ingest(
             progress(before + position, total)
 
     for report, key in wanted:
-        context = Context(report.name, repo, now, cache(report.time), at, repo_is_fixed)
+        context = ReportContext(report.name, repo, now, cache(report.time), at, repo_is_fixed)
         try:
             part = _store(report, context, writer, partial(show, done))
         except Unreadable as fault:
@@ -75,7 +75,9 @@ def ingest(
     return summary
 
 
-def _store(report: Report, context: Context, writer: RunWriter, show: Callable[[int], None]) -> Ingested:
+def _store(
+    report: Report, context: ReportContext, writer: RunWriter, show: Callable[[int], None]
+) -> Ingested:
     part, steps = Ingested(), _read(report, context)
 
     def followed() -> Iterator[Batch]:
@@ -89,7 +91,7 @@ def _store(report: Report, context: Context, writer: RunWriter, show: Callable[[
     return part
 
 
-def _read(report: Report, context: Context) -> Iterator[tuple[Batch, int, Ingested]]:
+def _read(report: Report, context: ReportContext) -> Iterator[tuple[Batch, int, Ingested]]:
     """Each batch, with the bytes read and the tally so far."""
     part = Ingested(reports=1)
     with report.open() as stream:
@@ -112,7 +114,7 @@ def _not_yet_ingested(
     return wanted
 
 
-def _tallied(items: Iterable[Item], part: Ingested, context: Context) -> Iterator[Run | Count]:
+def _tallied(items: Iterable[Item], part: Ingested, context: ReportContext) -> Iterator[Run | Count]:
     bad, here = 0, (context.repo or "").lower()
     for item in items:
         if isinstance(item, Run):
@@ -151,13 +153,13 @@ def _add(summary: Ingested, part: Ingested) -> None:
     summary.problems += part.problems
 
 
-def unclaimed(project: Project, ingested: Ingested) -> dict[str, int]:
+def unclaimed(work_tree: WorkTree, ingested: Ingested) -> dict[str, int]:
     """Their counts by id, busiest first."""
-    if not ingested.fired or project.name.lower() not in map(str.lower, ingested.repos):
+    if not ingested.fired or work_tree.name.lower() not in map(str.lower, ingested.repos):
         return {}
     from govbot.rules.compile import compile_rules
 
-    rules = compile_rules(project.files(), project.settings).rules
+    rules = compile_rules(work_tree.files(), work_tree.settings).rules
     claims = Claims(
         Life(rule=r, born=None, names=[Name(r.slug)], definitions=[], severities=[]) for r in rules
     )

@@ -14,7 +14,7 @@ from govbot.store import tables
 from govbot.store.database import Store
 from govbot.store.repositories import id_of
 
-_RUN, _COUNT = tables.table(tables.Run).c, tables.table(tables.Count).c
+_RUN, _COUNT = tables.table(tables.StoredRun).c, tables.table(tables.StoredCount).c
 _ALIKE = (_RUN.checklist_id, _RUN.version, _RUN.results)
 _GROUPS = (
     select(*_ALIKE, func.count())
@@ -25,7 +25,7 @@ _GROUPS = (
 _COUNTS = select(_COUNT.rule, _COUNT.at, _COUNT.runs, _COUNT.violations).where(
     _COUNT.repository_id == bindparam("number")
 )
-_CHECKLIST = select(tables.Checklist.content).where(tables.Checklist.id == bindparam("number"))
+_CHECKLIST = select(tables.StoredChecklist.content).where(tables.StoredChecklist.id == bindparam("number"))
 _RESULTS = msgspec.msgpack.Decoder(tuple[Result, ...])
 
 
@@ -61,9 +61,11 @@ def run_groups(store: Store, repo: str) -> list[RunGroup]:
 
 def failing_runs(store: Store, repo: str) -> list[Run]:
     """The runs and counts with violations, newest first, with their details."""
-    query = tables.table(tables.Run).select().where(_RUN.repository_id == id_of(repo), _RUN.violations > 0)
+    query = (
+        tables.table(tables.StoredRun).select().where(_RUN.repository_id == id_of(repo), _RUN.violations > 0)
+    )
     counts = select(_COUNT.rule, _COUNT.at, _COUNT.violations)
-    counts = counts.where(_COUNT.repository_id == id_of(repo), col(tables.Count.violations) > 0)
+    counts = counts.where(_COUNT.repository_id == id_of(repo), col(tables.StoredCount.violations) > 0)
     with store.reading() as connection:
         reader = RunReader(connection)
         runs = [

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from govbot.dates import day_of
 from govbot.errors import BadInput, Problem, Unreadable
-from govbot.evidence.reports.context import Context
+from govbot.evidence.reports.context import ReportContext
 from govbot.evidence.reports.read import read_report
 from govbot.evidence.reports.receipts import as_receipt
 from govbot.evidence.runs import Count, Run
@@ -29,7 +29,7 @@ from govbot.git.changes import listed_files
 from govbot.git.command import Git, GitError
 from govbot.git.commits import commit_tree, write_tree
 from govbot.settings.layout import RECEIPTS_FOLDER, STATE_FOLDER
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 _OWN_CODE = re.compile(
     r"exit -?\d{1,3}|commit [0-9a-f]{0,12}|timed out|cannot start|crashed|too large|not found|abstained"
@@ -73,22 +73,22 @@ class Published:
     problems: list[Problem] = field(default_factory=list)
 
 
-class _State(msgspec.Struct):
+class _AlreadySent(msgspec.Struct):
     """Which local files the remote held at `commit`. It saves work, and nothing depends on it."""
 
     commit: str = ""
     stamps: dict[str, str] = {}
 
 
-def publish(project: Project, paths: Sequence[str] = (), at: datetime | None = None) -> Published:
-    if not project.git or not project.git.origin_url():
+def publish(work_tree: WorkTree, paths: Sequence[str] = (), at: datetime | None = None) -> Published:
+    if not work_tree.git or not work_tree.git.origin_url():
         raise BadInput("Receipts are published to the remote `origin`, and this folder has none.")
-    git, done = Git(project.root, token_environment(project.git.origin_url())), Published()
-    with FileLock(project.state_folder() / "publish.lock"):
+    git, done = Git(work_tree.root, token_environment(work_tree.git.origin_url())), Published()
+    with FileLock(work_tree.state_folder() / "publish.lock"):
         for report in file_reports(find_reports(paths)):
-            _keep_locally(project, _items(report, project, at, False, done.problems))
+            _keep_locally(work_tree, _items(report, work_tree, at, False, done.problems))
         try:
-            _send(project, git, done)
+            _send(work_tree, git, done)
         except GitError as error:
             error.add_note(f"Nothing is lost: {RECEIPTS_FOLDER} keeps it all for the next `govbot publish`.")
             raise
@@ -96,12 +96,12 @@ def publish(project: Project, paths: Sequence[str] = (), at: datetime | None = N
 
 
 def _items(
-    report: Report | Problem, project: Project, at: datetime | None, is_own: bool, problems: list[Problem]
+    report: Report | Problem, work_tree: WorkTree, at: datetime | None, is_own: bool, problems: list[Problem]
 ) -> list[Run | Count]:
     if isinstance(report, Problem):
         problems.append(report)
         return []
-    context = Context(report.name, project.name, datetime.now(UTC), report.time, at, is_own)
+    context = ReportContext(report.name, work_tree.name, datetime.now(UTC), report.time, at, is_own)
     try:
         with report.open() as stream:
             items = list(read_report(stream, context))
@@ -109,7 +109,7 @@ def _items(
         items = [fault.at(report.name)]
     problems += (item for item in items if isinstance(item, Problem))
     evidence = [item for item in items if not isinstance(item, Problem)]
-    ours = [item for item in evidence if item.repo.lower() == project.name.lower()]
+    ours = [item for item in evidence if item.repo.lower() == work_tree.name.lower()]
     if len(ours) < len(evidence):
         problems.append(
             Problem(report.name, None, "runs of another repository were left out", "Publish them there.")
@@ -117,38 +117,40 @@ def _items(
     return ours
 
 
-def _keep_locally(project: Project, items: Sequence[Run | Count]) -> None:
+def _keep_locally(work_tree: WorkTree, items: Sequence[Run | Count]) -> None:
     """Reduced to what govbot keeps, and kept with the receipts in case the push fails."""
     files = {
         ".jsonl": b"".join(_line(item) for item in items if isinstance(item, Run)),
         ".csv": _table(items),
     }
-    project.write(
+    work_tree.write(
         {f"{RECEIPTS_FOLDER}/{_name(data)}{ending}": data for ending, data in files.items() if data}
     )
 
 
-def _send(project: Project, git: Git, done: Published) -> None:
+def _send(work_tree: WorkTree, git: Git, done: Published) -> None:
     tip = remote.fetch(git, receipts_only=True).receipts
-    state = _read_state(project)
+    state = _read_state(work_tree)
     if not (tip and state.commit and git.is_ancestor(state.commit, tip)):
-        state = _State()
+        state = _AlreadySent()
     by_day: defaultdict[str, set[bytes]] = defaultdict(set)
     tables, tracked = {}, set(listed_files(git, untracked_too=False))
-    for report in file_reports(find_reports(project.local_receipts(), inside=project.root)):
+    for report in file_reports(find_reports(work_tree.local_receipts(), inside=work_tree.root)):
         if isinstance(report, Report) and state.stamps.get(Path(report.name).name) == report.stamp:
             continue
         before = len(done.problems)
-        items = _items(report, project, None, True, done.problems)
+        items = _items(report, work_tree, None, True, done.problems)
         for run in (item for item in items if isinstance(item, Run)):
-            by_day[f"{day_of(run.at):%Y/%m/%d}"].add(_line(shareable(run, tracked, project.root.as_posix())))
+            by_day[f"{day_of(run.at):%Y/%m/%d}"].add(
+                _line(shareable(run, tracked, work_tree.root.as_posix()))
+            )
         if table := _table(items):
             tables[f"counts/{_name(table)}.csv"] = table
         if isinstance(report, Report) and len(done.problems) == before:
             state.stamps[Path(report.name).name] = report.stamp
     if tip := _push(git, tip, by_day, tables, done):
         state.commit = tip
-        project.write({_STATE: msgspec.json.encode(state)})
+        work_tree.write({_STATE: msgspec.json.encode(state)})
 
 
 def _push(
@@ -213,8 +215,8 @@ def _name(data: bytes) -> str:
     return sha256(data).hexdigest()[:16]
 
 
-def _read_state(project: Project) -> _State:
+def _read_state(work_tree: WorkTree) -> _AlreadySent:
     try:
-        return msgspec.json.decode(project.read(_STATE) or b"{}", type=_State)
+        return msgspec.json.decode(work_tree.read(_STATE) or b"{}", type=_AlreadySent)
     except msgspec.DecodeError:
-        return _State()
+        return _AlreadySent()

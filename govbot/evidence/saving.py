@@ -14,15 +14,17 @@ from govbot.evidence.runs import Run
 from govbot.store import tables
 from govbot.store.database import Store
 from govbot.store.repositories import ensure_repositories, id_of
-from govbot.store.tables import Ingested, Repository, table
+from govbot.store.tables import StoredReport, StoredRepository, table
 
 
 def ingested_stamps(store: Store, keys: Sequence[str]) -> dict[str, str]:
     stamps: dict[str, str] = {}
     with store.reading() as connection:
         for start in range(0, len(keys), 5_000):
-            wanted = col(Ingested.key).in_(keys[start : start + 5_000])
-            stamps.update(connection.execute(select(Ingested.key, Ingested.stamp).where(wanted)).all())
+            wanted = col(StoredReport.key).in_(keys[start : start + 5_000])
+            stamps.update(
+                connection.execute(select(StoredReport.key, StoredReport.stamp).where(wanted)).all()
+            )
     return stamps
 
 
@@ -65,8 +67,8 @@ class RunWriter:
             for upsert, rows in ((self._run_upsert, batch.runs), (self._count_upsert, batch.counts)):
                 changed += _execute(connection, upsert(), [(ids[row[0]],) + row[1:] for row in rows])  # noqa: RUF005
         if changed:
-            touch = update(Repository).where(col(Repository.id) == bindparam("number"))
-            touch = touch.values(revision=Repository.revision + 1, ingested_at=self._now)
+            touch = update(StoredRepository).where(col(StoredRepository.id) == bindparam("number"))
+            touch = touch.values(revision=StoredRepository.revision + 1, ingested_at=self._now)
             connection.execute(touch, [{"number": number} for number in sorted(set(ids.values()))])
         return changed
 
@@ -75,15 +77,15 @@ class RunWriter:
             changed = self.write(connection, batches)
             if stamps:
                 marks = [{"key": key, "stamp": stamp} for key, stamp in sorted(stamps.items())]
-                self._store.upsert(connection, table(Ingested), marks)
+                self._store.upsert(connection, table(StoredReport), marks)
         self.changed += changed
 
     def _checklist_insert(self) -> Insert:
-        return self._store.insert(table(tables.Checklist)).on_conflict_do_nothing()
+        return self._store.insert(table(tables.StoredChecklist)).on_conflict_do_nothing()
 
     def _run_upsert(self) -> Insert:
         """Of two differing copies of a run, the one with more violations stands, whichever came first."""
-        run = table(tables.Run)
+        run = table(tables.StoredRun)
         insert = self._store.insert(run)
         order = ("violations", "results", "at", "checklist_id", "version", "subject", "details")
         new, old = (tuple_(*(side[name] for name in order)) for side in (insert.excluded, run.c))
@@ -91,7 +93,7 @@ class RunWriter:
         return insert.on_conflict_do_update(index_elements=run.primary_key, set_=replacement, where=new > old)
 
     def _count_upsert(self) -> Insert:
-        counted = table(tables.Count)
+        counted = table(tables.StoredCount)
         insert = self._store.insert(counted)
         larger = {name: insert.excluded[name] > counted.c[name] for name in ("runs", "violations")}
         return insert.on_conflict_do_update(
@@ -119,7 +121,7 @@ def replace_replays(
 
     From `since` on they are all there is, so passes of commits that history no longer has go. A hit stays.
     """
-    run, repository = tables.Run, tables.Repository
+    run, repository = tables.StoredRun, tables.StoredRepository
     ours = delete(run).where(col(run.repository_id) == id_of(repo))
     with store.writing() as connection:
         if since is not None:

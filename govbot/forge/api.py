@@ -11,7 +11,7 @@ from govbot.forge.threads import Comment, ForgeView, Thread, read_marker
 _WRITERS = ("write", "admin", "owner")
 
 
-class Hosted:
+class Forge:
     def __init__(self, client: Client, name: str) -> None:
         self.client = client
         self.name = name
@@ -20,8 +20,8 @@ class Hosted:
     def path(self) -> str:
         return f"/repos/{quote(self.name)}"
 
-    def about(self) -> shapes.Repository:
-        about = self.client.request("GET", self.path).read(shapes.Repository)
+    def about(self) -> shapes.ApiRepository:
+        about = self.client.request("GET", self.path).read(shapes.ApiRepository)
         self.name = about.full_name  # only reads are redirected after a rename
         return about
 
@@ -117,7 +117,7 @@ class Hosted:
         ]
 
     def _comments(self, thread: Thread) -> list[Comment]:
-        listed = self.client.listed(f"{self.path}/issues/{thread.number}/comments", list[shapes.Comment])
+        listed = self.client.listed(f"{self.path}/issues/{thread.number}/comments", list[shapes.ApiComment])
         return [
             Comment(
                 comment.id, comment.user.login, comment.body or "", comment.updated_at != comment.created_at
@@ -127,7 +127,7 @@ class Hosted:
         ]
 
     def _is_approved(self, thread: Thread) -> bool:
-        reviews = self.client.listed(f"{self.path}/pulls/{thread.number}/reviews", list[shapes.Review])
+        reviews = self.client.listed(f"{self.path}/pulls/{thread.number}/reviews", list[shapes.ApiReview])
         latest = {
             review.user.login: review.state == "APPROVED" and not review.dismissed
             for review in sorted(reviews, key=lambda review: review.id)
@@ -147,8 +147,8 @@ class Hosted:
         return False
 
 
-def organisation_repositories(client: Client, organisation: str) -> list[shapes.Repository]:
-    return client.listed(f"/orgs/{quote(organisation, safe='')}/repos", list[shapes.Repository])
+def organisation_repositories(client: Client, organisation: str) -> list[shapes.ApiRepository]:
+    return client.listed(f"/orgs/{quote(organisation, safe='')}/repos", list[shapes.ApiRepository])
 
 
 def _thread(issue: shapes.Issue) -> Thread:

@@ -11,13 +11,13 @@ import requests
 
 from govbot.errors import Unreadable
 from govbot.forge import shapes
-from govbot.forge.api import Hosted
+from govbot.forge.api import Forge
 from govbot.settings.keys import ArtifactSettings
 
 MAX_BYTES = 100 * 2**20
 
 
-def newer_than(forge: Hosted, moment: datetime | None) -> Iterator[shapes.Artifact]:
+def newer_than(forge: Forge, moment: datetime | None) -> Iterator[shapes.Artifact]:
     """GitHub lists the newest first, so paging stops at the first page that reaches back far enough."""
     for page in forge.client.pages(f"{forge.path}/actions/artifacts"):
         listed = page.read(shapes.Artifacts).artifacts
@@ -31,7 +31,7 @@ def is_named(artifact: shapes.Artifact, trusted: ArtifactSettings) -> bool:
     return any(fnmatchcase(artifact.name, glob) for glob in trusted.names)
 
 
-def is_evidence(forge: Hosted, artifact: shapes.Artifact, trusted: ArtifactSettings) -> bool:
+def is_evidence(forge: Forge, artifact: shapes.Artifact, trusted: ArtifactSettings) -> bool:
     """A branch's name proves nothing, since a fork has a `main` too. The repositories' ids do."""
     run = artifact.workflow_run
     if not run or not run.repository_id or run.repository_id != run.head_repository_id:
@@ -44,7 +44,7 @@ def is_evidence(forge: Hosted, artifact: shapes.Artifact, trusted: ArtifactSetti
     )
 
 
-def download(forge: Hosted, artifact: shapes.Artifact) -> bytes | None:
+def download(forge: Forge, artifact: shapes.Artifact) -> bytes | None:
     """None if it has expired since it was listed."""
     too_large = Unreadable(f"this artifact is larger than {MAX_BYTES >> 20} MB", "Upload only the reports.")
     if artifact.size_in_bytes > MAX_BYTES:

@@ -9,7 +9,7 @@ class User(Struct):
     login: str
 
 
-class Repository(Struct):
+class ApiRepository(Struct):
     id: int
     full_name: str
     default_branch: str = ""
@@ -38,7 +38,7 @@ class Issue(Struct):
     merged_at: datetime | None = None
 
 
-class Comment(Struct):
+class ApiComment(Struct):
     id: int
     created_at: datetime
     updated_at: datetime
@@ -46,7 +46,7 @@ class Comment(Struct):
     body: str | None = None
 
 
-class Review(Struct):
+class ApiReview(Struct):
     id: int
     state: str
     user: User | None = None

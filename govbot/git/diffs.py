@@ -3,11 +3,11 @@
 import codecs
 import os
 from collections import Counter
-from datetime import date
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from msgspec import Struct
+if TYPE_CHECKING:
+    from datetime import date
 
 
 class Change:
@@ -97,9 +97,9 @@ def patch_adding(before: str, after: str) -> str:
     return "".join(hunks)
 
 
-class Commit(Struct, frozen=True):
+class Commit(NamedTuple):
     sha: str
-    day: date
+    day: "date"
     author: str
     message: str
     at: int = 0  # seconds since the epoch

@@ -12,7 +12,7 @@ from govbot.settings.layout import MAX_FILE_BYTES
 _NOT_OURS = frozenset({".git", ".venv", "node_modules"})
 
 
-class WorkTree:
+class WorkTreeFiles:
     def __init__(self, root: Path, git: Git | None) -> None:
         self._root, self._git = root, git
 
@@ -39,7 +39,7 @@ class WorkTree:
         return content
 
 
-class CommitTree:
+class CommitFiles:
     def __init__(self, git: Git, commit: str) -> None:
         self._git = git
         self.paths = git.entries(commit, [""])

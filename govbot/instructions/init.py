@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from importlib.resources import files as package_files
 
 from govbot.errors import BadInput
-from govbot.instructions.adopt.drafts import Draft
+from govbot.instructions.adopt.drafts import EntryDraft
 from govbot.instructions.adopt.naming import guards_harm
 from govbot.instructions.adopt.suggest import FORCE_PUSH, JUDGEMENT, Check
 from govbot.instructions.files import find_files
 from govbot.instructions.new import state_rules
 from govbot.instructions.owners import default_owner, owner_to_write
 from govbot.settings.layout import MAX_FILE_BYTES, SETTINGS_FILE
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 Read = Callable[[str], str | None]  # a file at the repository's root, if it is there
 
@@ -31,7 +31,7 @@ _MANIFESTS = (
 _NODE_RUNNERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun"}
 
 
-def starter_rules(read: Read, is_installed: Callable[[str], bool]) -> list[Draft]:
+def starter_rules(read: Read, is_installed: Callable[[str], bool]) -> list[EntryDraft]:
     guide = next((name for name in _GUIDES if read(name) is not None), "the code around your task")
     manifests = tuple(name for name in _MANIFESTS if read(name) is not None)
     tests = next((command for command in _test_commands(read) if is_installed(command.split()[0])), None)
@@ -52,7 +52,7 @@ def starter_rules(read: Read, is_installed: Callable[[str], bool]) -> list[Draft
     ]
 
 
-def _done(tests: str | None) -> Draft:
+def _done(tests: str | None) -> EntryDraft:
     if tests:
         check: Check = {"check": "run", "run": tests}
         return _rule("done/tests-pass", check, f"`{tests}` passes before you say that a task is done.")
@@ -60,7 +60,7 @@ def _done(tests: str | None) -> Draft:
     return _rule("done/no-conflict-markers", check, "Leave no merge conflict unresolved.")
 
 
-def _approval(manifests: tuple[str, ...]) -> Draft:
+def _approval(manifests: tuple[str, ...]) -> EntryDraft:
     if manifests:
         words = f"Ask before you change {' or '.join(manifests)}, where the dependencies are declared."
         return _rule("approval/dependencies", {"check": "approved", "paths": manifests}, words)
@@ -82,9 +82,9 @@ def _test_commands(read: Read) -> list[str]:
     return [command for name, sign, command in signs if (text := read(name)) and re.search(sign, text)]
 
 
-def _rule(slug: str, check: Check, words: str) -> Draft:
+def _rule(slug: str, check: Check, words: str) -> EntryDraft:
     deterrent = {"deterrent": "yes"} if guards_harm(words, slug.partition("/")[0]) else {}
-    return Draft(slug, {"severity": "warn", **check, **deterrent}, words)
+    return EntryDraft(slug, {"severity": "warn", **check, **deterrent}, words)
 
 
 _WORKFLOWS = {
@@ -103,35 +103,35 @@ class SetUp:
     to_adopt: bool
 
 
-def set_up(project: Project, owner: str | None, ci: bool) -> SetUp:
-    if not project.git:
+def set_up(work_tree: WorkTree, owner: str | None, ci: bool) -> SetUp:
+    if not work_tree.git:
         raise BadInput("govbot reads a rule's history from git. Run `git init` first.")
-    files, has_settings = project.files(), _exists(project, SETTINGS_FILE)
-    owner = owner or owner_to_write(project, files, None)
+    files, has_settings = work_tree.files(), _exists(work_tree, SETTINGS_FILE)
+    owner = owner or owner_to_write(work_tree, files, None)
     named = f'default_owner = "{owner}"'.encode() if owner else _NO_OWNER
     wanted = {SETTINGS_FILE: _template("init-govbot.toml").replace(_NO_OWNER, named)}
     if ci:
         wanted |= {path: _template(name) for path, name in _WORKFLOWS.items()}
-    new = {path: data for path, data in wanted.items() if not _exists(project, path)}
-    has_rules = project.layout.rule_files(files)
+    new = {path: data for path, data in wanted.items() if not _exists(work_tree, path)}
+    has_rules = work_tree.layout.rule_files(files)
     to_adopt = any(
-        file.passages or file.fault for file in find_files(project.tree(), project.settings).values()
+        file.passages or file.fault for file in find_files(work_tree.tree(), work_tree.settings).values()
     )
     if not has_rules and not to_adopt:
-        new |= _starter_files(project, owner_to_write(project, files, owner) if has_settings else None)
-    project.write(new)
+        new |= _starter_files(work_tree, owner_to_write(work_tree, files, owner) if has_settings else None)
+    work_tree.write(new)
     return SetUp(
         created=list(new),
         kept=[path for path in wanted if path not in new] + has_rules,
-        unowned=not (has_rules or owner or default_owner(project, files)),
-        owner_unset=has_settings and bool(owner) and owner != project.settings.default_owner,
+        unowned=not (has_rules or owner or default_owner(work_tree, files)),
+        owner_unset=has_settings and bool(owner) and owner != work_tree.settings.default_owner,
         to_adopt=to_adopt,
     )
 
 
-def _starter_files(project: Project, owner: str | None) -> dict[str, bytes]:
+def _starter_files(work_tree: WorkTree, owner: str | None) -> dict[str, bytes]:
     def read(name: str) -> str | None:
-        path = project.root / name  # a README is often a link, and nothing of its text is copied
+        path = work_tree.root / name  # a README is often a link, and nothing of its text is copied
         if not path.is_file():
             return None
         with path.open(encoding="utf-8", errors="replace") as file:
@@ -139,11 +139,11 @@ def _starter_files(project: Project, owner: str | None) -> dict[str, bytes]:
 
     drafts = starter_rules(read, lambda program: bool(shutil.which(program)))
     owned = (draft._replace(fields={**draft.fields, "owner": owner}) if owner else draft for draft in drafts)
-    return state_rules(project, list(owned), None, {})[1]
+    return state_rules(work_tree, list(owned), None, {})[1]
 
 
-def _exists(project: Project, path: str) -> bool:
-    return (project.root / path).exists() or (project.root / path).is_symlink()
+def _exists(work_tree: WorkTree, path: str) -> bool:
+    return (work_tree.root / path).exists() or (work_tree.root / path).is_symlink()
 
 
 def _template(name: str) -> bytes:

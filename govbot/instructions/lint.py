@@ -5,21 +5,21 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from govbot.errors import Problem
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.text import one_line, plural, shorten
 
 _ADOPT = "Run `govbot adopt --write`."
 
 
-def lint_instructions(ledger: Ledger) -> Iterator[Problem]:
-    statements, rule_file = ledger.statements, ledger.settings.rule_file
-    stated = {path for rule in ledger.rules.rules for path in rule.stated_in}
+def lint_instructions(records: Records) -> Iterator[Problem]:
+    statements, rule_file = records.statements, records.settings.rule_file
+    stated = {path for rule in records.rules.rules for path in rule.stated_in}
     yield from (
         replace(one, level="error" if one.path in stated else "warning") for one in statements.problems
     )
-    for rule in (rule for rule in ledger.rules.rules if rule.stated_in):
+    for rule in (rule for rule in records.rules.rules if rule.stated_in):
         statement = statements.rules[rule.slug]
-        place = statement.places[0] if statement.places else ledger.rules.places[rule.slug]
+        place = statement.places[0] if statement.places else records.rules.places[rule.slug]
         if statement.has_wrong_value:
             cause = (
                 f"this disagrees with the pinned value in {rule.slug}, which says: "

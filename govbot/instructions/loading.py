@@ -9,10 +9,10 @@ from govbot.git.command import SYMLINK, Git
 from govbot.git.log import changed_blobs
 from govbot.instructions.files import InstructionFile, InstructionFiles, Tree, find_files, read_file
 from govbot.instructions.quotes import Values
-from govbot.instructions.statements import Reading
+from govbot.instructions.statements import InstructionIndex
 from govbot.instructions.trails import Trails, Version, advance
 from govbot.policies.values import pins
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.settings.layout import INSTRUCTION_FILE, INSTRUCTION_GLOBS, Layout
 
 _GONE = Version("", ())
@@ -28,29 +28,31 @@ class Followed(msgspec.Struct):
     is_whole: bool = True  # False if a version of a file could not be had
 
 
-def values_of(ledger: Ledger) -> Values:
-    return Values(pins(ledger.rules.policies), ledger.history.values)
+def values_of(records: Records) -> Values:
+    return Values(pins(records.rules.policies), records.history.values)
 
 
-def instruction_files(tree: Tree, ledger: Ledger, named: Collection[str] = ()) -> InstructionFiles:
-    return find_files(tree, ledger.settings, {*named, *ledger.history.stated_in})
+def instruction_files(tree: Tree, records: Records, named: Collection[str] = ()) -> InstructionFiles:
+    return find_files(tree, records.settings, {*named, *records.history.stated_in})
 
 
-def read_from_the_start(git: Git | None, files: InstructionFiles, ledger: Ledger) -> tuple[Reading, bool]:
+def read_from_the_start(
+    git: Git | None, files: InstructionFiles, records: Records
+) -> tuple[InstructionIndex, bool]:
     """The files with their whole history, which dates each instruction, and whether git had all of it."""
-    followed = Followed(None, other_files(files, ledger))
-    if git and ledger.commit:
-        follow(followed, git, ledger.commit, ledger)
-    return reading_of(files, followed.trails, ledger), followed.is_whole
+    followed = Followed(None, other_files(files, records))
+    if git and records.commit:
+        follow(followed, git, records.commit, records)
+    return reading_of(files, followed.trails, records), followed.is_whole
 
 
-def other_files(files: InstructionFiles, ledger: Ledger) -> frozenset[str]:
+def other_files(files: InstructionFiles, records: Records) -> frozenset[str]:
     return frozenset(
-        path for path in (*files, *ledger.history.stated_in) if not INSTRUCTION_FILE.search(path)
+        path for path in (*files, *records.history.stated_in) if not INSTRUCTION_FILE.search(path)
     )
 
 
-def follow(followed: Followed, git: Git, commit: str, ledger: Ledger) -> None:
+def follow(followed: Followed, git: Git, commit: str, records: Records) -> None:
     if followed.commit == commit:
         return
 
@@ -58,7 +60,7 @@ def follow(followed: Followed, git: Git, commit: str, ledger: Ledger) -> None:
         return path in followed.others or bool(INSTRUCTION_FILE.search(path))
 
     # The rule files' commits are steps too, so that a deletion has its place among the others.
-    layout, since = Layout(ledger.settings), followed.commit or followed.start
+    layout, since = Layout(records.settings), followed.commit or followed.start
     paths = [f":(glob)**/{glob}" for glob in INSTRUCTION_GLOBS] + [f":(glob){layout.stem}*{layout.ending}"]
     steps = changed_blobs(git, [*paths, *(f":(literal){p}" for p in followed.others)], since, commit, today())
     if since and not followed.commit:
@@ -78,11 +80,11 @@ def follow(followed: Followed, git: Git, commit: str, ledger: Ledger) -> None:
     followed.commit, followed.is_whole = commit, not missing
 
 
-def reading_of(files: InstructionFiles, trails: Trails, ledger: Ledger) -> Reading:
+def reading_of(files: InstructionFiles, trails: Trails, records: Records) -> InstructionIndex:
     """With the files as they stand for one more step, which is how uncommitted edits come in."""
     now = {path: _version(file, "uncommitted") for path, file in files.items()}
     advance(trails, "", today(), dict.fromkeys(trails.files, _GONE) | now)
-    return Reading(files, trails, ledger.history, values_of(ledger))
+    return InstructionIndex(files, trails, records.history, values_of(records))
 
 
 def _version(file: InstructionFile, blob: str) -> Version:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from govbot.errors import BadInput, Unreadable
-from govbot.instructions.adopt.drafts import Draft, add_sections, names_in_use, render
+from govbot.instructions.adopt.drafts import EntryDraft, add_sections, names_in_use, render
 from govbot.instructions.adopt.examples import cases_for
 from govbot.instructions.adopt.naming import category_of, guards_harm, slug_for
 from govbot.instructions.adopt.planning import prose_file
@@ -26,7 +26,7 @@ from govbot.rules.rule import Argument, Rule
 from govbot.rules.values import read_category
 from govbot.settings.layout import Files
 from govbot.text import did_you_mean, encode_like, slugify
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 class Placement(NamedTuple):
@@ -86,7 +86,7 @@ def place(answer: Callable[[Question], bool]) -> Placement:
 _USUAL_FILE = "AGENTS.md"
 
 
-class Request(NamedTuple):
+class NewRuleRequest(NamedTuple):
     words: str
     fields: dict[str, Argument]
     slug: str | None
@@ -103,46 +103,46 @@ class NewRule(NamedTuple):
     unowned: bool
 
 
-def draft_rule(project: Project, request: Request) -> NewRule:
-    files, settings = project.files(), project.settings
+def draft_rule(work_tree: WorkTree, request: NewRuleRequest) -> NewRule:
+    files, settings = work_tree.files(), work_tree.settings
     rules = compile_rules(files, settings)
     refuse_faults(rules)
-    slug, fields = _named(project, request, names_in_use(rules))
-    if owner := owner_to_write(project, files, request.owner):
+    slug, fields = _named(work_tree, request, names_in_use(rules))
+    if owner := owner_to_write(work_tree, files, request.owner):
         fields["owner"] = owner
     if guards_harm(request.words, str(fields.get("category") or slug.partition("/")[0])):
         fields.setdefault("deterrent", "yes")
-    draft = Draft(slug, fields, request.words)
-    [section], edits = state_rules(project, [draft], request.file, files)
-    suggested = suggest_check(request.words, target_file(project, request.file).scope)
+    draft = EntryDraft(slug, fields, request.words)
+    [section], edits = state_rules(work_tree, [draft], request.file, files)
+    suggested = suggest_check(request.words, target_file(work_tree, request.file).scope)
     is_suggested = (
-        suggested.items() <= fields.items() and project.read(project.layout.cases_file(slug)) is None
+        suggested.items() <= fields.items() and work_tree.read(work_tree.layout.cases_file(slug)) is None
     )
     if is_suggested and (cases := cases_for(suggested, request.words)):
-        edits[project.layout.cases_file(slug)] = cases
+        edits[work_tree.layout.cases_file(slug)] = cases
     after = compile_rules({**files, **edits}, settings)
     rule = next(rule for rule in after.rules if rule.slug == slug)
-    problems = lint_checks(replace(after, rules=(rule,)), files, project.tracked(), settings)
+    problems = lint_checks(replace(after, rules=(rule,)), files, work_tree.tracked(), settings)
     cautions = [f"{problem.cause}. {problem.fix}" for problem in problems]
     if any(problem.level == "error" for problem in problems):
         raise BadInput("\n".join([*cautions, "The rule was not written."]))
     twins = (one for one in rules.rules if (one.check, one.arguments) == (rule.check, rule.arguments))
     cautions += (f"{one.slug} already has the same check." for one in twins if rule.arguments)
-    claude = find_files(project.tree(), settings).get("CLAUDE.md")
+    claude = find_files(work_tree.tree(), settings).get("CLAUDE.md")
     if (
         rule.stated_in == (_USUAL_FILE,)
         and claude
         and _USUAL_FILE not in (*claude.names, *imports_of(claude))
     ):
         cautions.append(f"Claude Code reads CLAUDE.md, which does not import {_USUAL_FILE}. See --in.")
-    return NewRule(rule, section, edits, cautions, not (owner or default_owner(project, files)))
+    return NewRule(rule, section, edits, cautions, not (owner or default_owner(work_tree, files)))
 
 
-def target_file(project: Project, given: Path | None) -> InstructionFile:
+def target_file(work_tree: WorkTree, given: Path | None) -> InstructionFile:
     """The instruction file that a new rule's words go in, which need not exist yet."""
-    path = prose_file(project, given or project.root / _USUAL_FILE)
-    file = find_files(project.tree(), project.settings).get(path) or read_file(
-        path, project.read(path) or b""
+    path = prose_file(work_tree, given or work_tree.root / _USUAL_FILE)
+    file = find_files(work_tree.tree(), work_tree.settings).get(path) or read_file(
+        path, work_tree.read(path) or b""
     )
     if file.fault:
         raise BadInput(str(file.fault.at(path)))
@@ -152,16 +152,16 @@ def target_file(project: Project, given: Path | None) -> InstructionFile:
 
 
 def state_rules(
-    project: Project, drafts: Sequence[Draft], given: Path | None, files: Files
+    work_tree: WorkTree, drafts: Sequence[EntryDraft], given: Path | None, files: Files
 ) -> tuple[list[str], dict[str, bytes]]:
     """Their entries, and the edits that put those in the rule file and their words in an instruction file."""
-    file, settings = target_file(project, given), project.settings
+    file, settings = target_file(work_tree, given), work_tree.settings
     values, text = Values(pins(compile_rules(files, settings).policies)), file.text
     try:
         sections = [
             render(d._replace(fields={"stated_in": file.path, **d.fields}), files, settings) for d in drafts
         ]
-        path = project.layout.rule_file_for(file.scope.folder)
+        path = work_tree.layout.rule_file_for(file.scope.folder)
         edits = {path: add_sections(path, sections, files, settings)}
         for quote in (Quote(draft.words, values) for draft in drafts):
             text = text if find(quote, file) else append(Document(text), quote.words)
@@ -171,10 +171,10 @@ def state_rules(
     return sections, with_lock(files, edits, settings) | words
 
 
-def _named(project: Project, request: Request, taken: set[str]) -> tuple[str, dict[str, Argument]]:
+def _named(work_tree: WorkTree, request: NewRuleRequest, taken: set[str]) -> tuple[str, dict[str, Argument]]:
     """Its slug, and its fields with the category where the slug does not give it."""
     prefix, slash, name = slugify(request.slug or "").rpartition("/")
-    known = categories(project.settings)
+    known = categories(work_tree.settings)
     in_slug = read_category(prefix.partition("/")[0])
     category = read_category(
         request.category or (in_slug if in_slug in known else category_of(request.words))

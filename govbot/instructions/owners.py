@@ -4,28 +4,28 @@ import re
 
 from govbot.rules.owners import file_owners
 from govbot.settings.layout import Files
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 _NO_REPLY = re.compile(r"(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com")
 
 
-def default_owner(project: Project, files: Files) -> str | None:
+def default_owner(work_tree: WorkTree, files: Files) -> str | None:
     """Whom CODEOWNERS or the settings give the rule file, whether or not it exists yet."""
-    rule_file = project.layout.rule_file
-    return file_owners({**files, rule_file: b""}, project.settings).get(rule_file)
+    rule_file = work_tree.layout.rule_file
+    return file_owners({**files, rule_file: b""}, work_tree.settings).get(rule_file)
 
 
-def own_handle(project: Project) -> str | None:
+def own_handle(work_tree: WorkTree) -> str | None:
     """The user's name on the forge, where git's settings give it away."""
-    if not project.git:
+    if not work_tree.git:
         return None
-    email = _NO_REPLY.fullmatch(project.git.answer("config", "--get", "user.email") or "")
-    name = project.git.answer("config", "--get", "github.user") or (email and email[1])
+    email = _NO_REPLY.fullmatch(work_tree.git.answer("config", "--get", "user.email") or "")
+    name = work_tree.git.answer("config", "--get", "github.user") or (email and email[1])
     return f"@{name}" if name and re.fullmatch(r"[\w-]+", name) else None
 
 
-def owner_to_write(project: Project, files: Files, asked: str | None) -> str | None:
+def owner_to_write(work_tree: WorkTree, files: Files, asked: str | None) -> str | None:
     """None where a default covers it, or where nobody can be found."""
-    default = default_owner(project, files)
-    owner = asked or default or own_handle(project)
+    default = default_owner(work_tree, files)
+    owner = asked or default or own_handle(work_tree)
     return None if owner == default else owner

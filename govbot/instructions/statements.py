@@ -43,7 +43,7 @@ class _Search(NamedTuple):
     hits: list[Spot]
 
 
-class Reading:
+class InstructionIndex:
     """A repository's instruction files, read beside its rules."""
 
     def __init__(self, files: InstructionFiles, trails: Trails, history: History, values: Values) -> None:

@@ -10,28 +10,28 @@ from govbot.git.log import continues
 from govbot.instructions.files import Tree
 from govbot.instructions.loading import Followed, follow, instruction_files, other_files, reading_of
 from govbot.instructions.trails import Trails
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.rules.rule import Statements
 from govbot.store.database import Store
 from govbot.store.repositories import recall, remember
 
 
 def read_statements(
-    store: Store, repo: str, git: Git | None, tree: Tree, ledger: Ledger, line: str
+    store: Store, repo: str, git: Git | None, tree: Tree, records: Records, line: str
 ) -> Statements:
     """Where each rule's words stand. Only what happened since the first `stated_in` can matter to that."""
-    files = instruction_files(tree, ledger)
-    if not files and not ledger.history.stated_in:
+    files = instruction_files(tree, records)
+    if not files and not records.history.stated_in:
         return Statements()
     content = [(file.path, sorted(file.names), file.data) for file in files.values()]
     stamp = sha256(
         msgspec.msgpack.encode(
             [
-                ledger.commit,
-                ledger.history.steps,
-                ledger.history.cut_off,
-                ledger.digest,
-                ledger.settings,
+                records.commit,
+                records.history.steps,
+                records.history.cut_off,
+                records.digest,
+                records.settings,
                 content,
                 today(),
             ]
@@ -41,16 +41,16 @@ def read_statements(
     if known and known[0] == stamp:
         return known[1]
     trails = Trails()
-    if git and ledger.commit and ledger.history.stated_in:
-        first, key = ledger.history.first_stated, f"trails of {line}"
-        fresh = Followed(git.commit_of(f"{first}^") if first else ledger.commit, other_files(files, ledger))
+    if git and records.commit and records.history.stated_in:
+        first, key = records.history.first_stated, f"trails of {line}"
+        fresh = Followed(git.commit_of(f"{first}^") if first else records.commit, other_files(files, records))
         followed = recall(store, repo, key, Followed)
-        if not followed or not _can_go_on(followed, fresh, git, ledger.commit):
+        if not followed or not _can_go_on(followed, fresh, git, records.commit):
             followed = fresh
-        follow(followed, git, ledger.commit, ledger)
+        follow(followed, git, records.commit, records)
         remember(store, repo, key, followed)
         trails = followed.trails
-    statements = reading_of(files, trails, ledger).summary(ledger.rules.offered, ledger.settings.rule_file)
+    statements = reading_of(files, trails, records).summary(records.rules.offered, records.settings.rule_file)
     remember(store, repo, f"statements of {line}", (stamp, statements))
     return statements
 

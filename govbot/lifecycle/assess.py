@@ -8,46 +8,48 @@ from functools import lru_cache
 from govbot.evidence.runs import RunGroup
 from govbot.lifecycle.measure import Figures, measure, since_written
 from govbot.lifecycle.proposals import flags_of, is_due, propose
-from govbot.lifecycle.status import Evidence, Standing, Status, Totals, Trial
+from govbot.lifecycle.status import Evidence, Status, Totals, TrackedRule, Trial
 from govbot.lifecycle.tally import tally
 from govbot.lifecycle.wording import explain, figures_sentence
 from govbot.rules.history import Action, History, Life, Name
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.rules.rule import Rule, RuleSet
 from govbot.settings.keys import Lifecycle, Settings
 
 _URGENCY: dict[Action | None, int] = {"restore": 0, "delete": 1, "lower": 2, "keep": 3, None: 4}
-_UNREAD = Ledger(settings=Settings(), rules=RuleSet(), history=History())
+_UNREAD = Records(settings=Settings(), rules=RuleSet(), history=History())
 
 
-def assess(repo: str, ledger: Ledger, groups: Iterable[RunGroup], as_of: date) -> list[Standing]:
+def assess(repo: str, records: Records, groups: Iterable[RunGroup], as_of: date) -> list[TrackedRule]:
     """The standing of every rule that could be read, most urgent first."""
-    rules = ledger.rules
-    lives = [ledger.history.lives[rule.slug] for rule in rules.rules if rule.slug not in rules.faulty]
-    evidence = tally(lives, groups, ledger.history.versions, as_of)
-    standings = (_standing(repo, ledger, life, evidence[life.rule.slug], as_of) for life in lives)
-    return sorted(standings, key=lambda standing: urgency(standing.status))
+    rules = records.rules
+    lives = [records.history.lives[rule.slug] for rule in rules.rules if rule.slug not in rules.faulty]
+    evidence = tally(lives, groups, records.history.versions, as_of)
+    tracked_rules = (_track(repo, records, life, evidence[life.rule.slug], as_of) for life in lives)
+    return sorted(tracked_rules, key=lambda tracked: urgency(tracked.status))
 
 
-def assess_life(repo: str, ledger: Ledger, life: Life, groups: Iterable[RunGroup], as_of: date) -> Standing:
+def assess_life(
+    repo: str, records: Records, life: Life, groups: Iterable[RunGroup], as_of: date
+) -> TrackedRule:
     """One rule alone, which may since have been deleted."""
-    evidence = tally([life], groups, ledger.history.versions, as_of)
-    return _standing(repo, ledger, life, evidence[life.rule.slug], as_of)
+    evidence = tally([life], groups, records.history.versions, as_of)
+    return _track(repo, records, life, evidence[life.rule.slug], as_of)
 
 
-def assess_unread(repo: str, groups: Sequence[RunGroup], as_of: date) -> list[Standing]:
+def assess_unread(repo: str, groups: Sequence[RunGroup], as_of: date) -> list[TrackedRule]:
     """The rules that a repository's reports name. With its rule file unread, nothing is proposed."""
     checklists = {group.checklist for group in groups if not group.checklist.tool}
     lives = [_unread_life(slug) for slug in sorted({slug for c in checklists for slug in c.ids})]
     evidence = tally(lives, groups, {}, as_of)
-    standings = [_standing(repo, _UNREAD, life, evidence[life.rule.slug], as_of) for life in lives]
-    for standing in standings:
-        status = standing.status
+    tracked_rules = [_track(repo, _UNREAD, life, evidence[life.rule.slug], as_of) for life in lives]
+    for tracked in tracked_rules:
+        status = tracked.status
         status.severity = status.expires_at = status.proposal = None
         status.flags = [flag for flag in status.flags if flag not in ("expired", "expiring", "unowned")]
         status.due = False
         status.reason = f"{figures_sentence(status)} Its rule file has not been read."
-    return sorted(standings, key=lambda standing: urgency(standing.status))
+    return sorted(tracked_rules, key=lambda tracked: urgency(tracked.status))
 
 
 @lru_cache(maxsize=10_000)
@@ -65,18 +67,18 @@ def totals(statuses: Sequence[Status]) -> Totals:
 def urgency(status: Status) -> tuple[int, bool, date, str, str]:
     """Sorts what is due first, then what has no working check, then by expiry."""
     ends = status.expires_at or date.max
-    return _URGENCY[status.proposal], not is_dark(status), ends, status.repo, status.slug
+    return _URGENCY[status.proposal], not lacks_evidence(status), ends, status.repo, status.slug
 
 
-def is_dark(status: Status) -> bool:
+def lacks_evidence(status: Status) -> bool:
     return "broken" in status.flags or "unobserved" in status.flags
 
 
-def _standing(repo: str, ledger: Ledger, life: Life, evidence: Evidence, as_of: date) -> Standing:
-    rule, limits = life.rule, ledger.settings.lifecycle
-    statement = ledger.statements.rules.get(rule.slug) if rule.stated_in else None
+def _track(repo: str, records: Records, life: Life, evidence: Evidence, as_of: date) -> TrackedRule:
+    rule, limits = life.rule, records.settings.lifecycle
+    statement = records.statements.rules.get(rule.slug) if rule.stated_in else None
     written = [day for day in (life.born, evidence.first_live) if day]
-    created_at = rule.created_at or min(written, default=ledger.first_seen.get(rule.slug))
+    created_at = rule.created_at or min(written, default=records.first_seen.get(rule.slug))
     evidence.days = since_written(evidence.days, created_at)
     evidence.current = evidence.current and since_written(evidence.current, created_at)
     term_start = rule.reviewed_at or created_at
@@ -86,7 +88,7 @@ def _standing(repo: str, ledger: Ledger, life: Life, evidence: Evidence, as_of: 
         slug=rule.slug,
         category=rule.category,
         severity=rule.severity,
-        owner=rule.owner or _default_owner(rule, ledger),
+        owner=rule.owner or _default_owner(rule, records),
         stated_in=rule.stated_in,
         withheld_since=statement.withheld_since if statement else None,
         created_at=created_at,
@@ -109,20 +111,20 @@ def _standing(repo: str, ledger: Ledger, life: Life, evidence: Evidence, as_of: 
         proposal=None,
         reason="",
     )
-    standing = Standing(rule, life, evidence, status, statement)
-    standing.trial = _trial(standing, as_of, limits)
-    status.flags = flags_of(standing, figures, as_of, limits)
-    status.due = is_due(standing, as_of, limits) and not life.deleted
-    proposal, ground = propose(standing, figures, ledger, as_of)
+    tracked = TrackedRule(rule, life, evidence, status, statement)
+    tracked.trial = _trial(tracked, as_of, limits)
+    status.flags = flags_of(tracked, figures, as_of, limits)
+    status.due = is_due(tracked, as_of, limits) and not life.deleted
+    proposal, ground = propose(tracked, figures, records, as_of)
     status.proposal = proposal if status.due else None
-    status.reason = explain(standing, ground, as_of, limits)
-    return standing
+    status.reason = explain(tracked, ground, as_of, limits)
+    return tracked
 
 
-def _default_owner(rule: Rule, ledger: Ledger) -> str | None:
-    place = ledger.rules.places.get(rule.slug)
-    paths = (*rule.stated_in, place.path if place else ledger.settings.rule_file)
-    return next(filter(None, map(ledger.owners.get, paths)), None)
+def _default_owner(rule: Rule, records: Records) -> str | None:
+    place = records.rules.places.get(rule.slug)
+    paths = (*rule.stated_in, place.path if place else records.settings.rule_file)
+    return next(filter(None, map(records.owners.get, paths)), None)
 
 
 def _figures(evidence: Evidence, changed: date | None, as_of: date, limits: Lifecycle) -> Figures:
@@ -134,9 +136,9 @@ def _figures(evidence: Evidence, changed: date | None, as_of: date, limits: Life
     return figures
 
 
-def _trial(standing: Standing, as_of: date, limits: Lifecycle) -> Trial | None:
-    rule, life, evidence = standing.rule, standing.life, standing.evidence
-    withheld = standing.status.withheld_since if rule.stated_in else date.min
+def _trial(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> Trial | None:
+    rule, life, evidence = tracked.rule, tracked.life, tracked.evidence
+    withheld = tracked.status.withheld_since if rule.stated_in else date.min
     if rule.severity != "info" or not withheld or not rule.has_check:
         return None
     since = max(life.severities[-1][0], withheld)

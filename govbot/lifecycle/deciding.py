@@ -21,17 +21,17 @@ from govbot.lifecycle.decisions import (
     puts_words_back,
     takes_words_out,
 )
-from govbot.lifecycle.status import Standing
-from govbot.lifecycle.tracking import assess_work_tree
+from govbot.lifecycle.status import TrackedRule
+from govbot.lifecycle.tracking import track_work_tree
 from govbot.rules.changes import Edits, diff
 from govbot.rules.compile import refuse_faults
-from govbot.rules.history import WEAKENING, Action, Decision, read_records
+from govbot.rules.history import WEAKENING, Action, RuleDecision, read_trailers
 from govbot.rules.loading import editable_files
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.rules.rule import Severity
 from govbot.settings.layout import Files
 from govbot.store.database import Store
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 MESSAGE_FILE = ".govbot/DECISION_MSG"
 
@@ -40,7 +40,7 @@ MESSAGE_FILE = ".govbot/DECISION_MSG"
 class Draft:
     """Decisions and the edits they stand for, to be looked at before anything is written."""
 
-    decisions: list[Decision]
+    decisions: list[RuleDecision]
     before: Files
     edits: Edits
     cautions: list[str]
@@ -50,47 +50,49 @@ class Draft:
         return diff(self.before, self.edits)
 
 
-def commit_command(project: Project, edited: Collection[str], folder: Path) -> str:
+def commit_command(work_tree: WorkTree, edited: Collection[str], folder: Path) -> str:
     """What commits the decisions with their record, and nothing else of the work tree."""
-    tracked = set(project.tracked() or ())
-    spelled = {path: os.path.relpath(project.root / path, folder) for path in (MESSAGE_FILE, *edited)}
-    new = [spelled[path] for path in edited if path not in tracked and (project.root / path).exists()]
-    known = [name for path, name in spelled.items() if path in tracked or (project.root / path).exists()]
+    tracked = set(work_tree.tracked() or ())
+    spelled = {path: os.path.relpath(work_tree.root / path, folder) for path in (MESSAGE_FILE, *edited)}
+    new = [spelled[path] for path in edited if path not in tracked and (work_tree.root / path).exists()]
+    known = [name for path, name in spelled.items() if path in tracked or (work_tree.root / path).exists()]
     return f"git add {shlex.join(new)} && " * bool(new) + f"git commit -F {shlex.join(known)}"
 
 
 def draft_decisions(
     store: Store,
-    project: Project,
+    work_tree: WorkTree,
     slugs: Sequence[str],
     action: Action,
     reason: str,
     day: date,
     to: Severity | None = "info",
 ) -> Draft:
-    files = {**project.files_with_rules(), **project.cases()}
-    assessment = assess_work_tree(store, project, day, files)
-    refuse_faults(assessment.ledger.rules)
-    found = (assessment.find(slug, deleted_too=action == "restore") for slug in slugs)
-    standings = {standing.rule.slug: standing for standing in found}
-    person = (project.git.user() if project.git else "") or getpass.getuser()
+    files = {**work_tree.files_with_rules(), **work_tree.cases()}
+    tracking = track_work_tree(store, work_tree, day, files)
+    refuse_faults(tracking.records.rules)
+    found = (tracking.find(slug, deleted_too=action == "restore") for slug in slugs)
+    tracked_rules = {tracked.rule.slug: tracked for tracked in found}
+    person = (work_tree.git.user() if work_tree.git else "") or getpass.getuser()
     decisions = []
-    for slug, standing in standings.items():
+    for slug, tracked in tracked_rules.items():
         try:
-            decisions.append(decide(standing, action, day, reason, person, to))
+            decisions.append(decide(tracked, action, day, reason, person, to))
         except BadInput as refusal:
             raise BadInput(f"{slug}: {refusal}") from None
 
     cautions = [
-        caution for decision in decisions for caution in _cautions(decision, standings[decision.slug])
+        caution for decision in decisions for caution in _cautions(decision, tracked_rules[decision.slug])
     ]
-    cautions += assessment.doubts if action in WEAKENING else ()
-    before, edits = edits_for(decisions, standings, assessment.ledger, files, project.read, project.git)
+    cautions += tracking.doubts if action in WEAKENING else ()
+    before, edits = edits_for(
+        decisions, tracked_rules, tracking.records, files, work_tree.read, work_tree.git
+    )
     return Draft(decisions, before, edits, list(dict.fromkeys(cautions)))
 
 
-def _cautions(decision: Decision, standing: Standing) -> Iterator[str]:
-    status, statement = standing.status, standing.statement
+def _cautions(decision: RuleDecision, tracked: TrackedRule) -> Iterator[str]:
+    status, statement = tracked.status, tracked.statement
     if goes_beyond_evidence(decision, status):
         yield f"The evidence does not call for this. {decision.slug}: {status.reason}"
     if decision.action == "delete":
@@ -100,41 +102,41 @@ def _cautions(decision: Decision, standing: Standing) -> Iterator[str]:
 
 
 def edits_for(
-    decisions: Sequence[Decision],
-    standings: Mapping[str, Standing],
-    ledger: Ledger,
+    decisions: Sequence[RuleDecision],
+    tracked_rules: Mapping[str, TrackedRule],
+    records: Records,
     files: Files,
     read: Callable[[str], bytes | None],
     git: Git | None,
 ) -> tuple[Files, Edits]:
     """The files before these decisions, and the edits to them. `read` gives an instruction file."""
-    settings, pairs = ledger.settings, [(decision, standings[decision.slug]) for decision in decisions]
+    settings, pairs = records.settings, [(decision, tracked_rules[decision.slug]) for decision in decisions]
     returned: dict[str, bytes] = {}
-    for life in (standing.life for _, standing in pairs):
+    for life in (tracked.life for _, tracked in pairs):
         if life.deleted and git:
             deletion = life.decisions[-1].commit
             old = editable_files(git, f"{deletion}^" if deletion else "HEAD", settings)
             returned |= bring_back({**files, **returned}, old, life, settings)
-    editor = Editor(ledger.statements, values_of(ledger), read, git.blob if git else lambda _: b"")
-    editor.withhold(standing.life for decision, standing in pairs if takes_words_out(decision, standing))
-    for decision, standing in pairs:
-        if puts_words_back(decision, standing):
-            editor.restore(standing.life)
+    editor = Editor(records.statements, values_of(records), read, git.blob if git else lambda _: b"")
+    editor.withhold(tracked.life for decision, tracked in pairs if takes_words_out(decision, tracked))
+    for decision, tracked in pairs:
+        if puts_words_back(decision, tracked):
+            editor.restore(tracked.life)
     entries = apply_decisions({**files, **returned}, decisions, settings)
     return {**files, **editor.before}, {**editor.edits, **returned, **entries}
 
 
-def write_draft(project: Project, draft: Draft) -> None:
+def write_draft(work_tree: WorkTree, draft: Draft) -> None:
     """Edit the work tree, and leave a commit message that holds the record of every uncommitted decision."""
-    if any(project.read(path) != draft.before.get(path) for path in draft.edits):
+    if any(work_tree.read(path) != draft.before.get(path) for path in draft.edits):
         raise BadInput("The rules changed after this was drafted, so nothing was written. Decide again.")
-    project.state_folder()
-    decisions = {decision.slug: decision for decision in (*_uncommitted(project), *draft.decisions)}
-    project.write({**draft.edits, MESSAGE_FILE: commit_message(list(decisions.values())).encode()})
+    work_tree.state_folder()
+    decisions = {decision.slug: decision for decision in (*_uncommitted(work_tree), *draft.decisions)}
+    work_tree.write({**draft.edits, MESSAGE_FILE: commit_message(list(decisions.values())).encode()})
 
 
-def _uncommitted(project: Project) -> list[Decision]:
-    layout = project.layout
+def _uncommitted(work_tree: WorkTree) -> list[RuleDecision]:
+    layout = work_tree.layout
     paths = (layout.rule_file, f"{layout.stem}.*{layout.ending}")
-    is_clean = not project.git or project.git.answer("diff", "--quiet", "HEAD", "--", *paths) is not None
-    return [] if is_clean else read_records((project.read(MESSAGE_FILE) or b"").decode(errors="replace"))
+    is_clean = not work_tree.git or work_tree.git.answer("diff", "--quiet", "HEAD", "--", *paths) is not None
+    return [] if is_clean else read_trailers((work_tree.read(MESSAGE_FILE) or b"").decode(errors="replace"))

@@ -7,12 +7,12 @@ from datetime import date, timedelta
 import msgspec
 
 from govbot.errors import BadInput
-from govbot.lifecycle.status import Standing, Status
+from govbot.lifecycle.status import Status, TrackedRule
 from govbot.lifecycle.wording import figures_sentence
 from govbot.rules.changes import Edits, apply_changes
 from govbot.rules.compile import compile_rules, parse_rule_files
 from govbot.rules.edit import Changes, return_rule
-from govbot.rules.history import _TRAILER, ACTIONS, FROM_EVIDENCE, WEAKENING, Action, Decision, Life
+from govbot.rules.history import _TRAILER, ACTIONS, FROM_EVIDENCE, WEAKENING, Action, Life, RuleDecision
 from govbot.rules.rule import Rule, Severity, is_below
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files, Layout
@@ -24,26 +24,26 @@ _INERT = str.maketrans({"@": "\\u0040", "#": "\\u0023", "[": "\\u005b"})
 
 
 def decide(
-    standing: Standing,
+    tracked: TrackedRule,
     action: Action,
     day: date,
     reason: str = "",
     by: str = "",
     to: Severity | None = "info",
-) -> Decision:
+) -> RuleDecision:
     """A decision on this rule: a person's if `by` names one, else govbot's proposal.
 
     Lowering `to` None takes the rule's words out and leaves its severity.
     """
-    rule, status = standing.rule, standing.status
+    rule, status = tracked.rule, tracked.status
     reason = one_line(reason)
     if len(reason) > MAX_REASON:
         raise BadInput(f"A reason has at most {MAX_REASON:,} characters.")
     if action == "keep" and by and not reason:
         raise BadInput("A keep needs a reason: say why the rule should stay.")
-    if refusal := _refusal(standing, action, to):
+    if refusal := _refusal(tracked, action, to):
         raise BadInput(refusal)
-    return Decision(
+    return RuleDecision(
         slug=rule.slug,
         action=action,
         day=day,
@@ -54,40 +54,40 @@ def decide(
         proposed=status.proposal,
         silent="silent" in status.flags,
         relapsed="relapsed" in status.flags,
-        severity={"lower": to, "restore": _severity_before(standing)}.get(action),
+        severity={"lower": to, "restore": _severity_before(tracked)}.get(action),
         last_review=rule.reviewed_at,
     )
 
 
-def takes_words_out(decision: Decision, standing: Standing) -> bool:
-    is_stated = bool(standing.statement and standing.statement.places)
+def takes_words_out(decision: RuleDecision, tracked: TrackedRule) -> bool:
+    is_stated = bool(tracked.statement and tracked.statement.places)
     return is_stated and decision.action in WEAKENING and decision.severity != "warn"
 
 
-def puts_words_back(decision: Decision, standing: Standing) -> bool:
-    return decision.action == "restore" and _lacks_words(standing)
+def puts_words_back(decision: RuleDecision, tracked: TrackedRule) -> bool:
+    return decision.action == "restore" and _lacks_words(tracked)
 
 
-def goes_beyond_evidence(decision: Decision, status: Status) -> bool:
+def goes_beyond_evidence(decision: RuleDecision, status: Status) -> bool:
     """Taking only the words out is for a rule that fires, so evidence has no say in it."""
     weakens = decision.action == "delete" or (decision.action == "lower" and decision.severity is not None)
     return weakens and status.proposal not in (decision.action, "delete")
 
 
-def verb(decision: Decision) -> str:
+def verb(decision: RuleDecision) -> str:
     return "withhold" if decision.action == "lower" and not decision.severity else decision.action
 
 
-def _lacks_words(standing: Standing) -> bool:
-    statement = standing.statement
+def _lacks_words(tracked: TrackedRule) -> bool:
+    statement = tracked.statement
     return bool(statement and (statement.withheld_since or (statement.removals and statement.generated)))
 
 
-def _refusal(standing: Standing, action: Action, to: Severity | None) -> str:
+def _refusal(tracked: TrackedRule, action: Action, to: Severity | None) -> str:
     """Why the decision cannot be made, if that is so."""
-    rule, statement, deleted = standing.rule, standing.statement, standing.life.deleted
+    rule, statement, deleted = tracked.rule, tracked.statement, tracked.life.deleted
     if action == "restore":
-        is_whole = not (deleted or _severity_before(standing) or _lacks_words(standing))
+        is_whole = not (deleted or _severity_before(tracked) or _lacks_words(tracked))
         return "The rule is neither lowered nor withheld, so there is nothing to restore." * is_whole
     if deleted:
         return f"The rule was deleted on {deleted}. Restore it first."
@@ -114,22 +114,22 @@ def _refusal(standing: Standing, action: Action, to: Severity | None) -> str:
     )
 
 
-def _severity_before(standing: Standing) -> Severity | None:
+def _severity_before(tracked: TrackedRule) -> Severity | None:
     """What it was lowered from, whether or not it was silent then."""
-    rule, earlier = standing.rule, [severity for _, severity in standing.life.severities[-2:-1]]
+    rule, earlier = tracked.rule, [severity for _, severity in tracked.life.severities[-2:-1]]
     return rule.lowered_from or next((one for one in earlier if is_below(rule.severity, one)), None)
 
 
-def still_applies(decision: Decision, standing: Standing) -> bool:
+def still_applies(decision: RuleDecision, tracked: TrackedRule) -> bool:
     """False once the rule has been reviewed some other way, or the decision could no longer be made."""
-    if standing.rule.reviewed_at != decision.last_review or _refusal(
-        standing, decision.action, decision.severity
+    if tracked.rule.reviewed_at != decision.last_review or _refusal(
+        tracked, decision.action, decision.severity
     ):
         return False
-    return decision.action != "restore" or _severity_before(standing) == decision.severity
+    return decision.action != "restore" or _severity_before(tracked) == decision.severity
 
 
-def apply_decisions(files: Files, decisions: Sequence[Decision], settings: Settings) -> Edits:
+def apply_decisions(files: Files, decisions: Sequence[RuleDecision], settings: Settings) -> Edits:
     """The edits to the rules' entries and cases."""
     rules = {rule.slug: rule for rule in compile_rules(files, settings).rules}
     changes = {d.slug: _field_changes(d, rules[d.slug], settings) for d in decisions}
@@ -150,7 +150,7 @@ def bring_back(files: Files, old: Files, life: Life, settings: Settings) -> dict
     raise BadInput(f"git does not have the entry of {slug}. Write it again with `govbot new`.")
 
 
-def _field_changes(decision: Decision, rule: Rule, settings: Settings) -> Changes | None:
+def _field_changes(decision: RuleDecision, rule: Rule, settings: Settings) -> Changes | None:
     if decision.action == "delete":
         return None
     changes: dict[str, str | None] = {
@@ -167,13 +167,13 @@ def _field_changes(decision: Decision, rule: Rule, settings: Settings) -> Change
     return changes
 
 
-def tally(decisions: Iterable[Decision]) -> str:
+def tally(decisions: Iterable[RuleDecision]) -> str:
     """Such as `delete 1, keep 2`, with what weakens most first."""
     actions = [decision.action for decision in decisions]
     return ", ".join(f"{action} {actions.count(action)}" for action in ACTIONS if action in actions)
 
 
-def commit_message(decisions: Sequence[Decision], subject: str = "") -> str:
+def commit_message(decisions: Sequence[RuleDecision], subject: str = "") -> str:
     if not subject and len(decisions) == 1:
         slug = re.sub(r"[^\w/.-]", "", decisions[0].slug)
         subject = shorten(f"{verb(decisions[0]).capitalize()} the rule {slug}", 72)

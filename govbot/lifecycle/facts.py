@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from govbot.lifecycle.measure import WEEKS, gaps
-from govbot.lifecycle.status import Day, Standing
+from govbot.lifecycle.status import Day, TrackedRule
 from govbot.lifecycle.wording import bound, expiry, proof, quiet_runs, trial_progress
 from govbot.policies.values import spell
 from govbot.rules.rule import Rule
@@ -35,8 +35,8 @@ def check_facts(rule: Rule) -> Iterator[Fact]:
         yield "  reported_as", ", ".join(rule.reported_as)
 
 
-def statement_facts(standing: Standing) -> Iterator[Fact]:
-    rule, statement = standing.rule, standing.statement
+def statement_facts(tracked: TrackedRule) -> Iterator[Fact]:
+    rule, statement = tracked.rule, tracked.statement
     if not statement:
         return
     places = ", ".join(f"{place.path}:{place.line}" for place in statement.places)
@@ -52,12 +52,12 @@ def statement_facts(standing: Standing) -> Iterator[Fact]:
         yield "Cannot withhold", str(statement.obstacle)
 
 
-def rule_facts(standing: Standing, as_of: date) -> Iterator[Fact]:
-    rule, status = standing.rule, standing.status
+def rule_facts(tracked: TrackedRule, as_of: date) -> Iterator[Fact]:
+    rule, status = tracked.rule, tracked.status
     lowered = f", lowered from {rule.lowered_from}" if rule.lowered_from else ""
     yield "Severity", rule.severity + lowered + (", a deterrent" if rule.deterrent else "")
     yield "Owner", status.owner or "nobody"
-    yield from statement_facts(standing)
+    yield from statement_facts(tracked)
     yield from check_facts(rule)
     yield "Layer", layer(rule)
     yield from ((name.capitalize(), value) for name, value in rule.notes.items())
@@ -68,18 +68,18 @@ def rule_facts(standing: Standing, as_of: date) -> Iterator[Fact]:
         yield "Flags", ", ".join(status.flags)
 
 
-def evidence_facts(standing: Standing, as_of: date, limits: Lifecycle) -> Iterator[Fact]:
-    status, days = standing.status, standing.evidence.days
-    for name, pin in standing.rule.pinned.items():
+def evidence_facts(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> Iterator[Fact]:
+    status, days = tracked.status, tracked.evidence.days
+    for name, pin in tracked.rule.pinned.items():
         yield "Pinned value", f"{name} = {spell(pin.value)} (version {pin.version or 'missing'})"
     if "unmeasured" in status.flags and not days:
         return
     since = f" since {status.quiet_since}" if status.quiet_since and status.quiet_days else ""
     yield "Quiet", f"{plural(status.quiet_days, 'covered day')} and {quiet_runs(status)}{since}"
-    if standing.trial:
-        yield "Trial", trial_progress(standing.trial, limits)
-    if standing.trial and status.proposal == "delete":
-        yield "Bound", bound(standing.trial)
+    if tracked.trial:
+        yield "Trial", trial_progress(tracked.trial, limits)
+    if tracked.trial and status.proposal == "delete":
+        yield "Bound", bound(tracked.trial)
     waived = f", {status.waived_90d:,} waived" if status.waived_90d else ""
     recent = f"{plural(status.runs_90d, 'run')}, {plural(status.violations_90d, 'violation')}{waived}"
     errors = sum(day.errors for day in days if (as_of - day.day).days < limits.window_days)
@@ -95,16 +95,16 @@ def evidence_facts(standing: Standing, as_of: date, limits: Lifecycle) -> Iterat
             "Suppressed",
             f"{plural(suppressed, 'finding')} silenced in the source, not counted as violations",
         )
-    yield from _last_change(standing, as_of, limits)
-    yield "Can it fire?", proof(status, standing.evidence.selftest)
+    yield from _last_change(tracked, as_of, limits)
+    yield "Can it fire?", proof(status, tracked.evidence.selftest)
     yield f"Last {WEEKS} weeks", status.weeks
 
 
-def _last_change(standing: Standing, as_of: date, limits: Lifecycle) -> Iterator[Fact]:
+def _last_change(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> Iterator[Fact]:
     """The firing rate on each side of the last change to the check, and to a value it reads."""
-    changes = {d.policy: d.day for d in standing.life.definitions[1:] if d.day <= as_of}
+    changes = {d.policy: d.day for d in tracked.life.definitions[1:] if d.day <= as_of}
     for by_policy, changed in sorted(changes.items()):
-        days, window = standing.evidence.days, timedelta(limits.window_days)
+        days, window = tracked.evidence.days, timedelta(limits.window_days)
         before = _rate([day for day in days if changed - window <= day.day < changed])
         after = _rate([day for day in days if changed < day.day <= changed + window])
         yield "Value changed" if by_policy else "Check changed", f"{changed}; {before} before, {after} after"

@@ -10,53 +10,53 @@ from msgspec.structs import astuple
 
 from govbot.evidence.loading import RunReader, run_groups
 from govbot.evidence.runs import RunGroup
-from govbot.lifecycle import stored_statuses as overviews
+from govbot.lifecycle import stored_statuses as stored_statuses
 from govbot.lifecycle.assess import assess, assess_unread, totals, urgency
 from govbot.lifecycle.pools import pools
-from govbot.lifecycle.status import Pool, Standing, Status, Totals
+from govbot.lifecycle.status import Pool, Status, Totals, TrackedRule
 from govbot.lifecycle.stored_statuses import Outdated
 from govbot.parallel import Progress, in_parts
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.store.database import Store
 from govbot.store.repositories import recall, unpack
 
 _REPOSITORIES_A_TASK = 200
 
 
-def refresh_overviews(
+def refresh_statuses(
     store: Store, as_of: date, repo: str | None = None, progress: Progress | None = None
 ) -> None:
-    outdated = overviews.outdated(store, as_of, repo)
-    work = partial(_overview_rows, store, as_of)
+    outdated = stored_statuses.outdated(store, as_of, repo)
+    work = partial(_rows, store, as_of)
     if len(outdated) > _REPOSITORIES_A_TASK:
         store.close()  # no connection may be carried into another process
-        work = partial(_overview_rows_at, store.url, as_of)
+        work = partial(_rows_at, store.url, as_of)
     for rows in in_parts(work, outdated, _REPOSITORIES_A_TASK, progress):
-        overviews.save_overviews(store, rows)
+        stored_statuses.save_statuses(store, rows)
 
 
-def _overview_rows_at(url: str, as_of: date, outdated: Sequence[Outdated]) -> list[dict[str, object]]:
+def _rows_at(url: str, as_of: date, outdated: Sequence[Outdated]) -> list[dict[str, object]]:
     with closing(Store(url)) as store:
-        return _overview_rows(store, as_of, outdated)
+        return _rows(store, as_of, outdated)
 
 
-def _overview_rows(store: Store, as_of: date, outdated: Sequence[Outdated]) -> list[dict[str, object]]:
+def _rows(store: Store, as_of: date, outdated: Sequence[Outdated]) -> list[dict[str, object]]:
     rows = []
     with store.reading() as connection:
         reader = RunReader(connection)
         for stale in outdated:
-            found = _standings(stale.name, unpack(stale.rules, Ledger), reader.groups(stale.id), as_of)
-            statuses = [standing.status for standing in found]
+            found = _tracked(stale.name, unpack(stale.rules, Records), reader.groups(stale.id), as_of)
+            statuses = [tracked.status for tracked in found]
             first = " ".join(map(str, urgency(statuses[0]))) if statuses else "~"
-            rows.append(overviews.overview_row(stale, statuses, totals(statuses), first))
+            rows.append(stored_statuses.statuses_row(stale, statuses, totals(statuses), first))
     return rows
 
 
 def all_statuses(store: Store, as_of: date, progress: Progress | None = None) -> list[Status]:
-    refresh_overviews(store, as_of, progress=progress)
+    refresh_statuses(store, as_of, progress=progress)
     # In many small sorts, since the dashboard cannot paint a key during one.
     alike: defaultdict[tuple[int, bool, date], list[Status]] = defaultdict(list)
-    for status in overviews.stored_statuses(store):
+    for status in stored_statuses.read_statuses(store):
         alike[urgency(status)[:3]].append(status)
     return [status for key in sorted(alike) for status in sorted(alike[key], key=urgency)]
 
@@ -65,24 +65,26 @@ def all_as_json(
     store: Store, as_of: date, progress: Progress | None = None
 ) -> tuple[Iterator[bytes], dict[str, Pool]]:
     """Each repository's list of statuses, the most urgent first, and the slugs that they share."""
-    refresh_overviews(store, as_of, progress=progress)
-    return overviews.stored_json(store), pools(overviews.stored_briefs(store))
+    refresh_statuses(store, as_of, progress=progress)
+    return stored_statuses.stored_json(store), pools(stored_statuses.stored_pooled(store))
 
 
 def most_urgent(store: Store, rules: int) -> tuple[list[Status], Totals]:
     """The first rules and the totals as last stored, without waiting for anything to be worked out."""
-    statuses = sorted(overviews.stored_statuses(store, repositories=rules), key=urgency)
-    return statuses[:rules], _sum(overviews.stored_totals(store))
+    statuses = sorted(stored_statuses.read_statuses(store, repositories=rules), key=urgency)
+    return statuses[:rules], _sum(stored_statuses.stored_totals(store))
 
 
-def stored_standings(store: Store, repo: str, as_of: date) -> tuple[Ledger | None, list[Standing]]:
+def stored_rules(store: Store, repo: str, as_of: date) -> tuple[Records | None, list[TrackedRule]]:
     """Any repository's rules as govbot last read them, for looking at one rule of a fleet."""
-    ledger = recall(store, repo, overviews.RULES_KEY, Ledger)
-    return ledger, _standings(repo, ledger, run_groups(store, repo), as_of)
+    records = recall(store, repo, stored_statuses.RULES_KEY, Records)
+    return records, _tracked(repo, records, run_groups(store, repo), as_of)
 
 
-def _standings(repo: str, ledger: Ledger | None, groups: Sequence[RunGroup], as_of: date) -> list[Standing]:
-    return assess(repo, ledger, groups, as_of) if ledger else assess_unread(repo, groups, as_of)
+def _tracked(
+    repo: str, records: Records | None, groups: Sequence[RunGroup], as_of: date
+) -> list[TrackedRule]:
+    return assess(repo, records, groups, as_of) if records else assess_unread(repo, groups, as_of)
 
 
 def _sum(parts: Iterable[Totals]) -> Totals:
@@ -91,12 +93,12 @@ def _sum(parts: Iterable[Totals]) -> Totals:
 
 def shared_slugs(store: Store, as_of: date) -> dict[str, Pool]:
     """Worked out once a day, since every repository's prune asks for it."""
-    return _shared_slugs(store, as_of, overviews.count(store))
+    return _shared_slugs(store, as_of, stored_statuses.count(store))
 
 
 @lru_cache(maxsize=1)
 def _shared_slugs(store: Store, as_of: date, repositories: int) -> dict[str, Pool]:
     if repositories < 2:
         return {}
-    refresh_overviews(store, as_of)
-    return pools(overviews.stored_briefs(store))
+    refresh_statuses(store, as_of)
+    return pools(stored_statuses.stored_pooled(store))

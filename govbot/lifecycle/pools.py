@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from govbot.lifecycle.status import Brief, Pool, Status
+from govbot.lifecycle.status import Pool, PooledStatus, Status
 from govbot.text import plural
 
 
-def pools(statuses: Iterable[Status | Brief]) -> dict[str, Pool]:
+def pools(statuses: Iterable[Status | PooledStatus]) -> dict[str, Pool]:
     """The most widely shared first."""
     found: dict[str, Pool] = {}
     for status in statuses:

@@ -3,20 +3,20 @@
 from datetime import date
 
 from govbot.lifecycle.measure import Figures
-from govbot.lifecycle.status import Flag, Standing
+from govbot.lifecycle.status import Flag, TrackedRule
 from govbot.lifecycle.wording import Ground
 from govbot.rules.history import Action
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.rules.rule import Rule
 from govbot.settings.keys import Lifecycle
 
 
-def flags_of(standing: Standing, figures: Figures, as_of: date, limits: Lifecycle) -> list[Flag]:
-    rule, status, seen = standing.rule, standing.status, figures.last_observed
+def flags_of(tracked: TrackedRule, figures: Figures, as_of: date, limits: Lifecycle) -> list[Flag]:
+    rule, status, seen = tracked.rule, tracked.status, figures.last_observed
     measured = rule.check != "judgement"
     dark = not seen or (as_of - seen).days > limits.unobserved_days
     flags: list[Flag] = []
-    if figures.only_errors or standing.evidence.selftest is False:
+    if figures.only_errors or tracked.evidence.selftest is False:
         flags.append("broken")
     if status.expires_at and as_of > status.expires_at:
         flags.append("expired")
@@ -28,9 +28,9 @@ def flags_of(standing: Standing, figures: Figures, as_of: date, limits: Lifecycl
         flags.append("noisy")
     if rule.covers == "part":
         flags.append("partial")
-    if rule.lowered_from and _fired_since_lowering(standing):
+    if rule.lowered_from and _fired_since_lowering(tracked):
         flags.append("relapsed")
-    if standing.statement and standing.statement.reworded:
+    if tracked.statement and tracked.statement.reworded:
         flags.append("reworded")
     if measured and not dark and figures.quiet_days >= limits.silent_days:
         flags.append("silent")
@@ -45,17 +45,17 @@ def flags_of(standing: Standing, figures: Figures, as_of: date, limits: Lifecycl
     return flags
 
 
-def _fired_since_lowering(standing: Standing) -> bool:
-    life, fired = standing.life, standing.status.last_fired
-    reviewed = standing.rule.reviewed_at or life.severities[-1][0]
-    return fired is not None and fired >= reviewed and standing.evidence.last_fired_at >= life.lowered_at
+def _fired_since_lowering(tracked: TrackedRule) -> bool:
+    life, fired = tracked.life, tracked.status.last_fired
+    reviewed = tracked.rule.reviewed_at or life.severities[-1][0]
+    return fired is not None and fired >= reviewed and tracked.evidence.last_fired_at >= life.lowered_at
 
 
-def is_due(standing: Standing, as_of: date, limits: Lifecycle) -> bool:
-    rule, flags, withheld = standing.rule, standing.status.flags, standing.status.withheld_since
+def is_due(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> bool:
+    rule, flags, withheld = tracked.rule, tracked.status.flags, tracked.status.withheld_since
     if "expiring" in flags or "expired" in flags or "relapsed" in flags:
         return True
-    if withheld and is_spent(standing):
+    if withheld and is_spent(tracked):
         return rule.reviewed_at is None or rule.reviewed_at <= withheld
     return ("silent" in flags or "noisy" in flags) and not is_resting(rule, as_of, limits)
 
@@ -64,16 +64,16 @@ def is_resting(rule: Rule, as_of: date, limits: Lifecycle) -> bool:
     return rule.reviewed_at is not None and (as_of - rule.reviewed_at).days < limits.rest_days
 
 
-def is_spent(standing: Standing) -> bool:
+def is_spent(tracked: TrackedRule) -> bool:
     """Whether its words are gone and it has no check, so that nothing is left to track."""
-    return standing.status.withheld_since is not None and not standing.rule.has_check
+    return tracked.status.withheld_since is not None and not tracked.rule.has_check
 
 
-def propose(standing: Standing, figures: Figures, ledger: Ledger, as_of: date) -> tuple[Action, Ground]:
+def propose(tracked: TrackedRule, figures: Figures, records: Records, as_of: date) -> tuple[Action, Ground]:
     """The first that fits. Every doubt comes before the answers that weaken a rule."""
-    rule, status, limits = standing.rule, standing.status, ledger.settings.lifecycle
-    flags, trial = status.flags, standing.trial
-    if is_spent(standing):
+    rule, status, limits = tracked.rule, tracked.status, records.settings.lifecycle
+    flags, trial = status.flags, tracked.trial
+    if is_spent(tracked):
         return "delete", "nothing left"
     if "unmeasured" in flags:
         return "keep", "unmeasured"
@@ -85,33 +85,33 @@ def propose(standing: Standing, figures: Figures, ledger: Ledger, as_of: date) -
         return "keep", "deterrent"
     if "silent" not in flags:
         return "keep", "noisy" if "noisy" in flags else "not silent"
-    if doubt := _doubt(standing, figures, ledger, as_of):
+    if doubt := _doubt(tracked, figures, records, as_of):
         return "keep", doubt
     if not trial:
-        if _was_restored(standing, as_of, limits):
+        if _was_restored(tracked, as_of, limits):
             return "keep", "restored"
         return "lower", "silent and stated" if rule.stated_in and "withheld" not in flags else "silent"
-    if rule.stated_in and ledger.statements.sends_to_rule_file:
+    if rule.stated_in and records.statements.sends_to_rule_file:
         return "keep", "rule file is read"
     if trial.days < limits.info_days or trial.runs < limits.info_runs:
         return "keep", "on trial"
     return "delete", "passed its trial"
 
 
-def _doubt(standing: Standing, figures: Figures, ledger: Ledger, as_of: date) -> Ground | None:
+def _doubt(tracked: TrackedRule, figures: Figures, records: Records, as_of: date) -> Ground | None:
     """Why a silence that the figures show is not enough to weaken the rule."""
-    status, evidence, limits = standing.status, standing.evidence, ledger.settings.lifecycle
+    status, evidence, limits = tracked.status, tracked.evidence, records.settings.lifecycle
     if "partial" in status.flags:
         return "partial"
     if "reworded" in status.flags:
         return "reworded"
-    if standing.statement and standing.statement.obstacle:
+    if tracked.statement and tracked.statement.obstacle:
         return "cannot be withheld"
     if status.quiet_runs < limits.min_runs:
         return "few runs"
     if figures.live < limits.min_runs and not status.can_fire:
         return "unproven"
-    if figures.live < limits.min_runs and standing.rule.severity == "block":
+    if figures.live < limits.min_runs and tracked.rule.severity == "block":
         return "blocks"
     if figures.only_errors_in_scope:
         return "errors in scope"
@@ -119,9 +119,9 @@ def _doubt(standing: Standing, figures: Figures, ledger: Ledger, as_of: date) ->
         return "unread commit"
     if evidence.tools_seen and (as_of - min(evidence.tools_seen.values())).days > limits.unobserved_days:
         return "a tool is dark"
-    return "history cut off" if ledger.history.cut_off else None
+    return "history cut off" if records.history.cut_off else None
 
 
-def _was_restored(standing: Standing, as_of: date, limits: Lifecycle) -> bool:
-    restores = (p for p in standing.life.decisions if p.decision.action == "restore" and not p.reverted)
+def _was_restored(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> bool:
+    restores = (p for p in tracked.life.decisions if p.decision.action == "restore" and not p.reverted)
     return any((as_of - past.landed).days < limits.restored_days for past in restores)

@@ -28,14 +28,14 @@ def replays_by_rule(
     groups: Iterable[RunGroup], claims: Claims, lives: Mapping[str, Life], as_of: date
 ) -> dict[str, Replays]:
     @cache
-    def standing(checklist: Checklist) -> list[str]:
+    def current(checklist: Checklist) -> list[str]:
         digests = digests_by_rule(checklist, claims).items()
         return [slug for slug, digest in digests if digest == lives[slug].definition_on(as_of).digest]
 
     found: defaultdict[str, Replays] = defaultdict(Replays)
     for group in groups:
         results, key = results_by_rule(group, claims), (group.day, group.version == BY_CYCLE)
-        for slug in standing(group.checklist):
+        for slug in current(group.checklist):
             if group.day < (lives[slug].rule.created_at or date.min):
                 continue
             replays, result = found[slug], results.get(slug)

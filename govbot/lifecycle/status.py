@@ -48,7 +48,7 @@ class Evidence(Struct, gc=False):
     )
 
 
-class Violation(Struct, frozen=True):
+class PastViolation(Struct, frozen=True):
     at: int
     violations: int
     waived: int
@@ -110,7 +110,7 @@ class Trial(NamedTuple):
     runs: int
 
 
-class Standing(Struct, gc=False):
+class TrackedRule(Struct, gc=False):
     """A rule's status beside everything it was worked out from."""
 
     rule: Rule
@@ -129,7 +129,7 @@ class Totals(Struct, array_like=True):
     broken: int = 0
 
 
-class Brief(Struct, array_like=True, gc=False):
+class PooledStatus(Struct, array_like=True, gc=False):
     """The part of a status that is pooled."""
 
     slug: str

@@ -9,10 +9,10 @@ import msgspec
 from sqlmodel import String, and_, cast, col, func, literal, select
 
 from govbot import __version__
-from govbot.lifecycle.status import Brief, Status, Totals
+from govbot.lifecycle.status import PooledStatus, Status, Totals
 from govbot.store.database import Store
 from govbot.store.repositories import pack, packed_json, unpack
-from govbot.store.tables import Cache, Overview, Repository, table
+from govbot.store.tables import Cache, StoredRepository, StoredStatuses, table
 
 RULES_KEY = "rules"
 
@@ -26,19 +26,19 @@ class Outdated(NamedTuple):
 
 def outdated(store: Store, as_of: date, repo: str | None = None) -> list[Outdated]:
     """The repositories whose stored statuses are for another day, or older than their runs or rules."""
-    wanted = literal(f"{as_of} {__version__} ") + cast(Repository.revision, String)
+    wanted = literal(f"{as_of} {__version__} ") + cast(StoredRepository.revision, String)
     query = (
-        select(Repository.id, Repository.name, wanted, Cache.content)
-        .outerjoin(Overview, col(Overview.repository_id) == Repository.id)
-        .outerjoin(Cache, and_(Cache.repository_id == Repository.id, Cache.key == RULES_KEY))
-        .where(col(Repository.retired) == "", col(Overview.stamp).is_distinct_from(wanted))
+        select(StoredRepository.id, StoredRepository.name, wanted, Cache.content)
+        .outerjoin(StoredStatuses, col(StoredStatuses.repository_id) == StoredRepository.id)
+        .outerjoin(Cache, and_(Cache.repository_id == StoredRepository.id, Cache.key == RULES_KEY))
+        .where(col(StoredRepository.retired) == "", col(StoredStatuses.stamp).is_distinct_from(wanted))
     )
     with store.reading() as connection:
-        rows = connection.execute(query.where(col(Repository.key) == repo.lower()) if repo else query)
+        rows = connection.execute(query.where(col(StoredRepository.key) == repo.lower()) if repo else query)
         return [Outdated(*row) for row in rows]
 
 
-def overview_row(
+def statuses_row(
     repository: Outdated, statuses: Sequence[Status], totals: Totals, urgency: str
 ) -> dict[str, object]:
     return {
@@ -51,12 +51,12 @@ def overview_row(
     }
 
 
-def save_overviews(store: Store, rows: Sequence[dict[str, object]]) -> None:
+def save_statuses(store: Store, rows: Sequence[dict[str, object]]) -> None:
     with store.writing() as connection:
-        store.upsert(connection, table(Overview), rows)
+        store.upsert(connection, table(StoredStatuses), rows)
 
 
-def stored_statuses(store: Store, repositories: int | None = None) -> list[Status]:
+def read_statuses(store: Store, repositories: int | None = None) -> list[Status]:
     """All stored statuses, or those of the few repositories that hold the most urgent rules."""
     return [one for content in _packed(store, repositories) for one in unpack(content, list[Status]) or ()]
 
@@ -67,25 +67,27 @@ def stored_json(store: Store) -> Iterator[bytes]:
 
 
 def _packed(store: Store, repositories: int | None) -> Sequence[bytes]:
-    query = select(Overview.statuses).order_by(Overview.urgency)
+    query = select(StoredStatuses.statuses).order_by(StoredStatuses.urgency)
     if repositories:
-        first = select(Overview.repository_id).order_by(Overview.urgency).limit(repositories)
-        query = query.where(col(Overview.repository_id).in_(first))
+        first = select(StoredStatuses.repository_id).order_by(StoredStatuses.urgency).limit(repositories)
+        query = query.where(col(StoredStatuses.repository_id).in_(first))
     with store.reading() as connection:
         return connection.scalars(query).all()
 
 
-def stored_briefs(store: Store) -> Iterator[Brief]:
+def stored_pooled(store: Store) -> Iterator[PooledStatus]:
     with store.reading() as connection:
-        contents = connection.scalars(select(Overview.briefs)).all()
-    return chain.from_iterable(map(msgspec.msgpack.Decoder(list[Brief]).decode, contents))
+        contents = connection.scalars(select(StoredStatuses.briefs)).all()
+    return chain.from_iterable(map(msgspec.msgpack.Decoder(list[PooledStatus]).decode, contents))
 
 
 def stored_totals(store: Store) -> list[Totals]:
     with store.reading() as connection:
-        return [msgspec.msgpack.decode(c, type=Totals) for c in connection.scalars(select(Overview.counts))]
+        return [
+            msgspec.msgpack.decode(c, type=Totals) for c in connection.scalars(select(StoredStatuses.counts))
+        ]
 
 
 def count(store: Store) -> int:
     with store.reading() as connection:
-        return connection.scalar(select(func.count()).where(Repository.retired == "")) or 0
+        return connection.scalar(select(func.count()).where(StoredRepository.retired == "")) or 0

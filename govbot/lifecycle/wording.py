@@ -4,7 +4,7 @@ import math
 from datetime import date
 from typing import Literal
 
-from govbot.lifecycle.status import Standing, Status, Totals, Trial
+from govbot.lifecycle.status import Status, Totals, TrackedRule, Trial
 from govbot.rules.history import PastDecision
 from govbot.settings.keys import Lifecycle
 from govbot.text import plural
@@ -65,8 +65,8 @@ _GROUNDS: dict[Ground, str] = {
 _DONE = {"keep": "kept", "lower": "lowered", "delete": "deleted", "restore": "restored"}
 
 
-def explain(standing: Standing, ground: Ground, as_of: date, limits: Lifecycle) -> str:
-    status, selftest = standing.status, standing.evidence.selftest
+def explain(tracked: TrackedRule, ground: Ground, as_of: date, limits: Lifecycle) -> str:
+    status, selftest = tracked.status, tracked.evidence.selftest
     parts = [figures_sentence(status, limits.window_days)]
     if status.withheld_since:
         parts.append(f"Its words have been out since {status.withheld_since}.")

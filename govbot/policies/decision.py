@@ -5,7 +5,7 @@ from typing import Any
 
 from govbot.errors import Unreadable
 from govbot.policies.expression import Expression
-from govbot.policies.load import Policy
+from govbot.policies.load import PolicyFile
 
 _KEYS = ("test", "if_true", "if_false")
 _SHAPE = "A decision has `test`, `if_true` and `if_false`."
@@ -14,7 +14,7 @@ _SHAPE = "A decision has `test`, `if_true` and `if_false`."
 class Decider:
     """Raises `Unreadable` if the policy has no decision, or a wrong one."""
 
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: PolicyFile) -> None:
         decision = _checked(policy.decision)
         self.test = Expression(decision["test"], policy.values)
         self._results = (decision["if_false"], decision["if_true"])

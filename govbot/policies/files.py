@@ -10,22 +10,22 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from govbot.errors import BadInput, Unreadable
-from govbot.policies.load import Policy, load_policy
+from govbot.policies.load import PolicyFile, load_policy
 from govbot.policies.verify import Verification, verify
 from govbot.settings.layout import MAX_FILE_BYTES
 from govbot.text import did_you_mean
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
-def find_policy(project: Project, name: str) -> Policy:
+def find_policy(work_tree: WorkTree, name: str) -> PolicyFile:
     """By its name or its path. Other policies are not parsed, so a fault in one stops nothing here."""
-    files = {path: data for path, data in project.files().items() if project.layout.is_policy(path)}
+    files = {path: data for path, data in work_tree.files().items() if work_tree.layout.is_policy(path)}
     names = {path: PurePosixPath(path).stem for path in files}
     paths = [path for path in files if name in (path, names[path])]
     if not paths:
         known = f"The policies are {', '.join(names.values())}." if names else "Add one."
         fix = did_you_mean(name, names.values()) or known
-        raise BadInput(f"There is no policy called {name} in {project.layout.policy_folder}/. {fix}")
+        raise BadInput(f"There is no policy called {name} in {work_tree.layout.policy_folder}/. {fix}")
     if len(paths) > 1:
         raise BadInput(f"{' and '.join(paths)} are both the policy {name}. Rename one of them.")
     try:
@@ -34,7 +34,7 @@ def find_policy(project: Project, name: str) -> Policy:
         raise BadInput(str(fault.at(paths[0]))) from None
 
 
-def verify_file(policy: Policy, path: Path) -> Verification:
+def verify_file(policy: PolicyFile, path: Path) -> Verification:
     """`-` is standard input."""
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:

@@ -22,7 +22,7 @@ class Pin(Struct, frozen=True):
     version: str
 
 
-class Policy(Struct, frozen=True, kw_only=True):
+class PolicyFile(Struct, frozen=True, kw_only=True):
     """One policy file. `values` is nested as written, and its fractions are exact `Decimal`s."""
 
     name: str
@@ -39,13 +39,13 @@ MAX_EXPONENT = 100
 
 
 @lru_cache(maxsize=1_000)
-def load_policy(path: str, data: bytes) -> Policy:
+def load_policy(path: str, data: bytes) -> PolicyFile:
     name, ending = splitext(basename(path))
     values = _document(ending.lower(), data)
     version, owner = _label(values, "version"), _label(values, "owner")
     decision = values.pop("decision", None)
     unique(flatten(values, name))  # the key "a.b" and the key b of a table a have one name
-    return Policy(name=name, path=path, version=version, owner=owner, values=values, decision=decision)
+    return PolicyFile(name=name, path=path, version=version, owner=owner, values=values, decision=decision)
 
 
 def flatten(values: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

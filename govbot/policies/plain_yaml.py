@@ -31,10 +31,10 @@ def parse_yaml(text: str) -> Any:
         raise Unreadable(f"this policy does not parse: {line}{cause}", fix) from None
     except yaml.YAMLError as error:
         raise ValueError(error) from None
-    return root and _Reader(text).read(root)
+    return root and _YamlReader(text).read(root)
 
 
-class _Reader:
+class _YamlReader:
     def __init__(self, text: str) -> None:
         self.text = text
         self.room = MAX_EXPANDED

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
-from govbot.policies.load import Pin, Policy, flatten
+from govbot.policies.load import Pin, PolicyFile, flatten
 
 REFERENCE = re.compile(r"\$\{\s*([\w-]+(?:\.[\w-]+)+)\s*\}")
 
 IN_WORDS = re.compile(rf"(?<!\\){REFERENCE.pattern}")  # in a description, `\${a.b}` is only text
 
 
-def pins(policies: Mapping[str, Policy]) -> dict[str, Pin]:
+def pins(policies: Mapping[str, PolicyFile]) -> dict[str, Pin]:
     """Every value that is set. A decision is pinned too: changing it changes what a version means."""
     return {
         name: Pin(value, policy.version or "")

@@ -9,7 +9,7 @@ import msgspec
 
 from govbot.errors import Problem, Unreadable
 from govbot.policies.decision import Decider
-from govbot.policies.load import Policy
+from govbot.policies.load import PolicyFile
 from govbot.policies.operations import Missing, shown
 
 Outcome = Literal["stale", "wrong_record", "abstained", "mismatched", "matched"]
@@ -23,7 +23,7 @@ class Declared(msgspec.Struct, gc=False):
     result: Any = None
 
 
-class _Line(msgspec.Struct, gc=False):
+class _DecisionLine(msgspec.Struct, gc=False):
     record: dict[str, Any]
     declared: Declared
 
@@ -48,11 +48,11 @@ class Verification(msgspec.Struct, frozen=True, kw_only=True):
         return 0 < self.checked == self.matched and not self.unreadable
 
 
-_LINES = msgspec.json.Decoder(_Line, float_hook=Decimal)
+_LINES = msgspec.json.Decoder(_DecisionLine, float_hook=Decimal)
 _SHAPE = 'Write each decision on one line, as {"record": {…}, "declared": {…}}.'
 
 
-def verify(policy: Policy, lines: Iterable[bytes | str], path: str = "decisions") -> Verification:
+def verify(policy: PolicyFile, lines: Iterable[bytes | str], path: str = "decisions") -> Verification:
     """Raises `Unreadable` if the policy cannot decide. `path` names the lines in the problems."""
     verifier = Verifier(policy)
     counts: Counter[str] = Counter()
@@ -79,7 +79,7 @@ def verify(policy: Policy, lines: Iterable[bytes | str], path: str = "decisions"
 
 
 class Verifier:
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: PolicyFile) -> None:
         self.decider = Decider(policy)
         if not policy.version:
             raise Unreadable("this policy has no version", "Add `version`.")
@@ -104,7 +104,7 @@ def _same_name(one: Any, other: Any) -> bool:
     return one is not None and other is not None and str(one) == str(other)
 
 
-def _read(text: bytes | str) -> _Line | None:
+def _read(text: bytes | str) -> _DecisionLine | None:
     try:
         return _LINES.decode(text)
     except (ValueError, ArithmeticError, RecursionError, msgspec.DecodeError) as error:

@@ -6,16 +6,16 @@ from functools import cache
 
 from govbot.errors import ForgeError
 from govbot.git.command import GitError
-from govbot.git.trees import CommitTree
+from govbot.git.trees import CommitFiles
 from govbot.instructions.adopt.entries import adopt
 from govbot.instructions.loading import instruction_files, read_from_the_start
-from govbot.repository import Governed
+from govbot.repository import Repository
 from govbot.reviews import messages
 from govbot.reviews.branches import read_branches
-from govbot.reviews.loading import Scene, Sight, look, survey
+from govbot.reviews.loading import Fetched, Scene, fetch, load_review_facts
 from govbot.reviews.plan import plan_reviews
 from govbot.reviews.prune.contents import report_addition, report_for
-from govbot.reviews.review import Outcome, Plan, Review, Shown
+from govbot.reviews.review import Plan, PlanResult, Review, ReviewResult
 from govbot.reviews.standing_issue import TITLE, issue_to_write, standing_issue
 from govbot.reviews.writer import ReviewWriter
 from govbot.rules.loading import editable_files
@@ -26,23 +26,27 @@ MayOpen = Callable[[Review], bool]
 
 
 def review(
-    store: Store, repo: Governed, today: date, sight: Sight | None = None, may_open: MayOpen | None = None
-) -> Outcome:
-    sight = sight or look(store, repo)
-    scene = survey(store, repo, sight, today)
-    plan = plan_reviews(scene.now)
-    if not sight.is_fresh and not repo.dry_run and _writes_anything(plan, scene):
+    store: Store,
+    repo: Repository,
+    today: date,
+    fetched: Fetched | None = None,
+    may_open: MayOpen | None = None,
+) -> PlanResult:
+    fetched = fetched or fetch(store, repo)
+    scene = load_review_facts(store, repo, fetched, today)
+    plan = plan_reviews(scene.facts)
+    if not fetched.is_fresh and not repo.dry_run and _writes_anything(plan, scene):
         # Nothing is written on the strength of a remembered view.
-        scene = survey(store, repo, look(store, repo, afresh=True), today)
-        plan = plan_reviews(scene.now)
-    if scene.now.forge and scene.now.forge.archived:
-        return Outcome(
+        scene = load_review_facts(store, repo, fetch(store, repo, afresh=True), today)
+        plan = plan_reviews(scene.facts)
+    if scene.facts.forge and scene.facts.forge.archived:
+        return PlanResult(
             repo=repo.name, notes=[*repo.notes, "The repository is archived, so it was left alone."]
         )
     if may_open:
         _hold_back(plan, may_open)
     shown = carry_out(store, repo, scene, plan.reviews, lambda: _write_issue(repo, plan, scene))
-    return Outcome(
+    return PlanResult(
         repo=repo.name,
         reviews=shown,
         waiting=plan.waiting,
@@ -54,20 +58,20 @@ def review(
 
 def carry_out(
     store: Store,
-    repo: Governed,
+    repo: Repository,
     scene: Scene,
     reviews: Sequence[Review],
     last: Callable[[], None] | None = None,
-) -> list[Shown]:
+) -> list[ReviewResult]:
     """The only place that writes, and so the only one that knows of a dry run."""
-    files = cache(lambda: editable_files(repo.git, scene.base, scene.now.settings))
+    files = cache(lambda: editable_files(repo.git, scene.base, scene.facts.settings))
 
     def addition(prune: Review) -> tuple[Files, str]:
-        ledger, today = scene.assessment.ledger, scene.now.today
-        found = instruction_files(CommitTree(repo.git, scene.base), ledger)
-        adoption = adopt(read_from_the_start(repo.git, found, ledger)[0], ledger, files(), today)
+        records, today = scene.tracking.records, scene.facts.today
+        found = instruction_files(CommitFiles(repo.git, scene.base), records)
+        adoption = adopt(read_from_the_start(repo.git, found, records)[0], records, files(), today)
         return report_addition(
-            report_for(store, scene.assessment, scene.now, files(), prune), adoption, ledger.settings
+            report_for(store, scene.tracking, scene.facts, files(), prune), adoption, records.settings
         )
 
     writers = [ReviewWriter(repo, scene, files, one, addition) for one in reviews]
@@ -79,8 +83,8 @@ def carry_out(
                 repo.before_writing()
                 last()
             if any(one.steps for one in reviews):  # so that the dashboard shows what was just written
-                tips = look(store, repo, afresh=True).tips
-                read_branches(store, repo, scene.base, tips.branches, scene.now.settings)
+                tips = fetch(store, repo, afresh=True).tips
+                read_branches(store, repo, scene.base, tips.branches, scene.facts.settings)
         except (ForgeError, GitError) as error:
             left = [
                 f"{one.branch}: {', '.join(w.left)}"
@@ -88,14 +92,14 @@ def carry_out(
                 if w.left
             ]
             error.add_note(
-                f"Left for the next cycle: {'; '.join(left + ['the standing issue'] * bool(last))}."
+                f"Left for the next cycle: {'; '.join(left + ['the tracked issue'] * bool(last))}."
             )
             raise
     return [writer.shown(in_full=repo.dry_run or not repo.forge) for writer in writers]
 
 
 def _writes_anything(plan: Plan, scene: Scene) -> bool:
-    return any(one.steps for one in plan.reviews) or issue_to_write(plan, scene.now) is not None
+    return any(one.steps for one in plan.reviews) or issue_to_write(plan, scene.facts) is not None
 
 
 def _hold_back(plan: Plan, may_open: MayOpen) -> None:
@@ -104,8 +108,8 @@ def _hold_back(plan: Plan, may_open: MayOpen) -> None:
         plan.waiting |= {decision.slug: messages.WAITS_FOR_OWNER for decision in held.decisions}
 
 
-def _write_issue(repo: Governed, plan: Plan, scene: Scene) -> None:
-    body, issue = issue_to_write(plan, scene.now), standing_issue(scene.now)
+def _write_issue(repo: Repository, plan: Plan, scene: Scene) -> None:
+    body, issue = issue_to_write(plan, scene.facts), standing_issue(scene.facts)
     if repo.forge and body and issue:
         repo.forge.edit(issue, body=body)
     elif repo.forge and body:

@@ -7,12 +7,12 @@ from govbot.forge.threads import Asked
 from govbot.lifecycle.decisions import puts_words_back, takes_words_out, tally, verb
 from govbot.lifecycle.facts import check_facts, evidence_facts, statement_facts
 from govbot.lifecycle.measure import LEGEND
-from govbot.lifecycle.status import Standing
+from govbot.lifecycle.status import TrackedRule
 from govbot.lifecycle.wording import figures_sentence, past_decision
-from govbot.reviews.facts import Situation
+from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.markdown import bullets, code, code_block, fitting, row, size, table_head
 from govbot.reviews.review import Review
-from govbot.rules.history import ACTIONS, WEAKENING, Decision
+from govbot.rules.history import ACTIONS, WEAKENING, RuleDecision
 from govbot.text import plural
 
 # GitHub refuses 65,536 characters, and the marker needs up to 12,000 of them.
@@ -49,14 +49,16 @@ def title(review: Review) -> str:
     return f"Review {plural(len(review.decisions), 'agent rule')}{whose}: {counts}"
 
 
-def body(review: Review, now: Situation, asked: Asked | None = None, opening: str = "") -> str:
+def body(review: Review, facts: ReviewFacts, asked: Asked | None = None, opening: str = "") -> str:
     decisions = sorted(review.decisions, key=lambda decision: (ACTIONS.index(decision.action), decision.slug))
-    pairs = [(decision, now.rules[decision.slug]) for decision in decisions]
+    pairs = [(decision, facts.rules[decision.slug]) for decision in decisions]
     top = [part for part in (opening, *_warnings(decisions), _reviewer_note(review, asked)) if part]
-    bottom = _how_to_answer(review, now)
+    bottom = _how_to_answer(review, facts)
     room = ROOM - sum(map(size, (*top, bottom))) - 1_000
     rows = fitting((_summary_row(*pair) for pair in pairs), room * 3 // 4)
-    sections = fitting((_section(*pair, now) for pair in pairs), room - sum(size(line) + 2 for line in rows))
+    sections = fitting(
+        (_section(*pair, facts) for pair in pairs), room - sum(size(line) + 2 for line in rows)
+    )
     parts = [*top]
     if rows:
         parts.append("\n".join([table_head("Rule", "Merging will", "Why it is due", "Last 13 weeks"), *rows]))
@@ -69,7 +71,7 @@ def body(review: Review, now: Situation, asked: Asked | None = None, opening: st
     return "\n\n".join([*parts, *sections, bottom])
 
 
-def _warnings(decisions: Sequence[Decision]) -> Iterator[str]:
+def _warnings(decisions: Sequence[RuleDecision]) -> Iterator[str]:
     deleted, lowered = (sum(d.action == action for d in decisions) for action in WEAKENING)
     if not deleted and not lowered:
         yield "Merging this weakens no rule."
@@ -90,25 +92,25 @@ def _reviewer_note(review: Review, asked: Asked | None) -> str:
     return f"**These rules need an owner who can review them.** {cause}{instead}."
 
 
-def _effect(decision: Decision, standing: Standing) -> str:
+def _effect(decision: RuleDecision, tracked: TrackedRule) -> str:
     effect = verb(decision)
-    if decision.severity not in (None, standing.rule.severity):
-        effect += f" from {standing.rule.severity} to {decision.severity}"
-    if takes_words_out(decision, standing):
+    if decision.severity not in (None, tracked.rule.severity):
+        effect += f" from {tracked.rule.severity} to {decision.severity}"
+    if takes_words_out(decision, tracked):
         return f"{effect}, and take its words out"
-    return effect + ", and put its words back" * puts_words_back(decision, standing)
+    return effect + ", and put its words back" * puts_words_back(decision, tracked)
 
 
-def _summary_row(decision: Decision, standing: Standing) -> str:
-    effect = _effect(decision, standing)
+def _summary_row(decision: RuleDecision, tracked: TrackedRule) -> str:
+    effect = _effect(decision, tracked)
     effect = f"**{effect}**" if decision.action in WEAKENING else effect
-    why = ", ".join(flag for flag in _DUE_FLAGS if flag in standing.status.flags) or "not due"
+    why = ", ".join(flag for flag in _DUE_FLAGS if flag in tracked.status.flags) or "not due"
     chosen = f", as {code(decision.by, 60)} chose" if decision.by else ""
-    return row(code(decision.slug, 120), effect + chosen, why, code(standing.status.weeks))
+    return row(code(decision.slug, 120), effect + chosen, why, code(tracked.status.weeks))
 
 
-def _section(decision: Decision, standing: Standing, now: Situation) -> str:
-    rule, status = standing.rule, standing.status
+def _section(decision: RuleDecision, tracked: TrackedRule, facts: ReviewFacts) -> str:
+    rule, status = tracked.rule, tracked.status
     parts = [f"### {verb(decision).capitalize()} {code(rule.slug, 120)}"]
     if rule.description:
         parts.append(code_block(rule.description))
@@ -118,30 +120,30 @@ def _section(decision: Decision, standing: Standing, now: Situation) -> str:
     else:
         parts.append(f"**Why:** {status.reason}")
     check = "; ".join(f"{label.strip().lower()}: {value}" for label, value in check_facts(rule))
-    facts = [
-        *(f"{label}: {code(value)}" for label, value in statement_facts(standing)),
+    lines = [
+        *(f"{label}: {code(value)}" for label, value in statement_facts(tracked)),
         f"Measured by {code(check)}",
     ]
-    for label, value in evidence_facts(standing, now.today, now.settings.lifecycle):
+    for label, value in evidence_facts(tracked, facts.today, facts.settings.lifecycle):
         is_code = label in _USERS_FACTS or value == status.weeks
-        facts.append(f"{label if label.endswith('?') else label + ':'} {code(value) if is_code else value}")
-    for past in standing.life.decisions[::-1][:3]:
+        lines.append(f"{label if label.endswith('?') else label + ':'} {code(value) if is_code else value}")
+    for past in tracked.life.decisions[::-1][:3]:
         earlier = f"{past_decision(past)}. {past.decision.reason}"
-        facts.append(f"Earlier: {code(earlier)}")
-    parts += [bullets(facts), f"**Merging** {_consequence(decision, standing, now)}"]
+        lines.append(f"Earlier: {code(earlier)}")
+    parts += [bullets(lines), f"**Merging** {_consequence(decision, tracked, facts)}"]
     if decision.action == "keep" and not decision.own_reason and not status.violations_90d:
-        ask = "`/keep SLUG reason`" if now.forge else "`govbot keep SLUG --reason TEXT`"
+        ask = "`/keep SLUG reason`" if facts.forge else "`govbot keep SLUG --reason TEXT`"
         parts.append(f"No recent violation speaks for this rule. Please give your own reason: {ask}.")
     return "\n\n".join(parts)
 
 
-def _consequence(decision: Decision, standing: Standing, now: Situation) -> str:
-    rule, words = standing.rule, _words_consequence(decision, standing)
-    term = f"until {decision.day + timedelta(now.settings.lifecycle.term_days)}"
+def _consequence(decision: RuleDecision, tracked: TrackedRule, facts: ReviewFacts) -> str:
+    rule, words = tracked.rule, _words_consequence(decision, tracked)
+    term = f"until {decision.day + timedelta(facts.settings.lifecycle.term_days)}"
     if decision.action == "delete":
         unseen = " Nothing will measure it afterwards, so a relapse will go unseen." * rule.has_check
         return f"removes the rule and its test cases.{words}{unseen}"
-    if standing.life.deleted:
+    if tracked.life.deleted:
         return f"brings the rule back, with its test cases and history, {term}.{words}"
     if decision.severity in (None, rule.severity):
         how = "as it is" if decision.action == "keep" else f"at {rule.severity}"
@@ -154,8 +156,8 @@ def _consequence(decision: Decision, standing: Standing, now: Situation) -> str:
     return text
 
 
-def _words_consequence(decision: Decision, standing: Standing) -> str:
-    statement, files = standing.statement, ", ".join(map(code, standing.rule.stated_in))
+def _words_consequence(decision: RuleDecision, tracked: TrackedRule) -> str:
+    statement, files = tracked.statement, ", ".join(map(code, tracked.rule.stated_in))
     if not statement:
         unknown = (
             " It has no `stated_in`, so govbot does not know where it is written, and "
@@ -165,18 +167,18 @@ def _words_consequence(decision: Decision, standing: Standing) -> str:
     again = f" Run the tool that writes {', '.join(map(code, statement.generated))}." * bool(
         statement.generated
     )
-    if takes_words_out(decision, standing):
+    if takes_words_out(decision, tracked):
         files = ", ".join(map(code, dict.fromkeys(place.path for place in statement.places)))
         return f" It takes the words above out of {files}, so agents stop reading them.{again}"
-    return f" It puts the words above back into {files}.{again}" * puts_words_back(decision, standing)
+    return f" It puts the words above back into {files}.{again}" * puts_words_back(decision, tracked)
 
 
-def _how_to_answer(review: Review, now: Situation) -> str:
-    if not now.forge:
+def _how_to_answer(review: Review, facts: ReviewFacts) -> str:
+    if not facts.forge:
         return _BY_HAND
     note = " (here they work for any rule)" if review.quarter else ""
     note = note or " (with one rule here, SLUG may be left out)" * (len(review.decisions) == 1)
-    limits = now.settings
+    limits = facts.settings
     return _HOW_TO_ANSWER.format(
         slug_note=note, term=limits.lifecycle.term_days, snooze=limits.review.snooze_days
     )

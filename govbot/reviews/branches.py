@@ -8,11 +8,11 @@ from govbot.git.command import Git, GitError
 from govbot.git.commits import commit_tree, write_tree
 from govbot.git.remote import checked_out
 from govbot.lifecycle.decisions import commit_message
-from govbot.repository import Governed
+from govbot.repository import Repository
 from govbot.reviews.review import PRUNE_BRANCHES, REVIEW_BRANCHES, Branch, read_seal, seal, sealed
 from govbot.rules.changes import Edits
 from govbot.rules.compile import compile_rules
-from govbot.rules.history import Decision, read_records
+from govbot.rules.history import RuleDecision, read_trailers
 from govbot.rules.loading import editable_files
 from govbot.rules.lock import is_fresh
 from govbot.settings.keys import Settings
@@ -22,7 +22,9 @@ from govbot.store.repositories import recall, remember
 from govbot.text import one_line
 
 
-def build(git: Git, base: str, edits: Edits, decisions: Sequence[Decision], subject: str) -> tuple[str, str]:
+def build(
+    git: Git, base: str, edits: Edits, decisions: Sequence[RuleDecision], subject: str
+) -> tuple[str, str]:
     """A commit on `base`, and its seal."""
     tree, message = write_tree(git, base, edits), commit_message(decisions, subject)
     its_seal = seal(message, _changed_lines(git, base, tree))
@@ -30,7 +32,7 @@ def build(git: Git, base: str, edits: Edits, decisions: Sequence[Decision], subj
 
 
 def read_branches(
-    store: Store, repo: Governed, base: str, tips: Mapping[str, str], settings: Settings
+    store: Store, repo: Repository, base: str, tips: Mapping[str, str], settings: Settings
 ) -> dict[str, Branch]:
     known = recall(store, repo.name, "branches", dict[str, Branch]) or {}
     ours = {
@@ -47,7 +49,7 @@ def read_branches(
     return {b.name: replace(b, edited=True) if b.name in in_use else b for b in found.values()}
 
 
-def _read(repo: Governed, name: str, head: str, base: str, settings: Settings) -> Branch:
+def _read(repo: Repository, name: str, head: str, base: str, settings: Settings) -> Branch:
     git = repo.git
     fork_point = git.answer("merge-base", base, head)
     if fork_point == head:
@@ -61,7 +63,7 @@ def _read(repo: Governed, name: str, head: str, base: str, settings: Settings) -
         and read_seal(first) == seal(first, _changed_lines(git, fork_point, head))
     )
     conflicts = bool(intact) and fork_point != base and _conflicts(repo, base, head, settings)
-    decisions = tuple(read_records(first))
+    decisions = tuple(read_trailers(first))
     return Branch(
         name=name,
         head=head,
@@ -79,7 +81,7 @@ def _changed_lines(git: Git, before: str, after: str) -> Iterator[bytes]:
             yield line
 
 
-def _conflicts(repo: Governed, base: str, head: str, settings: Settings) -> bool:
+def _conflicts(repo: Repository, base: str, head: str, settings: Settings) -> bool:
     """A merge that git would make but that leaves the lock stale is a conflict too."""
     merge = repo.git.call("merge-tree", "--write-tree", "--no-messages", base, head)
     if merge.returncode > 1:

@@ -12,10 +12,10 @@ from govbot.errors import BadInput
 from govbot.forge.threads import Comment, Thread, said
 from govbot.lifecycle.decisions import decide
 from govbot.reviews import messages
-from govbot.reviews.facts import Situation
+from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.markdown import code
 from govbot.reviews.review import Notice, Review
-from govbot.rules.history import Action, Decision
+from govbot.rules.history import Action, RuleDecision
 from govbot.rules.rule import Severity
 from govbot.text import did_you_mean, slugify
 
@@ -26,7 +26,7 @@ _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)", re.DOTALL)
 _SEVERITY = re.compile(r"(?:--to[ =]|to )(warn|info)\b[\s,:]*|(warn|info)$", re.IGNORECASE)
 
 
-class Command(NamedTuple):
+class CommentCommand(NamedTuple):
     name: str
     words: str
 
@@ -40,13 +40,13 @@ class Command(NamedTuple):
         return slugify("".join(self.words.split()[:1]).rstrip(":,."))
 
 
-class Request(NamedTuple):
+class CommandRequest(NamedTuple):
     slug: str
     reason: str
     to: Severity | None
 
 
-def read_commands(body: str) -> list[Command]:
+def read_commands(body: str) -> list[CommentCommand]:
     """Commands start a line of a plain paragraph: not of a quote, a list, code or an HTML comment."""
     if "/" not in body:
         return []
@@ -60,7 +60,7 @@ def read_commands(body: str) -> list[Command]:
             for number, line in enumerate(token.content.split("\n")):
                 match = _COMMAND.fullmatch(line.rstrip())
                 if match and number not in in_code and opening.map[0] + number not in quoted:
-                    commands.append(Command(match[1].lower(), match[2] or ""))
+                    commands.append(CommentCommand(match[1].lower(), match[2] or ""))
     return commands
 
 
@@ -69,7 +69,7 @@ def _lines_inside(text: str, match: re.Match[str]) -> range:
     return range(first + 1, first + 1 + match[0].count("\n"))
 
 
-def unanswered(pull: Thread, bot: str) -> Iterator[tuple[Comment, list[Command]]]:
+def unanswered(pull: Thread, bot: str) -> Iterator[tuple[Comment, list[CommentCommand]]]:
     """An edited comment is no authority, since anyone with write access can edit another's."""
     answered = said(pull, bot)
     for comment in pull.comments:
@@ -83,8 +83,8 @@ def answer_key(comment: Comment) -> str:
 
 
 def read_request(
-    command: Command, here: Collection[str], known: Collection[str], only: str | None
-) -> Request:
+    command: CommentCommand, here: Collection[str], known: Collection[str], only: str | None
+) -> CommandRequest:
     """`here` holds the rules that may be decided, and `only` the one that needs no naming."""
     named, rest = command.slug, "".join(command.words.split(maxsplit=1)[1:])
     if named in here:
@@ -100,15 +100,15 @@ def read_request(
     to: Severity | None = None if command.name == "withhold" else "info"
     if command.name == "lower" and (match := _SEVERITY.match(reason)):
         to, reason = cast(Severity, (match[1] or match[2]).lower()), reason[match.end() :]
-    return Request(slug, reason.lstrip("—–:, "), to)
+    return CommandRequest(slug, reason.lstrip("—–:, "), to)
 
 
-def apply_commands(review: Review, held: dict[str, Decision], now: Situation) -> Iterator[Notice]:
+def apply_commands(review: Review, held: dict[str, RuleDecision], facts: ReviewFacts) -> Iterator[Notice]:
     """Put people's choices into `held`, and yield the one answer that each comment gets."""
-    if not review.pull or not now.forge:
+    if not review.pull or not facts.forge:
         return
-    for comment, commands in unanswered(review.pull, now.forge.bot):
-        allowed = now.may_write.get(comment.author)
+    for comment, commands in unanswered(review.pull, facts.forge.bot):
+        allowed = facts.may_write.get(comment.author)
         if allowed is None:
             continue
         if not allowed:
@@ -116,25 +116,29 @@ def apply_commands(review: Review, held: dict[str, Decision], now: Situation) ->
         elif review.found and review.found.edited:
             lines = [messages.NOT_ON_EDITED]
         else:
-            lines = [_apply(command, comment, review, held, now) for command in commands]
+            lines = [_apply(command, comment, review, held, facts) for command in commands]
         yield Notice((answer_key(comment),), messages.answer(comment.author, lines))
 
 
 def _apply(
-    command: Command, comment: Comment, review: Review, held: dict[str, Decision], now: Situation
+    command: CommentCommand,
+    comment: Comment,
+    review: Review,
+    held: dict[str, RuleDecision],
+    facts: ReviewFacts,
 ) -> str:
     # A slug may be left out only where the author saw one rule, and it is still the only one.
-    shown = now.described(review.pull.marker) if review.pull and review.pull.marker else {}
+    shown = facts.described(review.pull.marker) if review.pull and review.pull.marker else {}
     only = next(iter(held)) if len(held) == 1 and shown.keys() == held.keys() else None
     try:
-        here = now.rules if review.quarter else {*held, *(one.rule.slug for one in now.deleted)}
-        slug, reason, to = read_request(command, here, now.rules, only)
-        standing = now.rules[slug]
-        choice = decide(standing, command.action, now.today, reason, f"@{comment.author}", to)
+        here = facts.rules if review.quarter else {*held, *(one.rule.slug for one in facts.deleted)}
+        slug, reason, to = read_request(command, here, facts.rules, only)
+        tracked = facts.rules[slug]
+        choice = decide(tracked, command.action, facts.today, reason, f"@{comment.author}", to)
     except BadInput as refusal:
         return messages.refused(command.name, str(refusal))
     earlier = held.get(choice.slug)
     if earlier and earlier.comment > comment.id:
         return messages.refused(command.name, "A later comment has decided this rule.")
     held[choice.slug] = replace(choice, comment=comment.id)
-    return messages.applied(choice, standing.status)
+    return messages.applied(choice, tracked.status)

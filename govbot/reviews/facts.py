@@ -6,29 +6,29 @@ from datetime import date, timedelta
 from functools import cached_property
 
 from govbot.forge.threads import ForgeView, Marker, Thread
-from govbot.lifecycle.status import Standing
+from govbot.lifecycle.status import TrackedRule
 from govbot.reviews.review import Branch, digest
 from govbot.rules.history import Action
 from govbot.settings.keys import Settings
 
 
 @dataclass(frozen=True)
-class Situation:
-    standings: Sequence[Standing]
+class ReviewFacts:
+    tracked_rules: Sequence[TrackedRule]
     today: date
     settings: Settings
     branches: Mapping[str, Branch] = field(default_factory=dict)
     forge: ForgeView | None = None
     may_write: Mapping[str, bool] = field(default_factory=dict)  # by login; absent if not known yet
     unread_sources: bool = False
-    deleted: Sequence[Standing] = ()  # the deleted rules that someone has asked to restore
+    deleted: Sequence[TrackedRule] = ()  # the deleted rules that someone has asked to restore
     untracked: Mapping[str, int] = field(default_factory=dict)  # instructions with no entry, by file
 
     @cached_property
-    def rules(self) -> dict[str, Standing]:
+    def rules(self) -> dict[str, TrackedRule]:
         """By slug, and by any slug that a rule had before."""
-        former = {name.slug: standing for standing in self.standings for name in standing.life.names}
-        return former | {standing.rule.slug: standing for standing in (*self.deleted, *self.standings)}
+        former = {name.slug: tracked for tracked in self.tracked_rules for name in tracked.life.names}
+        return former | {tracked.rule.slug: tracked for tracked in (*self.deleted, *self.tracked_rules)}
 
     def pulls(self) -> Iterator[tuple[Thread, Marker]]:
         for thread in self.forge.threads if self.forge else ():
@@ -38,7 +38,7 @@ class Situation:
     def described(self, marker: Marker) -> dict[str, Action]:
         """What a pull request's body proposes, by each rule's slug of today."""
         found = ((self._by_digest.get(key), action) for key, action in marker.rules.items())
-        return {standing.rule.slug: action for standing, action in found if standing}
+        return {tracked.rule.slug: action for tracked, action in found if tracked}
 
     @cached_property
     def snoozed(self) -> dict[str, date]:
@@ -55,11 +55,11 @@ class Situation:
         for pull, marker in self.pulls():
             if pull.closed and not pull.merged and not marker.closed:
                 yield from ((slug, action, pull.closed) for slug, action in self.described(marker).items())
-        for standing in self.standings:
-            for past in standing.life.decisions:
+        for tracked in self.tracked_rules:
+            for past in tracked.life.decisions:
                 if past.reverted:
-                    yield standing.rule.slug, past.decision.action, past.reverted
+                    yield tracked.rule.slug, past.decision.action, past.reverted
 
     @cached_property
-    def _by_digest(self) -> dict[str, Standing]:
-        return {digest(slug): standing for slug, standing in self.rules.items()}
+    def _by_digest(self) -> dict[str, TrackedRule]:
+        return {digest(slug): tracked for slug, tracked in self.rules.items()}

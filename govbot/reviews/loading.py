@@ -12,16 +12,16 @@ from govbot.forge.threads import ForgeView
 from govbot.git.commits import commit_tree, write_tree
 from govbot.git.remote import Tips
 from govbot.instructions.files import find_files
-from govbot.lifecycle.status import Standing
-from govbot.lifecycle.tracking import Assessment, assess_ledger, ledger_at
-from govbot.repository import Governed
+from govbot.lifecycle.status import TrackedRule
+from govbot.lifecycle.tracking import Tracking, records_at, track_records
+from govbot.repository import Repository
 from govbot.reviews.branches import read_branches
 from govbot.reviews.commands import unanswered
-from govbot.reviews.facts import Situation
+from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.review import Branch
 from govbot.rules.compile import refuse_faults
 from govbot.rules.loading import editable_files
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.store.database import Store
 from govbot.store.repositories import recall, remember
 
@@ -29,7 +29,7 @@ VIEW_KEY = "forge"
 
 
 @dataclass(frozen=True)
-class Sight:
+class Fetched:
     view: ForgeView | None
     tips: Tips
     is_fresh: bool  # read in full just now, and not only found unchanged
@@ -38,12 +38,12 @@ class Sight:
 @dataclass(frozen=True)
 class Scene:
     base: str
-    assessment: Assessment
-    now: Situation
+    tracking: Tracking
+    facts: ReviewFacts
     unanswered: list[str]
 
 
-def look(store: Store, repo: Governed, afresh: bool = False) -> Sight:
+def fetch(store: Store, repo: Repository, afresh: bool = False) -> Fetched:
     """The forge comes first, so that a pull request seen as merged is in the fetch that follows."""
     view, is_fresh = None, True
     if repo.forge:
@@ -51,74 +51,74 @@ def look(store: Store, repo: Governed, afresh: bool = False) -> Sight:
         is_fresh = not view or not repo.forge.is_unchanged(view)
         view = repo.forge.look() if is_fresh else view
         remember(store, repo.name, VIEW_KEY, view)
-    return Sight(view, repo.fetch(), is_fresh)
+    return Fetched(view, repo.fetch(), is_fresh)
 
 
 class NoRules(BadInput):
     pass
 
 
-def default_ledger(store: Store, repo: Governed, commit: str) -> Ledger:
+def default_records(store: Store, repo: Repository, commit: str) -> Records:
     settings = repo.settings_at(commit)
     editable_files(
         repo.git, commit, settings
     )  # this refuses a link or an outsize file, which history passes over
-    return ledger_at(store, repo.name, repo.git, commit, settings, "default branch")
+    return records_at(store, repo.name, repo.git, commit, settings, "default branch")
 
 
-def assess_default(store: Store, repo: Governed, tips: Tips, as_of: date) -> tuple[str, Assessment]:
+def track_default_branch(store: Store, repo: Repository, tips: Tips, as_of: date) -> tuple[str, Tracking]:
     """The default branch's commit, and its rules."""
     if tips.default:
-        ledger = default_ledger(store, repo, tips.default)
-        if ledger.rules.rules or ledger.rules.problems or ledger.history.deleted:
-            gather_own(store, repo.name, repo.git, tips.default, ledger)
-            return tips.default, assess_ledger(store, repo.name, ledger, as_of)
-    if not repo.dry_run or not repo.project:
+        records = default_records(store, repo, tips.default)
+        if records.rules.rules or records.rules.problems or records.history.deleted:
+            gather_own(store, repo.name, repo.git, tips.default, records)
+            return tips.default, track_records(store, repo.name, records, as_of)
+    if not repo.dry_run or not repo.work_tree:
         name = repo.settings_at(tips.default).rule_file
         raise NoRules(
             f"The default branch of {repo.name} has no rules in {name}. Commit and push them first."
         )
     repo.note("The default branch has no rules yet, so this preview uses the work tree's.")
-    project, head, tree = repo.project, repo.git.commit_of("HEAD"), repo.project.tree()
-    files = {path: file.data for path, file in find_files(tree, project.settings).items()}
-    files |= {**project.cases(), **project.files_with_rules()}
+    work_tree, head, tree = repo.work_tree, repo.git.commit_of("HEAD"), repo.work_tree.tree()
+    files = {path: file.data for path, file in find_files(tree, work_tree.settings).items()}
+    files |= {**work_tree.cases(), **work_tree.files_with_rules()}
     draft = commit_tree(repo.git, write_tree(repo.git, head, files), head, "Preview", sign=False)
-    ledger = ledger_at(store, repo.name, repo.git, draft, project.settings, "preview")
-    gather_own(store, repo.name, repo.git, head, ledger)
-    return draft, Assessment(repo.name, as_of, ledger, run_groups(store, repo.name))
+    records = records_at(store, repo.name, repo.git, draft, work_tree.settings, "preview")
+    gather_own(store, repo.name, repo.git, head, records)
+    return draft, Tracking(repo.name, as_of, records, run_groups(store, repo.name))
 
 
-def survey(store: Store, repo: Governed, sight: Sight, today: date) -> Scene:
-    base, assessment = assess_default(store, repo, sight.tips, today)
-    refuse_faults(assessment.ledger.rules)
-    settings = assessment.ledger.settings
-    may_write, failed = _permissions(repo, sight.view)
-    branches = read_branches(store, repo, base, sight.tips.branches, settings)
-    now = Situation(
-        standings=assessment.standings,
+def load_review_facts(store: Store, repo: Repository, fetched: Fetched, today: date) -> Scene:
+    base, tracking = track_default_branch(store, repo, fetched.tips, today)
+    refuse_faults(tracking.records.rules)
+    settings = tracking.records.settings
+    may_write, failed = _permissions(repo, fetched.view)
+    branches = read_branches(store, repo, base, fetched.tips.branches, settings)
+    facts = ReviewFacts(
+        tracked_rules=tracking.tracked_rules,
         today=today,
         settings=settings,
         branches=branches,
-        forge=sight.view,
+        forge=fetched.view,
         may_write=may_write,
         unread_sources=has_unread(store, repo.name),
-        deleted=_to_restore(assessment, sight.view, branches.values()),
-        untracked=assessment.ledger.statements.untracked,
+        deleted=_to_restore(tracking, fetched.view, branches.values()),
+        untracked=tracking.records.statements.untracked,
     )
-    return Scene(base, assessment, now, failed)
+    return Scene(base, tracking, facts, failed)
 
 
-def _to_restore(assessment: Assessment, view: ForgeView | None, branches: Iterable[Branch]) -> list[Standing]:
+def _to_restore(tracking: Tracking, view: ForgeView | None, branches: Iterable[Branch]) -> list[TrackedRule]:
     """The deleted rules that a branch restores, or that a comment asks for."""
     asked = {one.slug for branch in branches for one in branch.decisions if one.action == "restore"}
     for _, commands in (pair for t in view.threads for pair in unanswered(t, view.bot)) if view else ():
         asked.update(command.slug for command in commands if command.action == "restore")
-    history = assessment.ledger.history
+    history = tracking.records.history
     gone = {life.rule.slug for life in history.deleted} - history.lives.keys()
-    return [assessment.find(slug, deleted_too=True) for slug in sorted(asked & gone)]
+    return [tracking.find(slug, deleted_too=True) for slug in sorted(asked & gone)]
 
 
-def _permissions(repo: Governed, view: ForgeView | None) -> tuple[dict[str, bool], list[str]]:
+def _permissions(repo: Repository, view: ForgeView | None) -> tuple[dict[str, bool], list[str]]:
     """Of those whose commands await an answer. A failed look-up means "not yet", never yes or no."""
     if not repo.forge or not view:
         return {}, []

@@ -6,7 +6,7 @@ from govbot.lifecycle.decisions import goes_beyond_evidence, verb
 from govbot.lifecycle.status import Status
 from govbot.lifecycle.wording import figures_sentence
 from govbot.reviews.markdown import bullets, code
-from govbot.rules.history import Decision
+from govbot.rules.history import RuleDecision
 
 NO_ACCESS = (
     "Nothing was changed: deciding rules takes write access, and the forge does not show that you have it. "
@@ -31,7 +31,7 @@ def answer(author: str, lines: Sequence[str]) -> str:
     return f"In answer to {code('@' + author)}:\n\n{bullets(lines, 30_000)}"
 
 
-def applied(decision: Decision, status: Status) -> str:
+def applied(decision: RuleDecision, status: Status) -> str:
     to = f" to {decision.severity}" if decision.severity else ""
     text = f"Done: this pull request will now {verb(decision)} {code(decision.slug)}{to}."
     if goes_beyond_evidence(decision, status):

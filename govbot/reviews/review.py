@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from govbot.forge.threads import Thread
-from govbot.rules.history import Decision
+from govbot.rules.history import RuleDecision
 
 Step = Literal["push", "open", "comment", "ask", "describe", "close", "delete branch"]
 
@@ -25,7 +25,7 @@ class Branch(Struct, frozen=True, kw_only=True):
     name: str
     head: str
     seal: str = ""
-    decisions: tuple[Decision, ...] = ()
+    decisions: tuple[RuleDecision, ...] = ()
     edited: bool = False
     conflicts: bool = False
     merged: bool = False
@@ -36,7 +36,7 @@ class Review(Struct, kw_only=True):
 
     branch: str
     owner: str | None
-    decisions: list[Decision]
+    decisions: list[RuleDecision]
     quarter: str = ""  # set for a prune
     found: Branch | None = None
     pull: Thread | None = None
@@ -51,12 +51,12 @@ class Plan(Struct, kw_only=True):
     snoozed: dict[str, date] = {}  # until when, by slug
 
 
-class Shown(Struct, kw_only=True):
+class ReviewResult(Struct, kw_only=True):
     """A review as it is told to the person who ran govbot."""
 
     branch: str
     owner: str | None
-    decisions: list[Decision]
+    decisions: list[RuleDecision]
     steps: list[Step]
     url: str = ""
     title: str = ""
@@ -64,9 +64,9 @@ class Shown(Struct, kw_only=True):
     diff: str = ""
 
 
-class Outcome(Struct, kw_only=True):
+class PlanResult(Struct, kw_only=True):
     repo: str
-    reviews: list[Shown] = []
+    reviews: list[ReviewResult] = []
     waiting: dict[str, str] = {}
     snoozed: dict[str, date] = {}
     notes: list[str] = []

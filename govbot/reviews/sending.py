@@ -5,32 +5,32 @@ from functools import partial
 
 from govbot.lifecycle.deciding import edits_for
 from govbot.lifecycle.decisions import commit_message, decide
-from govbot.repository import governed_here
+from govbot.repository import repository_of
 from govbot.reviews.body import body
 from govbot.reviews.branches import build
-from govbot.reviews.facts import Situation
-from govbot.reviews.loading import assess_default
+from govbot.reviews.facts import ReviewFacts
+from govbot.reviews.loading import track_default_branch
 from govbot.reviews.review import Review
 from govbot.rules.compile import refuse_faults
-from govbot.rules.history import Decision
+from govbot.rules.history import RuleDecision
 from govbot.rules.loading import editable_files
 from govbot.store.database import Store
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
-def send_decisions(store: Store, project: Project, drafted: Sequence[Decision]) -> str:
+def send_decisions(store: Store, work_tree: WorkTree, drafted: Sequence[RuleDecision]) -> str:
     """Returns the pull request's address, or with no forge the local branch. govbot does not tend it."""
-    repo, day = governed_here(project), drafted[0].day
+    repo, day = repository_of(work_tree), drafted[0].day
     default_branch = repo.forge.about().default_branch if repo.forge else ""
     tips = repo.fetch()
-    base, assessment = assess_default(store, repo, tips, day)
-    refuse_faults(assessment.ledger.rules)
-    settings = assessment.ledger.settings
-    standings = {d.slug: assessment.find(d.slug, deleted_too=d.action == "restore") for d in drafted}
+    base, tracking = track_default_branch(store, repo, tips, day)
+    refuse_faults(tracking.records.rules)
+    settings = tracking.records.settings
+    tracked_rules = {d.slug: tracking.find(d.slug, deleted_too=d.action == "restore") for d in drafted}
     # They were drafted on the work tree, and the default branch may differ from it.
     decisions = [
         decide(
-            standings[d.slug],
+            tracked_rules[d.slug],
             d.action,
             day,
             d.reason if d.own_reason else "",
@@ -42,7 +42,7 @@ def send_decisions(store: Store, project: Project, drafted: Sequence[Decision]) 
     title = commit_message(decisions).partition("\n")[0]
     files = editable_files(repo.git, base, settings)
     _, edits = edits_for(
-        decisions, standings, assessment.ledger, files, partial(repo.git.file, base), repo.git
+        decisions, tracked_rules, tracking.records, files, partial(repo.git.file, base), repo.git
     )
     commit, seal = build(repo.git, base, edits, decisions, title)
     branch = f"govbot/decision/{day}-{seal[:8]}"
@@ -50,11 +50,11 @@ def send_decisions(store: Store, project: Project, drafted: Sequence[Decision]) 
         repo.move_branch(branch, commit, None)
     if not repo.forge:
         return f"the local branch {branch}"
-    now = Situation(
-        assessment.standings, day, settings, deleted=[s for s in standings.values() if s.life.deleted]
+    facts = ReviewFacts(
+        tracking.tracked_rules, day, settings, deleted=[s for s in tracked_rules.values() if s.life.deleted]
     )
-    text = body(Review(branch=branch, owner=None, decisions=decisions), now)
+    text = body(Review(branch=branch, owner=None, decisions=decisions), facts)
     pull = repo.forge.open_pull(branch, default_branch, title, text)
-    for owner in sorted({owner for d in decisions if (owner := now.rules[d.slug].status.owner)}):
+    for owner in sorted({owner for d in decisions if (owner := facts.rules[d.slug].status.owner)}):
         repo.forge.ask_for_review(pull, owner)
     return pull.url

@@ -3,24 +3,24 @@
 from govbot.forge.threads import Marker, Thread, hide
 from govbot.lifecycle.decisions import tally
 from govbot.lifecycle.status import Flag
-from govbot.reviews.facts import Situation
+from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.markdown import bullets, code
 from govbot.reviews.review import Plan
 
 TITLE = "Agent rules: reviews and evidence"
 
 
-def standing_issue(now: Situation) -> Thread | None:
-    threads = now.forge.threads if now.forge else ()
+def standing_issue(facts: ReviewFacts) -> Thread | None:
+    threads = facts.forge.threads if facts.forge else ()
     issues = [thread for thread in threads if not thread.is_pull and thread.marker]
     return min(issues, key=lambda issue: (bool(issue.closed), issue.number), default=None)
 
 
-def issue_to_write(plan: Plan, now: Situation) -> str | None:
+def issue_to_write(plan: Plan, facts: ReviewFacts) -> str | None:
     """The body it should have, unless it has it, a person closed it, or there is nothing to open one for."""
-    if not now.forge or not now.forge.has_issues or not now.settings.review.standing_issue:
+    if not facts.forge or not facts.forge.has_issues or not facts.settings.review.standing_issue:
         return None
-    issue, sections = standing_issue(now), _sections(plan, now)
+    issue, sections = standing_issue(facts), _sections(plan, facts)
     if issue.closed if issue else not sections:
         return None
     opening = "govbot keeps this issue up to date. Close it, and govbot stops."
@@ -28,9 +28,9 @@ def issue_to_write(plan: Plan, now: Situation) -> str | None:
     return None if issue and issue.body.replace("\r\n", "\n").strip() == body else body
 
 
-def _sections(plan: Plan, now: Situation) -> list[str]:
+def _sections(plan: Plan, facts: ReviewFacts) -> list[str]:
     def flagged(flag: Flag) -> list[str]:
-        return sorted(code(s.rule.slug, 120) for s in now.standings if flag in s.status.flags)
+        return sorted(code(s.rule.slug, 120) for s in facts.tracked_rules if flag in s.status.flags)
 
     pulls = [(r, r.pull) for r in plan.reviews if r.pull and "close" not in r.steps]
     pulls.sort(key=lambda pair: pair[1].number)
@@ -49,7 +49,7 @@ def _sections(plan: Plan, now: Situation) -> list[str]:
         "Waiting": [f"{code(slug, 120)}: {why}" for slug, why in sorted(plan.waiting.items())],
         "Snoozed": [f"{code(slug, 120)} until {day}" for slug, day in sorted(plan.snoozed.items())],
         "Instructions with no entry, which `govbot adopt --write` adds": [
-            f"{code(path)}: {count:,} untracked" for path, count in now.untracked.items()
+            f"{code(path)}: {count:,} untracked" for path, count in facts.untracked.items()
         ],
         "Reworded, until `govbot adopt --write` updates their entries": flagged("reworded"),
         "Broken checks": flagged("broken"),
@@ -58,4 +58,4 @@ def _sections(plan: Plan, now: Situation) -> list[str]:
     }
     sections = [f"## {heading}\n\n{bullets(lines, 9_000)}" for heading, lines in lists.items() if lines]
     unread = "**A source of reports could not be read**, so no new lowering or deletion is proposed."
-    return [unread] * now.unread_sources + sections
+    return [unread] * facts.unread_sources + sections

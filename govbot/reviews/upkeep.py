@@ -6,28 +6,28 @@ from datetime import date
 from msgspec.structs import replace
 
 from govbot.forge.threads import said
-from govbot.lifecycle.assess import is_dark
+from govbot.lifecycle.assess import lacks_evidence
 from govbot.lifecycle.decisions import decide, still_applies, verb
 from govbot.lifecycle.status import Status
 from govbot.reviews import messages
 from govbot.reviews.commands import apply_commands
-from govbot.reviews.facts import Situation
+from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.review import Notice, Review, Step, digest
-from govbot.rules.history import WEAKENING, Decision
+from govbot.rules.history import WEAKENING, RuleDecision
 
 
-def bring_up_to_date(review: Review, taken: Collection[str], now: Situation) -> None:
+def bring_up_to_date(review: Review, taken: Collection[str], facts: ReviewFacts) -> None:
     """`taken` holds the rules that another open review already has."""
     if review.found and review.found.edited:
-        held = _as_described(review, now)
-        review.notices = [Notice(("edited",), messages.EDITED), *apply_commands(review, held, now)]
+        held = _as_described(review, facts)
+        review.notices = [Notice(("edited",), messages.EDITED), *apply_commands(review, held, facts)]
         review.decisions = list(held.values())
         return
-    renamed = (replace(decision, slug=now.rules[decision.slug].rule.slug) for decision in review.decisions)
-    held = {d.slug: d for d in renamed if still_applies(d, now.rules[d.slug])}
-    review.notices = list(apply_commands(review, held, now))
+    renamed = (replace(decision, slug=facts.rules[decision.slug].rule.slug) for decision in review.decisions)
+    held = {d.slug: d for d in renamed if still_applies(d, facts.rules[d.slug])}
+    review.notices = list(apply_commands(review, held, facts))
     revised = (
-        _revised(decision, review, now)
+        _revised(decision, review, facts)
         for decision in held.values()
         if decision.by or decision.slug not in taken
     )
@@ -41,57 +41,58 @@ def is_closed_to_more(review: Review) -> str:
     return messages.WAITS_FOR_APPROVED if review.pull and review.pull.approved else ""
 
 
-def settle(review: Review, now: Situation) -> None:
+def settle(review: Review, facts: ReviewFacts) -> None:
     """With its decisions final, work out the comments and writes that the review still needs."""
     review.decisions.sort(key=lambda decision: decision.slug)
-    told = said(review.pull, now.forge.bot) if review.pull and now.forge else set()
+    told = said(review.pull, facts.forge.bot) if review.pull and facts.forge else set()
     is_empty = not review.decisions and not review.quarter and not (review.found and review.found.edited)
     if review.pull:
-        notices = [*review.notices, *_news(review, told, is_empty, now)]
+        notices = [*review.notices, *_news(review, told, is_empty, facts)]
         review.notices = [notice for notice in notices if not told.issuperset(notice.keys)]
     reminded = sum(key.startswith("reminder") for key in told)
-    ignored = 0 < now.settings.review.reminders <= reminded
+    ignored = 0 < facts.settings.review.reminders <= reminded
     restores = any(decision.action == "restore" for decision in review.decisions)
     review.is_capped = not (is_empty or review.quarter or ignored or restores)
-    review.steps = list(_steps(review, is_empty, now))
+    review.steps = list(_steps(review, is_empty, facts))
 
 
-def _as_described(review: Review, now: Situation) -> dict[str, Decision]:
+def _as_described(review: Review, facts: ReviewFacts) -> dict[str, RuleDecision]:
     """A person may have rewritten the commit, so the body is what shows the rules it is about."""
     held = {decision.slug: decision for decision in review.decisions}
-    described = now.described(review.pull.marker) if review.pull and review.pull.marker else {}
+    described = facts.described(review.pull.marker) if review.pull and review.pull.marker else {}
     for slug, action in described.items():
         held.setdefault(
-            slug, Decision(slug=slug, action=action, day=now.today, reason="", silent=True, severity="info")
+            slug,
+            RuleDecision(slug=slug, action=action, day=facts.today, reason="", silent=True, severity="info"),
         )
     return held
 
 
-def _revised(decision: Decision, review: Review, now: Situation) -> Decision | None:
-    standing = now.rules[decision.slug]
-    status, approved = standing.status, bool(review.pull and review.pull.approved)
-    is_old = (now.today - decision.day).days >= now.settings.review.refresh_days and not approved
+def _revised(decision: RuleDecision, review: Review, facts: ReviewFacts) -> RuleDecision | None:
+    tracked = facts.rules[decision.slug]
+    status, approved = tracked.status, bool(review.pull and review.pull.approved)
+    is_old = (facts.today - decision.day).days >= facts.settings.review.refresh_days and not approved
     if decision.by:  # the choice stands, but a term should start near the day it is merged
-        return replace(decision, day=now.today) if is_old else decision
+        return replace(decision, day=facts.today) if is_old else decision
     moved = not review.quarter and (status.owner or "").lower() != (review.owner or "").lower()
     if not status.proposal or moved:
         return None
-    frozen = approved or (now.unread_sources and status.proposal in WEAKENING)
+    frozen = approved or (facts.unread_sources and status.proposal in WEAKENING)
     if status.proposal == decision.action:
-        return decide(standing, status.proposal, now.today) if is_old and not frozen else decision
+        return decide(tracked, status.proposal, facts.today) if is_old and not frozen else decision
     if not frozen and not review.quarter:
-        return decide(standing, status.proposal, now.today)
+        return decide(tracked, status.proposal, facts.today)
     # A keep that has since gone silent does no harm as it is. Anything else no longer holds.
     return decision if decision.action == "keep" and status.proposal in WEAKENING else None
 
 
-def _news(review: Review, told: set[str], is_empty: bool, now: Situation) -> Iterator[Notice]:
+def _news(review: Review, told: set[str], is_empty: bool, facts: ReviewFacts) -> Iterator[Notice]:
     assert review.pull and review.pull.marker
     marker, edited = review.pull.marker, bool(review.found and review.found.edited)
     held = {decision.slug: decision for decision in review.decisions}
     withdrawn = [
-        now.rules[slug].status
-        for slug, action in now.described(marker).items()
+        facts.rules[slug].status
+        for slug, action in facts.described(marker).items()
         if action in WEAKENING and (slug not in held or not (held[slug].by or held[slug].action in WEAKENING))
     ]
     if is_empty:
@@ -100,38 +101,38 @@ def _news(review: Review, told: set[str], is_empty: bool, now: Situation) -> Ite
     if withdrawn:
         yield Notice((f"withdrawn {marker.seal}",), messages.withdrawn(withdrawn))
     doubts = {
-        f"{doubt} {digest(decision.slug)}": now.rules[decision.slug].status
+        f"{doubt} {digest(decision.slug)}": facts.rules[decision.slug].status
         for decision in review.decisions
-        if (decision.by or edited) and (doubt := _doubt(decision, now.rules[decision.slug].status))
+        if (decision.by or edited) and (doubt := _doubt(decision, facts.rules[decision.slug].status))
     }
     if untold := {key: status for key, status in doubts.items() if key not in told}:
         yield Notice(tuple(untold), messages.doubted(list(untold.values())))
     answered = edited or review.pull.approved or any(decision.by for decision in review.decisions)
-    if not answered and (reminder := _reminder(review, review.pull.created, told, now)):
+    if not answered and (reminder := _reminder(review, review.pull.created, told, facts)):
         yield reminder
 
 
-def _doubt(decision: Decision, status: Status) -> str:
+def _doubt(decision: RuleDecision, status: Status) -> str:
     """What has undercut a lowering or deletion that is not govbot's to withdraw."""
-    if decision.action not in WEAKENING or (verb(decision) == "withhold" and not is_dark(status)):
+    if decision.action not in WEAKENING or (verb(decision) == "withhold" and not lacks_evidence(status)):
         return ""
-    if is_dark(status):
+    if lacks_evidence(status):
         return "dark"
     fired = status.last_fired and status.last_fired > decision.day
     return "fired" if fired or (decision.silent and "silent" not in status.flags) else ""
 
 
-def _reminder(review: Review, opened: date, told: set[str], now: Situation) -> Notice | None:
-    limits = now.settings.review
+def _reminder(review: Review, opened: date, told: set[str], facts: ReviewFacts) -> Notice | None:
+    limits = facts.settings.review
     sent = sorted(key.split()[1] for key in told if key.startswith("reminder "))
     last = date.fromisoformat(sent[-1]) if sent else opened
-    if len(sent) >= limits.reminders or (now.today - last).days < limits.reminder_days:
+    if len(sent) >= limits.reminders or (facts.today - last).days < limits.reminder_days:
         return None
-    text = messages.reminder(review.owner, (now.today - opened).days, len(sent) + 1 == limits.reminders)
-    return Notice((f"reminder {now.today}",), text)
+    text = messages.reminder(review.owner, (facts.today - opened).days, len(sent) + 1 == limits.reminders)
+    return Notice((f"reminder {facts.today}",), text)
 
 
-def _steps(review: Review, is_empty: bool, now: Situation) -> Iterator[Step]:
+def _steps(review: Review, is_empty: bool, facts: ReviewFacts) -> Iterator[Step]:
     """In this order each write leaves enough behind for the next cycle to carry on from."""
     found, pull = review.found, review.pull
     edited = bool(found and found.edited)
@@ -147,7 +148,7 @@ def _steps(review: Review, is_empty: bool, now: Situation) -> Iterator[Step]:
     if pushes := not edited and not is_current:
         yield "push"
     if not pull:
-        yield from ("open", "ask", "describe") if now.forge else ()
+        yield from ("open", "ask", "describe") if facts.forge else ()
         return
     if review.notices:
         yield "comment"

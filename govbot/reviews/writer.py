@@ -8,16 +8,16 @@ from msgspec.structs import replace
 
 from govbot.forge.threads import Asked, Marker, Thread, hide, visible
 from govbot.lifecycle.deciding import edits_for
-from govbot.repository import Governed
+from govbot.repository import Repository
 from govbot.reviews.body import body, title
 from govbot.reviews.branches import build
 from govbot.reviews.loading import Scene
-from govbot.reviews.review import Review, Shown, Step, digest
+from govbot.reviews.review import Review, ReviewResult, Step, digest
 from govbot.rules.changes import Edits, diff
 from govbot.settings.layout import Files
 
 if TYPE_CHECKING:
-    from govbot.forge.api import Hosted
+    from govbot.forge.api import Forge
 
 Addition = Callable[
     [Review], tuple[Files, str]
@@ -26,7 +26,7 @@ Addition = Callable[
 
 class ReviewWriter:
     def __init__(
-        self, repo: Governed, scene: Scene, files: Callable[[], Files], review: Review, addition: Addition
+        self, repo: Repository, scene: Scene, files: Callable[[], Files], review: Review, addition: Addition
     ) -> None:
         self._repo, self._scene, self._files, self._review, self._addition = (
             repo,
@@ -55,9 +55,9 @@ class ReviewWriter:
             steps[self.left[0]]()
             del self.left[0]
 
-    def shown(self, in_full: bool) -> Shown:
+    def shown(self, in_full: bool) -> ReviewResult:
         review = self._review
-        shown = Shown(
+        shown = ReviewResult(
             branch=review.branch, owner=review.owner, decisions=review.decisions, steps=review.steps
         )
         shown.url, shown.title = review.pull.url if review.pull else "", title(review)
@@ -70,7 +70,7 @@ class ReviewWriter:
         return bool(self._review.found and self._review.found.edited)
 
     @property
-    def _forge(self) -> "Hosted":
+    def _forge(self) -> "Forge":
         assert self._repo.forge
         return self._repo.forge
 
@@ -87,11 +87,11 @@ class ReviewWriter:
     def _change(self) -> tuple[Files, Edits]:
         """The decisions are made on top of a prune's own edits, since both change the rule files."""
         scene, added = self._scene, self._extra[0]
-        decisions, ledger = self._review.decisions, scene.assessment.ledger
+        decisions, records = self._review.decisions, scene.tracking.records
         before, edits = edits_for(
             decisions,
-            scene.now.rules,
-            ledger,
+            scene.facts.rules,
+            records,
             {**self._files(), **added},
             partial(self._repo.git.file, scene.base),
             self._repo.git,
@@ -100,7 +100,7 @@ class ReviewWriter:
         return {**before, **self._files()}, {**added, **edits}
 
     def _text(self) -> str:
-        return body(self._review, self._scene.now, self._asked, self._extra[1])
+        return body(self._review, self._scene.facts, self._asked, self._extra[1])
 
     def _marker(self) -> Marker:
         review = self._review
@@ -125,7 +125,7 @@ class ReviewWriter:
         self._repo.move_branch(self._review.branch, commit, found.head if found else None)
 
     def _open(self) -> None:
-        view, review = self._scene.now.forge, self._review
+        view, review = self._scene.facts.forge, self._review
         assert view
         text = hide(self._text(), self._marker())
         review.pull = self._forge.open_pull(review.branch, view.default_branch, title(review), text)
@@ -135,9 +135,9 @@ class ReviewWriter:
             self._forge.comment(self._pull, hide(notice.text, notice.keys))
 
     def _ask(self) -> None:
-        owner, ledger = self._review.owner, self._scene.assessment.ledger
+        owner, records = self._review.owner, self._scene.tracking.records
         fallbacks = dict.fromkeys(
-            (ledger.owners.get(ledger.settings.rule_file), ledger.settings.default_owner)
+            (records.owners.get(records.settings.rule_file), records.settings.default_owner)
         )
         if owner and self._forge.ask_for_review(self._pull, owner):
             self._asked = "owner"

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from govbot.builtin_checks.function import function_files
 from govbot.errors import BadInput, Problem, Unreadable
-from govbot.policies.load import Pin, Policy, load_policy
+from govbot.policies.load import Pin, PolicyFile, load_policy
 from govbot.policies.values import IN_WORDS, REFERENCE, fill_words, pins, spell, within
 from govbot.rules.outline import split_lines
 from govbot.rules.parse import RuleFile, parse
@@ -98,8 +98,8 @@ def _with_code(rules: list[Rule], code: Files) -> Iterator[Rule]:
         yield rule
 
 
-def _load_policies(files: Files, layout: Layout) -> tuple[dict[str, Policy], list[Problem]]:
-    policies: dict[str, Policy] = {}
+def _load_policies(files: Files, layout: Layout) -> tuple[dict[str, PolicyFile], list[Problem]]:
+    policies: dict[str, PolicyFile] = {}
     problems = []
     for path in sorted(filter(layout.is_policy, files)):
         try:

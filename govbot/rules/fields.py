@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from govbot.rules.outline import Block
+from govbot.rules.outline import HeadedBlock
 from govbot.rules.values import ARGUMENTS, READERS, SPELLINGS, is_readable, unquote
 
 _BULLET = r"(?:(?:[-*+•–—◦▪‣·●]|\d{1,3}[.)])[ \t\xa0]+(?:\[[ xX]\] )?|[-•–](?=[A-Za-z]))"
@@ -30,7 +30,7 @@ class Field(NamedTuple):
     bullet: str
 
 
-def read_fields(block: Block) -> list[Field]:
+def read_fields(block: HeadedBlock) -> list[Field]:
     """The block's fields, or none if it holds no known one."""
     candidates = _candidates(block)
     known = [field for field in candidates if field.name in READERS]
@@ -62,7 +62,7 @@ def _is_sentence(field: Field) -> bool:
     return long_name or ends_like_prose or not field.value
 
 
-def _groups(block: Block, candidates: list[Field]) -> list[list[Field]]:
+def _groups(block: HeadedBlock, candidates: list[Field]) -> list[list[Field]]:
     """Runs of candidates with no prose between them. A list may have blank lines between its items."""
     groups: list[list[Field]] = []
     for field in candidates:
@@ -76,7 +76,7 @@ def _groups(block: Block, candidates: list[Field]) -> list[list[Field]]:
     return groups
 
 
-def _candidates(block: Block) -> list[Field]:
+def _candidates(block: HeadedBlock) -> list[Field]:
     found: list[Field] = []
     for number, line in enumerate(block.lines):
         hidden = number in block.code or number in block.comments
@@ -104,7 +104,7 @@ def _without_comment(value: str) -> str:
     return value[:start].rstrip() if is_comment and "-->" not in value[start:-3] else value
 
 
-def _continued(block: Block, end: int, name: str, value: str, indent: int) -> tuple[str, int]:
+def _continued(block: HeadedBlock, end: int, name: str, value: str, indent: int) -> tuple[str, int]:
     """A value with the nested list, or the wrapped lines, that follow it."""
     nested = not value
     parts = [value] if value else []

@@ -9,14 +9,14 @@ from govbot.policies.values import pins
 from govbot.rules.history import (
     FROM_EVIDENCE,
     Action,
-    Decision,
     Definition,
     History,
     Life,
     Name,
     PastDecision,
+    RuleDecision,
     ValueChange,
-    read_records,
+    read_trailers,
 )
 from govbot.rules.lock import contract_version, definition_digest
 from govbot.rules.rule import Rule, RuleSet, is_below
@@ -30,7 +30,7 @@ def advance(history: History, before: RuleSet, after: RuleSet, commit: Commit) -
     history.steps += 1
     history.versions[contract_version(after.rules)] = history.steps
     history.values += _value_changes(before, after, commit)
-    records = {record.slug: record for record in reversed(read_records(commit.message))}
+    records = {record.slug: record for record in reversed(read_trailers(commit.message))}
     gone = {slug: life for slug, life in history.lives.items() if slug not in after.places}
     for rule in after.rules:
         life = history.lives.get(rule.slug)
@@ -123,15 +123,17 @@ def _revive(history: History, life: Life, day: date) -> Life:
     return life
 
 
-def _delete(history: History, life: Life, commit: Commit, record: Decision | None) -> None:
+def _delete(history: History, life: Life, commit: Commit, record: RuleDecision | None) -> None:
     life.deleted = commit.day
     history.deleted.append(history.lives.pop(life.rule.slug))
     if not record or record.action != "delete":
-        record = Decision(slug=life.rule.slug, action="delete", day=commit.day, reason="", by=commit.author)
+        record = RuleDecision(
+            slug=life.rule.slug, action="delete", day=commit.day, reason="", by=commit.author
+        )
     life.decisions.append(_landed(record, commit, life.rule))
 
 
-def _change(life: Life, rule: Rule, step: int, commit: Commit, record: Decision | None) -> None:
+def _change(life: Life, rule: Rule, step: int, commit: Commit, record: RuleDecision | None) -> None:
     old, life.rule = life.rule, rule
     digest = definition_digest(rule)
     if digest != life.definitions[-1].digest:
@@ -157,7 +159,7 @@ def _review(rule: Rule) -> tuple[object, ...]:
     return rule.reviewed_at, rule.review_reason, rule.severity
 
 
-def _action(old: Rule, rule: Rule, life: Life, commit: Commit, record: Decision | None) -> Action:
+def _action(old: Rule, rule: Rule, life: Life, commit: Commit, record: RuleDecision | None) -> Action:
     """What the edit did. Where it moved only the rule's words, the entry may not show that."""
     if rule.severity != old.severity:
         return "lower" if is_below(rule.severity, old.severity) else "restore"
@@ -169,13 +171,13 @@ def _action(old: Rule, rule: Rule, life: Life, commit: Commit, record: Decision 
 
 
 def _decision(
-    old: Rule, rule: Rule, action: Action, day: date, commit: Commit, record: Decision | None
-) -> Decision:
+    old: Rule, rule: Rule, action: Action, day: date, commit: Commit, record: RuleDecision | None
+) -> RuleDecision:
     """The commit's record, which adds who chose it and on what evidence, if it agrees with the edit."""
     reason = rule.review_reason or ""
     if record and (record.action, record.day, record.reason) == (action, day, reason):
         return record
-    return Decision(
+    return RuleDecision(
         slug=rule.slug,
         action=action,
         day=day,
@@ -187,7 +189,7 @@ def _decision(
     )
 
 
-def _landed(decision: Decision, commit: Commit, before: Rule) -> PastDecision:
+def _landed(decision: RuleDecision, commit: Commit, before: Rule) -> PastDecision:
     return PastDecision(
         decision=decision, commit=commit.sha, landed=commit.day, author=commit.author, before=before
     )

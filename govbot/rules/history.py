@@ -15,7 +15,7 @@ ACTIONS: tuple[Action, ...] = ("delete", "lower", "restore", "keep")  # what wea
 WEAKENING: tuple[Action, ...] = ("delete", "lower")
 
 
-class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class RuleDecision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One answer to a review. The commit that makes it carries this record as a trailer."""
 
     slug: str
@@ -34,7 +34,7 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class PastDecision(Struct, kw_only=True, omit_defaults=True):
-    decision: Decision
+    decision: RuleDecision
     commit: str
     landed: date
     author: str  # of the commit that brought it to the branch
@@ -112,9 +112,9 @@ _TRAILER = "Govbot-Decision"
 _RECORD = re.compile(rf"^[ \t]*{_TRAILER}: (\{{.*\}})[ \t\r]*$", re.MULTILINE)
 
 
-def read_records(message: str) -> list[Decision]:
+def read_trailers(message: str) -> list[RuleDecision]:
     records = []
     for text in _RECORD.findall(message):
         with suppress(msgspec.DecodeError):  # a mangled record leaves the edit to speak for itself
-            records.append(msgspec.json.decode(text, type=Decision))
+            records.append(msgspec.json.decode(text, type=RuleDecision))
     return records

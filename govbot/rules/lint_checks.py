@@ -63,7 +63,7 @@ def lint_checks(
 ) -> list[Problem]:
     layout = Layout(settings)
     functions = function_files({path: data for path, data in files.items() if layout.is_check_code(path)})
-    problems = []
+    problems: list[Problem] = []
     for rule in (rule for rule in rules.rules if rule.check):
         found = list(_argument_findings(rule, rules))
         # Only a warning, since a checker other than govbot's may know the name.

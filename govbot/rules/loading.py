@@ -14,52 +14,52 @@ from govbot.git.log import before_first, snapshots
 from govbot.rules.compile import compile_rules
 from govbot.rules.following import advance
 from govbot.rules.history import History
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.rules.rule import RuleSet
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files, Layout
-from govbot.work_tree import Project, settings_at
+from govbot.work_tree import WorkTree, settings_at
 
 
-def uncached_ledger(project: Project, files: Files) -> Ledger:
+def read_records_afresh(work_tree: WorkTree, files: Files) -> Records:
     """The rules and their history alone, for a command that should leave no database behind."""
-    git, settings = project.git, project.settings
-    ledger = Ledger(settings=settings, rules=RuleSet(), history=History())
+    git, settings = work_tree.git, work_tree.settings
+    records = Records(settings=settings, rules=RuleSet(), history=History())
     if git and (head := git.commit_of("HEAD")):
-        if project.layout.rule_files(files):  # with none, whoever removed them wants to start again
-            ledger = from_the_start(git, head, settings, cut_off=False)
-        ledger.commit, ledger.history.cut_off = head, git.is_shallow()
-    add_work_tree(ledger, files)
-    return ledger
+        if work_tree.layout.rule_files(files):  # with none, whoever removed them wants to start again
+            records = from_the_start(git, head, settings, cut_off=False)
+        records.commit, records.history.cut_off = head, git.is_shallow()
+    add_work_tree(records, files)
+    return records
 
 
-def add_work_tree(ledger: Ledger, files: Files) -> None:
-    if ledger.digest != (digest := _digest(files, Layout(ledger.settings))):
-        rules = compile_rules(files, ledger.settings)
-        advance(ledger.history, ledger.rules, rules, Commit("", today(), "the work tree", ""))
-        ledger.rules, ledger.digest = rules, digest
+def add_work_tree(records: Records, files: Files) -> None:
+    if records.digest != (digest := _digest(files, Layout(records.settings))):
+        rules = compile_rules(files, records.settings)
+        advance(records.history, records.rules, rules, Commit("", today(), "the work tree", ""))
+        records.rules, records.digest = rules, digest
 
 
-def from_the_start(git: Git, commit: str, settings: Settings, cut_off: bool) -> Ledger:
+def from_the_start(git: Git, commit: str, settings: Settings, cut_off: bool) -> Records:
     """Where the settings once named another rule file, history begins with that one."""
-    ledger = Ledger(settings=settings, rules=RuleSet(), history=History(cut_off=cut_off))
+    records = Records(settings=settings, rules=RuleSet(), history=History(cut_off=cut_off))
     if before := before_first(git, settings.rule_file, commit):
         with suppress(BadInput):  # settings that cannot be read name no file
             old = settings_at(git, before) or Settings()
             if old.rule_file != settings.rule_file and git.entries(before, [old.rule_file]):
-                ledger = replace(from_the_start(git, before, old, cut_off), settings=settings, commit=before)
-    catch_up(ledger, git, commit)
-    return ledger
+                records = replace(from_the_start(git, before, old, cut_off), settings=settings, commit=before)
+    catch_up(records, git, commit)
+    return records
 
 
-def catch_up(ledger: Ledger, git: Git, commit: str) -> None:
-    files, layout = None, Layout(ledger.settings)
-    for change, files in snapshots(git, layout, ledger.commit, commit, today()):
-        rules = compile_rules(files, ledger.settings)
-        advance(ledger.history, ledger.rules, rules, change)
-        ledger.rules = rules
+def catch_up(records: Records, git: Git, commit: str) -> None:
+    files, layout = None, Layout(records.settings)
+    for change, files in snapshots(git, layout, records.commit, commit, today()):
+        rules = compile_rules(files, records.settings)
+        advance(records.history, records.rules, rules, change)
+        records.rules = rules
     if files is not None:
-        ledger.digest = _digest(files, layout)
+        records.digest = _digest(files, layout)
 
 
 def _digest(files: Files, layout: Layout) -> str:

@@ -15,7 +15,7 @@ _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?=[\w\"'-])(?:(?!##).*\n)*?(?:---|\.
 _PROBE = "\n# probe\n"
 
 
-class Block(NamedTuple):
+class HeadedBlock(NamedTuple):
     """A heading and its own lines, or with level 0 what precedes the first. Numbers index `lines`."""
 
     level: int
@@ -31,14 +31,14 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
-def outline(text: str) -> Iterator[Block]:
+def outline(text: str) -> Iterator[HeadedBlock]:
     """Every line of `text`, in order.
 
     It is parsed a heading at a time and remembered, so a commit costs only the sections it changed.
     """
     if front_matter := _FRONT_MATTER.match(text):
         lines = tuple(split_lines(front_matter[0]))
-        yield Block(0, "", lines, comments=frozenset(range(len(lines))))
+        yield HeadedBlock(0, "", lines, comments=frozenset(range(len(lines))))
         text = text[front_matter.end() :]
     pieces = _BEFORE_HEADING.split(text)
     start = 0
@@ -53,7 +53,7 @@ def outline(text: str) -> Iterator[Block]:
 
 
 @lru_cache(maxsize=20_000)
-def _blocks(text: str) -> tuple[Block, ...]:
+def _blocks(text: str) -> tuple[HeadedBlock, ...]:
     lines = split_lines(text)
     headings = {0: (0, "")}
     code: set[int] = set()
@@ -75,7 +75,7 @@ def _blocks(text: str) -> tuple[Block, ...]:
             unclosed = first if token.type == "fence" or first in comments else None
     starts = sorted(headings)
     return tuple(
-        Block(
+        HeadedBlock(
             *headings[first],
             tuple(lines[first:end]),
             frozenset(n - first for n in range(first, end) if n in code),

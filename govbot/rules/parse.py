@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from govbot.errors import Problem, Unreadable
 from govbot.rules.fields import Field, read_fields
-from govbot.rules.outline import Block, outline
+from govbot.rules.outline import HeadedBlock, outline
 from govbot.rules.rule import Rule
 from govbot.rules.values import (
     ARGUMENTS,
@@ -67,11 +67,11 @@ def parse(path: str, text: str, categories: frozenset[str]) -> RuleFile:
 
 
 @lru_cache(maxsize=20_000)
-def _fields(block: Block) -> tuple[Field, ...]:
+def _fields(block: HeadedBlock) -> tuple[Field, ...]:
     return tuple(read_fields(block))
 
 
-def _section_end(blocks: list[Block], is_rule: list[bool], index: int) -> int:
+def _section_end(blocks: list[HeadedBlock], is_rule: list[bool], index: int) -> int:
     """Deeper headings belong to a rule, up to one that is a rule or introduces one."""
     end = index + 1
     while end < len(blocks) and blocks[end].level > blocks[index].level and not is_rule[end]:
@@ -82,7 +82,7 @@ def _section_end(blocks: list[Block], is_rule: list[bool], index: int) -> int:
 
 
 @lru_cache(maxsize=20_000)
-def _section(blocks: tuple[Block, ...]) -> Section:
+def _section(blocks: tuple[HeadedBlock, ...]) -> Section:
     fields = _fields(blocks[0])
     lines = [(line, number in block.comments) for block in blocks for number, line in enumerate(block.lines)]
     # A closing comment or link target may serve the rest of the file, so it is not the rule's to take.
@@ -139,13 +139,13 @@ def _rule(slug: str, values: dict[str, Any], description: str) -> Rule:
 
 @lru_cache(maxsize=20_000)
 def _near_misses(
-    block: Block, is_rule: bool, categories: frozenset[str]
+    block: HeadedBlock, is_rule: bool, categories: frozenset[str]
 ) -> tuple[tuple[int, Unreadable], ...]:
     return tuple(_find_near_misses(block, is_rule, categories))
 
 
 def _find_near_misses(
-    block: Block, is_rule: bool, categories: Collection[str]
+    block: HeadedBlock, is_rule: bool, categories: Collection[str]
 ) -> Iterator[tuple[int, Unreadable]]:
     prefix, slash, _ = slugify(block.title).partition("/")
     named_like_rule = bool(slash) and read_category(prefix) in categories

@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from govbot.errors import Level, Problem, Unreadable
 from govbot.policies.decision import Decider
-from govbot.policies.load import Policy, flatten
+from govbot.policies.load import PolicyFile, flatten
 from govbot.policies.operations import shown
 from govbot.policies.values import pins
 from govbot.rules.history import ValueChange
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 
 
 class ValueView(Struct, frozen=True, kw_only=True):
@@ -34,17 +34,17 @@ class PolicyView(Struct, frozen=True, kw_only=True):
     rules: tuple[str, ...]
 
 
-def policy_views(ledger: Ledger) -> list[PolicyView]:
-    return [_view(policy, ledger) for _, policy in sorted(ledger.rules.policies.items())]
+def policy_views(records: Records) -> list[PolicyView]:
+    return [_view(policy, records) for _, policy in sorted(records.rules.policies.items())]
 
 
-def _view(policy: Policy, ledger: Ledger) -> PolicyView:
+def _view(policy: PolicyFile, records: Records) -> PolicyView:
     prefix = f"{policy.name}."
-    changes = tuple(change for change in ledger.history.values if change.name.startswith(prefix))
+    changes = tuple(change for change in records.history.values if change.name.startswith(prefix))
     by_name, readers = defaultdict(list), defaultdict(list)
     for change in changes:
         by_name[change.name].append(change)
-    for rule in ledger.rules.rules:
+    for rule in records.rules.rules:
         for name in rule.pinned:
             if name.startswith(prefix):
                 readers[name].append(rule.slug)
@@ -72,7 +72,7 @@ def _view(policy: Policy, ledger: Ledger) -> PolicyView:
     )
 
 
-def _decided_by(policy: Policy) -> frozenset[str]:
+def _decided_by(policy: PolicyFile) -> frozenset[str]:
     try:
         return Decider(policy).test.reads
     except Unreadable:  # lint reports it
@@ -82,15 +82,15 @@ def _decided_by(policy: Policy) -> frozenset[str]:
 Finding = tuple[str, str, Level]
 
 
-def lint_policies(ledger: Ledger) -> list[Problem]:
+def lint_policies(records: Records) -> list[Problem]:
     return [
         Problem(view.path, None, *finding)
-        for view in policy_views(ledger)
-        for finding in _findings(ledger.rules.policies[view.name], view)
+        for view in policy_views(records)
+        for finding in _findings(records.rules.policies[view.name], view)
     ]
 
 
-def _findings(policy: Policy, view: PolicyView) -> Iterator[Finding]:
+def _findings(policy: PolicyFile, view: PolicyView) -> Iterator[Finding]:
     for key, label in (("version", policy.version), ("owner", policy.owner)):
         if not label:
             yield f"this policy has no {key}", f"Add `{key}`.", "error"
@@ -113,7 +113,7 @@ def _findings(policy: Policy, view: PolicyView) -> Iterator[Finding]:
             )
 
 
-def _changed_in_one_version(policy: Policy, view: PolicyView) -> Iterator[Finding]:
+def _changed_in_one_version(policy: PolicyFile, view: PolicyView) -> Iterator[Finding]:
     """Values that were ever set otherwise under today's version, even one that was left and taken again."""
     now = pins({policy.name: policy})
     earlier = {

@@ -9,7 +9,7 @@ from govbot.rules.rule import RuleSet, Statements
 from govbot.settings.keys import Settings
 
 
-class Ledger(Struct, kw_only=True):
+class Records(Struct, kw_only=True):
     settings: Settings
     rules: RuleSet
     history: History

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from govbot.errors import Problem
-from govbot.policies.load import Pin, Policy
+from govbot.policies.load import Pin, PolicyFile
 
 Severity = Literal["block", "warn", "info"]
 SEVERITIES: tuple[Severity, ...] = ("block", "warn", "info")
@@ -58,7 +58,7 @@ class RuleSet(Struct, frozen=True, kw_only=True):
 
     rules: tuple[Rule, ...] = ()
     places: dict[str, Place] = {}
-    policies: dict[str, Policy] = {}
+    policies: dict[str, PolicyFile] = {}
     problems: tuple[Problem, ...] = ()
     faulty: frozenset[str] = frozenset()
     templates: dict[str, str] = {}  # by slug, each description that reads a pinned value, as it is written

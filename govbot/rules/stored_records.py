@@ -9,13 +9,13 @@ from govbot.git.log import continues
 from govbot.git.remote import deepen
 from govbot.rules.history import History
 from govbot.rules.loading import add_work_tree, catch_up, from_the_start
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.rules.rule import RuleSet
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files
 from govbot.store.database import Store
 from govbot.store.repositories import recall, remember
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 def history_at(
@@ -25,23 +25,23 @@ def history_at(
     commit: str,
     settings: Settings,
     line: str,
-    complete: Callable[[Ledger], None] | None = None,
-) -> Ledger:
+    complete: Callable[[Records], None] | None = None,
+) -> Records:
     key = f"history of {line}"
-    ledger = recall(store, repo, key, Ledger)
-    if ledger and (ledger.history.cut_off or _reads_differently(ledger.settings, settings)):
-        ledger = None
-    if ledger and ledger.commit == commit and ledger.settings == settings:
-        return ledger
-    if ledger and ledger.commit and (ledger.commit == commit or continues(git, ledger.commit, commit)):
-        catch_up(ledger, git, commit)
+    records = recall(store, repo, key, Records)
+    if records and (records.history.cut_off or _reads_differently(records.settings, settings)):
+        records = None
+    if records and records.commit == commit and records.settings == settings:
+        return records
+    if records and records.commit and (records.commit == commit or continues(git, records.commit, commit)):
+        catch_up(records, git, commit)
     else:
-        ledger = from_the_start(git, commit, settings, cut_off=not deepen(git))
-    ledger = replace(ledger, settings=settings, commit=commit)
+        records = from_the_start(git, commit, settings, cut_off=not deepen(git))
+    records = replace(records, settings=settings, commit=commit)
     if complete:
-        complete(ledger)
-    remember(store, repo, key, ledger)
-    return ledger
+        complete(records)
+    remember(store, repo, key, records)
+    return records
 
 
 def _reads_differently(one: Settings, other: Settings) -> bool:
@@ -50,10 +50,10 @@ def _reads_differently(one: Settings, other: Settings) -> bool:
     )
 
 
-def work_tree_history(store: Store, project: Project, files: Files) -> Ledger:
+def work_tree_history(store: Store, work_tree: WorkTree, files: Files) -> Records:
     """The committed history, with the work tree's changes as if they were committed today."""
-    ledger = Ledger(settings=project.settings, rules=RuleSet(), history=History())
-    if project.git and (head := project.git.commit_of("HEAD")):
-        ledger = history_at(store, project.name, project.git, head, project.settings, "work tree")
-    add_work_tree(ledger, files)
-    return ledger
+    records = Records(settings=work_tree.settings, rules=RuleSet(), history=History())
+    if work_tree.git and (head := work_tree.git.commit_of("HEAD")):
+        records = history_at(store, work_tree.name, work_tree.git, head, work_tree.settings, "work tree")
+    add_work_tree(records, files)
+    return records

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, delete, func, select
 
 from govbot.store.database import Store
 from govbot.store.repositories import ensure_repository, id_of
-from govbot.store.tables import Cycle, Opened, Repository, table
+from govbot.store.tables import Cycle, Opened, StoredRepository, table
 
 KEPT = timedelta(days=30)
 
@@ -38,19 +38,19 @@ def last_cycle(store: Store, repo: str | None = None, succeeded: bool = False) -
 def failing(store: Store) -> list[str]:
     """The governed repositories whose latest cycle failed."""
     latest = select(func.max(Cycle.id)).group_by(col(Cycle.repository_id))
-    query = select(Repository.name).join(Cycle, col(Cycle.repository_id) == Repository.id)
-    query = query.where(col(Cycle.id).in_(latest), Cycle.exit_status != 0, Repository.retired == "")
+    query = select(StoredRepository.name).join(Cycle, col(Cycle.repository_id) == StoredRepository.id)
+    query = query.where(col(Cycle.id).in_(latest), Cycle.exit_status != 0, StoredRepository.retired == "")
     with store.reading() as connection:
         return sorted(connection.scalars(query))
 
 
 def last_handled(store: Store) -> dict[str, datetime]:
     """When each repository, by its name in lower case, last had a turn."""
-    query = select(Repository.key, func.max(Cycle.finished)).join(
-        Cycle, col(Cycle.repository_id) == Repository.id
+    query = select(StoredRepository.key, func.max(Cycle.finished)).join(
+        Cycle, col(Cycle.repository_id) == StoredRepository.id
     )
     with store.reading() as connection:
-        return dict(connection.execute(query.group_by(Repository.key)).all())
+        return dict(connection.execute(query.group_by(StoredRepository.key)).all())
 
 
 def claim_opening(store: Store, repo: str, owner: str, day: date, most: int) -> bool:

@@ -7,7 +7,17 @@ from sqlmodel import col, delete, select, update
 
 from govbot.store.database import Store
 from govbot.store.repositories import ensure_repositories, ensure_repository, id_of
-from govbot.store.tables import Cache, Count, Cycle, Opened, Overview, Repository, Run, Sighting, table
+from govbot.store.tables import (
+    Cache,
+    Cycle,
+    Opened,
+    Sighting,
+    StoredCount,
+    StoredRepository,
+    StoredRun,
+    StoredStatuses,
+    table,
+)
 
 
 def enrol(
@@ -19,7 +29,7 @@ def enrol(
     """
     with store.writing() as connection:
         ids = ensure_repositories(store, connection, members)
-        known = {row.id: row for row in connection.execute(table(Repository).select())}
+        known = {row.id: row for row in connection.execute(table(StoredRepository).select())}
         wanted = {ids[name]: (name, forge_id) for name, forge_id in members.items()}
         by_forge_id = {forge_id: number for number, (_, forge_id) in wanted.items()}
         reasons = {name.lower(): reason for name, reason in retired.items()}
@@ -36,9 +46,11 @@ def enrol(
                 _merge(connection, number, by_forge_id[row.forge_id])
             elif row.key in reasons or (complete and row.fleet == fleet and not row.retired):
                 changes = {"retired": reasons.get(row.key, "no longer in the fleet")}
-                connection.execute(delete(Overview).where(col(Overview.repository_id) == number))
+                connection.execute(delete(StoredStatuses).where(col(StoredStatuses.repository_id) == number))
             if any(getattr(row, name) != value for name, value in changes.items()):
-                connection.execute(update(Repository).where(col(Repository.id) == number).values(changes))
+                connection.execute(
+                    update(StoredRepository).where(col(StoredRepository.id) == number).values(changes)
+                )
 
 
 def rename(store: Store, old: str, new: str) -> None:
@@ -51,16 +63,18 @@ def rename(store: Store, old: str, new: str) -> None:
 
 def _merge(connection: Connection, old: int, new: int) -> None:
     """Move a renamed repository's evidence to its new name."""
-    for model in (Run, Count, Sighting, Cycle):
+    for model in (StoredRun, StoredCount, Sighting, Cycle):
         rows, twin = table(model), table(model).alias()
         same = [twin.c[key.name] == key for key in rows.primary_key if key.name != "repository_id"]
         is_there = exists().where(twin.c.repository_id == new, *same)
         connection.execute(
             rows.update().where(rows.c.repository_id == old, ~is_there).values(repository_id=new)
         )
-    for rows in (table(model) for model in (Run, Count, Sighting, Cache, Overview, Opened)):
+    for rows in (table(model) for model in (StoredRun, StoredCount, Sighting, Cache, StoredStatuses, Opened)):
         connection.execute(rows.delete().where(rows.c.repository_id == old))
-    connection.execute(delete(Repository).where(col(Repository.id) == old))
+    connection.execute(delete(StoredRepository).where(col(StoredRepository.id) == old))
     connection.execute(
-        update(Repository).where(col(Repository.id) == new).values(revision=Repository.revision + 1)
+        update(StoredRepository)
+        .where(col(StoredRepository.id) == new)
+        .values(revision=StoredRepository.revision + 1)
     )

@@ -6,19 +6,19 @@ from contextlib import closing, contextmanager
 
 from govbot.store.database import Store
 from govbot.store.membership import rename
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 @contextmanager
-def open_store(project: Project) -> Iterator[Store]:
+def open_store(work_tree: WorkTree) -> Iterator[Store]:
     given = os.environ.get("GOVBOT_DATABASE_URL")
-    with closing(Store(given or _own_url(project))) as store:
-        if not given and project.name.lower() != project.root.name.lower():
+    with closing(Store(given or _own_url(work_tree))) as store:
+        if not given and work_tree.name.lower() != work_tree.root.name.lower():
             # Until it had an origin or a `repo` setting, its runs were kept under its folder's name.
-            rename(store, project.root.name, project.name)
+            rename(store, work_tree.root.name, work_tree.name)
         yield store
 
 
-def _own_url(project: Project) -> str:
-    file = project.path(f"{project.state_folder().name}/govbot.db")
+def _own_url(work_tree: WorkTree) -> str:
+    file = work_tree.path(f"{work_tree.state_folder().name}/govbot.db")
     return f"sqlite:///{file}".replace("%", "%25").replace("?", "%3F")

@@ -14,7 +14,7 @@ from sqlmodel import col, delete, func, select, update
 from govbot import __version__
 from govbot.exact_json import EXACT_JSON
 from govbot.store.database import Store
-from govbot.store.tables import Cache, Repository, Sighting, table
+from govbot.store.tables import Cache, Sighting, StoredRepository, table
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ _KEYS_A_QUERY = 5_000
 
 
 def id_of(name: str) -> ScalarSelect[int | None]:
-    return select(Repository.id).where(Repository.key == name.lower()).scalar_subquery()
+    return select(StoredRepository.id).where(StoredRepository.key == name.lower()).scalar_subquery()
 
 
 def ensure_repositories(store: Store, connection: Connection, names: Collection[str]) -> dict[str, int]:
@@ -31,7 +31,7 @@ def ensure_repositories(store: Store, connection: Connection, names: Collection[
     ids = _ids(connection, by_key)
     if new := sorted(by_key.keys() - ids.keys()):
         rows = [{"key": key, "name": by_key[key]} for key in new]
-        connection.execute(store.insert(table(Repository)).on_conflict_do_nothing(), rows)
+        connection.execute(store.insert(table(StoredRepository)).on_conflict_do_nothing(), rows)
         ids |= _ids(connection, new)
     return {name: ids[name.lower()] for name in names}
 
@@ -44,22 +44,24 @@ def _ids(connection: Connection, keys: Iterable[str]) -> dict[str, int]:
     ids: dict[str, int] = {}
     remaining = iter(keys)
     while some := list(islice(remaining, _KEYS_A_QUERY)):
-        query = select(Repository.key, Repository.id).where(col(Repository.key).in_(some))
+        query = select(StoredRepository.key, StoredRepository.id).where(col(StoredRepository.key).in_(some))
         ids |= {key: number for key, number in connection.execute(query) if number is not None}
     return ids
 
 
 def last_ingest(store: Store, repo: str | None = None) -> datetime | None:
-    query = select(func.max(Repository.ingested_at))
+    query = select(func.max(StoredRepository.ingested_at))
     with store.reading() as connection:
-        return connection.scalar(query.where(Repository.key == repo.lower()) if repo else query)
+        return connection.scalar(query.where(StoredRepository.key == repo.lower()) if repo else query)
 
 
 def revision(store: Store, repo: str | None = None) -> int:
     """Changes whenever a status may have, so that it can be polled."""
-    query = select(func.sum(Repository.revision))
+    query = select(func.sum(StoredRepository.revision))
     with store.reading() as connection:
-        return int(connection.scalar(query.where(Repository.key == repo.lower()) if repo else query) or 0)
+        return int(
+            connection.scalar(query.where(StoredRepository.key == repo.lower()) if repo else query) or 0
+        )
 
 
 def first_seen(store: Store, repo: str, slugs: Collection[str], today: date) -> dict[str, date]:
@@ -97,9 +99,11 @@ def recall(store: Store, repo: str, key: str, shape: type[T]) -> T | None:
 
 
 def recall_all(store: Store, key: str, shape: type[T]) -> dict[str, T | None]:
-    query = select(Repository.name, Cache.content).join(Cache, col(Cache.repository_id) == Repository.id)
+    query = select(StoredRepository.name, Cache.content).join(
+        Cache, col(Cache.repository_id) == StoredRepository.id
+    )
     with store.reading() as connection:
-        rows = connection.execute(query.where(Cache.key == key, Repository.retired == "")).all()
+        rows = connection.execute(query.where(Cache.key == key, StoredRepository.retired == "")).all()
     return {name: unpack(content, shape) for name, content in rows}
 
 
@@ -112,8 +116,8 @@ def remember(store: Store, repo: str, key: str, value: object, changes_statuses:
         number = ensure_repository(store, connection, repo)
         store.upsert(connection, table(Cache), [{"repository_id": number, "key": key, "content": content}])
         if changes_statuses:
-            changed = update(Repository).where(col(Repository.id) == number)
-            connection.execute(changed.values(revision=Repository.revision + 1))
+            changed = update(StoredRepository).where(col(StoredRepository.id) == number)
+            connection.execute(changed.values(revision=StoredRepository.revision + 1))
 
 
 def forget(store: Store, repo: str, key: str) -> None:

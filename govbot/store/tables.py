@@ -6,7 +6,8 @@ from sqlalchemy import BigInteger, Table
 from sqlmodel import Field, SQLModel
 
 
-class Repository(SQLModel, table=True):
+class StoredRepository(SQLModel, table=True):
+    __tablename__ = "repository"
     id: int | None = Field(default=None, primary_key=True)
     key: str = Field(unique=True)  # the name in lower case, as forges compare it
     name: str
@@ -17,16 +18,18 @@ class Repository(SQLModel, table=True):
     retired: str = ""  # why it is no longer governed; its runs are kept
 
 
-class Checklist(SQLModel, table=True):
+class StoredChecklist(SQLModel, table=True):
     """Keyed by a hash of its content, so that racing writers agree on the key."""
 
+    __tablename__ = "checklist"
     id: int = Field(primary_key=True, sa_type=BigInteger, sa_column_kwargs={"autoincrement": False})
     content: bytes
 
 
-class Run(SQLModel, table=True):
+class StoredRun(SQLModel, table=True):
     """Only results other than a plain pass are stored. Their details lie apart so that like runs group."""
 
+    __tablename__ = "run"
     repository_id: int = Field(primary_key=True)
     run_id: str = Field(primary_key=True)
     at: int = Field(sa_type=BigInteger)
@@ -38,7 +41,7 @@ class Run(SQLModel, table=True):
     details: bytes
 
 
-class Count(SQLModel, table=True):
+class StoredCount(SQLModel, table=True):
     __tablename__ = "counted"
 
     repository_id: int = Field(primary_key=True)
@@ -48,9 +51,10 @@ class Count(SQLModel, table=True):
     violations: int = Field(sa_type=BigInteger)
 
 
-class Ingested(SQLModel, table=True):
+class StoredReport(SQLModel, table=True):
     """A report that was read with no problem, and what it looked like then."""
 
+    __tablename__ = "ingested"
     key: str = Field(primary_key=True)
     stamp: str
 
@@ -69,9 +73,10 @@ class Cache(SQLModel, table=True):
     content: bytes
 
 
-class Overview(SQLModel, table=True):
+class StoredStatuses(SQLModel, table=True):
     """A repository's statuses as last worked out, so that a fleet can be shown at once."""
 
+    __tablename__ = "overview"
     repository_id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
     stamp: str
     urgency: str

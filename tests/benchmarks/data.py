@@ -8,7 +8,7 @@ from govbot.lifecycle.stored_statuses import RULES_KEY
 from govbot.rules.compile import compile_rules
 from govbot.rules.following import advance
 from govbot.rules.history import History
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.rules.rule import RuleSet
 from govbot.settings.keys import Settings
 from govbot.store.repositories import remember
@@ -78,7 +78,7 @@ def store_rule_files(store, chance, fleet):
     """Leaves each repository's rules in the store, as a cycle would."""
     for repo, names in fleet.items():
         rules = compile_rules({RULES: rule_file(chance, names).encode()}, Settings())
-        ledger = Ledger(settings=Settings(), rules=rules, history=History())
+        ledger = Records(settings=Settings(), rules=rules, history=History())
         advance(ledger.history, RuleSet(), rules, Commit("0" * 40, ago(200), "Tester", ""))
         remember(store, repo, RULES_KEY, ledger, changes_statuses=True)
 

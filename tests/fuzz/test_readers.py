@@ -16,7 +16,7 @@ from govbot.builtin_checks.shell.programs import simple_commands
 from govbot.checker.hooks.answer import answer
 from govbot.checker.rulebook import rulebook
 from govbot.errors import BadInput, Problem, Unreadable
-from govbot.evidence.reports.context import Context
+from govbot.evidence.reports.context import ReportContext
 from govbot.evidence.reports.read import read_report
 from govbot.evidence.runs import Count
 from govbot.reviews.commands import read_commands, read_request
@@ -61,7 +61,7 @@ def test_a_table_gives_counts_or_problems(text):
     now = datetime(2026, 12, 1, tzinfo=UTC)
     with suppress(Unreadable):
         stream = io.BufferedReader(io.BytesIO(text.encode()))
-        for item in read_report(stream, Context("t.csv", "shop", now, lambda: now, None, False)):
+        for item in read_report(stream, ReportContext("t.csv", "shop", now, lambda: now, None, False)):
             assert isinstance(item, Problem | Count)
             assert isinstance(item, Problem) or (item.rule and 0 <= item.violations < 2**63)
 

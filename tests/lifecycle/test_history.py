@@ -134,6 +134,6 @@ def test_a_shallow_clone_that_cannot_be_deepened_neither_dates_nor_weakens_a_rul
 def test_an_uncommitted_rule_dates_from_the_day_it_was_first_seen(repo, monkeypatch):
     repo.write(RULES, rule())
     with monkeypatch.context() as earlier:
-        earlier.setattr("govbot.rules.stored_records.today", lambda: ago(7))
+        earlier.setattr("govbot.lifecycle.tracking.today", lambda: ago(7))
         repo.status()
     assert repo.status()["created_at"] == str(ago(7))

@@ -9,7 +9,7 @@ import msgspec
 import pytest
 
 from govbot.errors import Unreadable
-from govbot.evidence.reports.context import Context
+from govbot.evidence.reports.context import ReportContext
 from govbot.evidence.reports.read import read_report
 from govbot.evidence.reports.receipts import as_receipt
 from govbot.evidence.runs import Run
@@ -42,7 +42,9 @@ PUBLIC = {
 
 
 def runs_in(data):
-    items = read_report(io.BufferedReader(io.BytesIO(data)), Context("sample", "shop", LATER, lambda: LATER))
+    items = read_report(
+        io.BufferedReader(io.BytesIO(data)), ReportContext("sample", "shop", LATER, lambda: LATER)
+    )
     return [item for item in items if isinstance(item, Run)]
 
 

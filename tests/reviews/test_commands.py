@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from govbot.forge.threads import hide
-from govbot.reviews.commands import Command, read_commands
+from govbot.reviews.commands import CommentCommand, read_commands
 from tests.support.repo import TODAY, ago, receipt, rule
 from tests.support.world import SLUG, expired
 
@@ -153,4 +153,4 @@ def test_any_comment_can_be_read_and_none_is_a_command_once_quoted(pieces):
     body = "".join(pieces)
     assert all(command.action == "keep" for command in read_commands(body))
     assert read_commands("> " + body.replace("\n", "\n> ")) == []
-    assert read_commands(f"/lower x\n\n{body}")[0] == Command("lower", "x")
+    assert read_commands(f"/lower x\n\n{body}")[0] == CommentCommand("lower", "x")

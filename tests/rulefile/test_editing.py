@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from govbot.lifecycle.decisions import apply_decisions
 from govbot.rules.compile import compile_rules
-from govbot.rules.history import Decision
+from govbot.rules.history import RuleDecision
 from govbot.settings.keys import Settings
 from govbot.text import one_line
 from tests.support.repo import LOCK, RULES, TODAY, ago, receipt, rule, span
@@ -41,7 +41,9 @@ def sections(draw, number):
 def test_an_edit_changes_no_byte_outside_its_rule(parts, start, target, action, reason):
     files = {RULES: (start + "".join(parts)).encode()}
     severity = "info" if action == "lower" else None
-    decision = Decision(slug=f"done/r{target}", action=action, day=TODAY, reason=reason, severity=severity)
+    decision = RuleDecision(
+        slug=f"done/r{target}", action=action, day=TODAY, reason=reason, severity=severity
+    )
     edited = apply_decisions(files, [decision], Settings())
     head, tail = (start + "".join(parts[:target])).encode(), "".join(parts[target + 1 :]).encode()
     assert edited[RULES].startswith(head) and edited[RULES].endswith(tail)

@@ -1,7 +1,7 @@
 import pytest
 
 from govbot.rules.compile import compile_rules
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 from tests.support.repo import RULES, TODAY, ago, rule
 
 AGENTS = """# Shop
@@ -30,8 +30,8 @@ The shop sells things. It is written in TypeScript.
 
 
 def entries(repo):
-    project = Project(repo.root)
-    return {one.slug: one for one in compile_rules(project.files(), project.settings).rules}
+    work_tree = WorkTree(repo.root)
+    return {one.slug: one for one in compile_rules(work_tree.files(), work_tree.settings).rules}
 
 
 def adopted(repo, text, *arguments, path="AGENTS.md"):

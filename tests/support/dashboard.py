@@ -9,7 +9,7 @@ from unittest.mock import patch
 from govbot.store.opening import open_store
 from govbot.tui.app import Dashboard
 from govbot.tui.views.source import Source
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 class User:
@@ -58,9 +58,9 @@ class User:
 
 @asynccontextmanager
 async def dashboard(root, size=(80, 24), light=False, **options):
-    project = Project(root)
-    with patch.dict(os.environ), open_store(project) as store:
-        app = Dashboard(Source(store, project, **options), light)
+    work_tree = WorkTree(root)
+    with patch.dict(os.environ), open_store(work_tree) as store:
+        app = Dashboard(Source(store, work_tree, **options), light)
         async with app.run_test(size=size, notifications=True) as pilot:
             user = User(pilot)
             await user.settle()

@@ -4,9 +4,9 @@ from shutil import rmtree
 
 from govbot.bot.cycle import run_cycle
 from govbot.forge.threads import visible
-from govbot.repository import governed_here
+from govbot.repository import repository_of
 from govbot.store.opening import open_store
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 from tests.support.forge import wait_for
 from tests.support.repo import RULES, TODAY, Repo, ago, receipt, rule, span
 
@@ -67,11 +67,11 @@ class World:
         return self.bot.govbot("run", *arguments, **options)
 
     def run_on(self, day, **options):
-        project = Project(self.bot.root)
-        with open_store(project) as store:
-            cycled = run_cycle(store, governed_here(project), day, **options)
-        assert not cycled.error, cycled.summary
-        return cycled.outcome
+        work_tree = WorkTree(self.bot.root)
+        with open_store(work_tree) as store:
+            result = run_cycle(store, repository_of(work_tree), day, **options)
+        assert not result.error, result.summary
+        return result.outcome
 
     def lose_database(self):
         rmtree(self.bot.root / ".govbot")

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 
 from govbot.tui.background import load
 from govbot.tui.screens.page import BACK, OPEN, Page
-from govbot.tui.sections import SECTIONS, Section
+from govbot.tui.sections import SECTIONS, ReviewsTab
 from govbot.tui.text import line, prose
 from govbot.tui.themes import BAD, MUTED
 from govbot.tui.views.board import Board
@@ -40,7 +40,7 @@ class ReviewsScreen(Page):
     def __init__(self, repo: str) -> None:
         super().__init__()
         self._repo, self._index = repo, 0
-        self._section: Section[Any] | None = None
+        self._section: ReviewsTab[Any] | None = None
         self.table: Table[Any] = Table(id)
 
     def repository(self) -> str:
@@ -67,7 +67,7 @@ class ReviewsScreen(Page):
             section = partial(SECTIONS[_NAMES[self._index]], self.source, board, self._repo)
             load(self, "section", section, self._show_section, lambda why: lead.show([prose(why, BAD)]))
 
-    def _show_section(self, section: Section[Any]) -> None:
+    def _show_section(self, section: ReviewsTab[Any]) -> None:
         self._section = section
         self.query_one("#lead", Facts).show([line(section.lead)])
         self.table.key, self.table.columns = section.key, section.columns if section.rows else ()

@@ -55,19 +55,19 @@ class RuleScreen(Page):
                         yield Facts("Recent violations", id="violations")
 
     def show(self, board: Board) -> None:
-        store, git = self.source.store, self.source.project.git
+        store, git = self.source.store, self.source.work_tree.git
 
         def fetch() -> tuple[Detail, list[Proposed]]:
             detail = rule_detail(store, board, self._repo, self._slug)
             proposed = open_reviews(store, board, git, self._repo)
-            return detail, [one for one in proposed if one.slug == detail.standing.rule.slug]
+            return detail, [one for one in proposed if one.slug == detail.tracked.rule.slug]
 
         load(self, "detail", fetch, partial(self._show_detail, board), self._show_failure)
 
     def _show_detail(self, board: Board, loaded: tuple[Detail, list[Proposed]]) -> None:
         detail, proposed = loaded
         self._detail = detail
-        status, deleted, place = detail.standing.status, detail.standing.life.deleted, detail.place
+        status, deleted, place = detail.tracked.status, detail.tracked.life.deleted, detail.place
         where = line(f"{place.path}:{place.line}" if place and not deleted else "", MUTED)
         about = joined([text.severity(status), text.owner(status.owner), text.flags(status), where])
         gone = line(f"Deleted on {deleted}. Nothing measures it now; this is how it stood then.", BAD)
@@ -101,5 +101,5 @@ class RuleScreen(Page):
 
     def action_decide(self, action: Action | None = None) -> None:
         if self._detail:
-            standing = self._detail.standing
-            self.dashboard.decide([standing.status], "restore" if standing.life.deleted else action)
+            tracked = self._detail.tracked
+            self.dashboard.decide([tracked.status], "restore" if tracked.life.deleted else action)

@@ -61,7 +61,7 @@ class RulesScreen(Page):
 
     def repository(self) -> str:
         status = self.table.current
-        return status.repo if status else self.source.project.name
+        return status.repo if status else self.source.work_tree.name
 
     def title_of_page(self) -> str:
         return self.source.repo or "all repositories"

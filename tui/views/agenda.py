@@ -11,8 +11,8 @@ from govbot.git.command import Git
 from govbot.git.remote import local_branches
 from govbot.lifecycle.decisions import still_applies
 from govbot.lifecycle.status import Status
-from govbot.lifecycle.tracking import Assessment
-from govbot.reviews.facts import Situation
+from govbot.lifecycle.tracking import Tracking
+from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.loading import VIEW_KEY
 from govbot.reviews.prune.contents import report_for
 from govbot.reviews.prune.report import PruneReport, upcoming
@@ -22,7 +22,7 @@ from govbot.settings.layout import Files
 from govbot.store.database import Store
 from govbot.store.repositories import recall, recall_all
 from govbot.tui.views.board import Board
-from govbot.tui.views.detail import ledger_of
+from govbot.tui.views.detail import records_of
 
 
 def open_pulls(store: Store, repo: str | None = None) -> list[tuple[str, Thread]]:
@@ -36,19 +36,19 @@ def open_pulls(store: Store, repo: str | None = None) -> list[tuple[str, Thread]
     ]
 
 
-def prune_preview(store: Store, assessment: Assessment, files: Files) -> PruneReport:
+def prune_preview(store: Store, tracking: Tracking, files: Files) -> PruneReport:
     """The quarterly prune as it would look today."""
-    repo = assessment.repo
+    repo = tracking.repo
     branches = recall(store, repo, "branches", dict[str, Branch]) or {}
-    now = Situation(
-        standings=assessment.standings,
-        today=assessment.as_of,
-        settings=assessment.ledger.settings,
+    now = ReviewFacts(
+        tracked_rules=tracking.tracked_rules,
+        today=tracking.as_of,
+        settings=tracking.records.settings,
         branches={branch.name: branch for branch in branches.values()},
         forge=recall(store, repo, VIEW_KEY, ForgeView),
         unread_sources=has_unread(store, repo),
     )
-    return report_for(store, assessment, now, files)
+    return report_for(store, tracking, now, files)
 
 
 class Proposed(NamedTuple):
@@ -88,14 +88,14 @@ def open_reviews(store: Store, board: Board, git: Git | None, repo: str | None) 
     return [*found, *(_on_local_branches(store, here, git) if here and git and not found else ())]
 
 
-def _on_local_branches(store: Store, here: Assessment, git: Git) -> Iterator[Proposed]:
+def _on_local_branches(store: Store, here: Tracking, git: Git) -> Iterator[Proposed]:
     """With no forge, reviews are branches."""
-    standings, tips = {standing.rule.slug: standing for standing in here.standings}, local_branches(git)
+    tracked_rules, tips = {tracked.rule.slug: tracked for tracked in here.tracked_rules}, local_branches(git)
     for branch in (recall(store, here.repo, "branches", dict[str, Branch]) or {}).values():
         for decision in branch.decisions if branch.name in tips else ():
-            standing = standings.get(decision.slug)
-            if standing and still_applies(decision, standing):
-                rule = (here.repo, decision.slug, decision.action, standing.status.owner)
+            tracked = tracked_rules.get(decision.slug)
+            if tracked and still_applies(decision, tracked):
+                rule = (here.repo, decision.slug, decision.action, tracked.status.owner)
                 yield Proposed(
                     *rule, decision.day, "branch", "A local branch; merge it to accept.", branch.name
                 )
@@ -121,8 +121,8 @@ def deleted_rules(store: Store, board: Board, repo: str) -> list[Life]:
 
 
 def _lives(store: Store, board: Board, repo: str) -> list[Life]:
-    ledger = ledger_of(store, board, repo)
-    return [*ledger.history.lives.values(), *ledger.history.deleted] if ledger else []
+    records = records_of(store, board, repo)
+    return [*records.history.lives.values(), *records.history.deleted] if records else []
 
 
 def _by_repo(statuses: Sequence[Status]) -> Mapping[str, list[Status]]:

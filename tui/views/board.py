@@ -8,12 +8,12 @@ from govbot.lifecycle.assess import totals
 from govbot.lifecycle.fleet import all_statuses, most_urgent
 from govbot.lifecycle.pools import pools
 from govbot.lifecycle.status import Pool, Status, Totals
-from govbot.lifecycle.tracking import Assessment, assess_work_tree
+from govbot.lifecycle.tracking import Tracking, track_work_tree
 from govbot.settings.keys import Lifecycle
 from govbot.settings.layout import Files
 from govbot.store.database import Store
 from govbot.store.repositories import last_ingest
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 _FIRST_SCREEN = 60
 
@@ -26,22 +26,22 @@ class Board:
     last_data: datetime | None
     health: Health
     is_whole: bool = True  # False while only a fleet's first rules are in
-    here: Assessment | None = None  # of the work tree
+    here: Tracking | None = None  # of the work tree
     files: Files = field(default_factory=dict)
     pools: dict[str, Pool] = field(default_factory=dict)
 
-    def work_tree(self, repo: str) -> Assessment | None:
+    def work_tree(self, repo: str) -> Tracking | None:
         """The work tree's assessment, if it is this repository's."""
         return self.here if self.here and self.here.repo.lower() == repo.lower() else None
 
     def limits(self, repo: str) -> Lifecycle:
         """The usual ones stand in for another repository's, which a list has no time to read."""
         here = self.work_tree(repo)
-        return here.ledger.settings.lifecycle if here else Lifecycle()
+        return here.records.settings.lifecycle if here else Lifecycle()
 
     @property
     def doubts(self) -> list[str]:
-        return [*map(str, self.here.ledger.rules.faults), *self.here.doubts] if self.here else []
+        return [*map(str, self.here.records.rules.faults), *self.here.doubts] if self.here else []
 
 
 def first_rules(store: Store, day: date) -> Board:
@@ -57,11 +57,11 @@ def first_rules(store: Store, day: date) -> Board:
     )
 
 
-def load_board(store: Store, project: Project, day: date, is_fleet: bool) -> Board:
-    files = project.files() if is_fleet else project.files_with_rules()
-    here = assess_work_tree(store, project, day, files) if project.layout.rule_files(files) else None
+def load_board(store: Store, work_tree: WorkTree, day: date, is_fleet: bool) -> Board:
+    files = work_tree.files() if is_fleet else work_tree.files_with_rules()
+    here = track_work_tree(store, work_tree, day, files) if work_tree.layout.rule_files(files) else None
     statuses = here.statuses if here and not is_fleet else all_statuses(store, day)
-    repo = None if is_fleet else project.name
+    repo = None if is_fleet else work_tree.name
     return Board(
         day=day,
         statuses=statuses,

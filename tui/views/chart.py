@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
-from govbot.lifecycle.status import Day, Standing
+from govbot.lifecycle.status import Day, TrackedRule
 
 State = Literal["fired", "errored", "clean", "no data"]
 Event = Literal["check changed", "policy changed", "reviewed"]
@@ -23,9 +23,9 @@ class Bar(NamedTuple):
         return min(self.states, key=STATES.index)
 
 
-def bars(standing: Standing, last: date, span: int, days_each: int) -> list[Bar]:
+def bars(tracked: TrackedRule, last: date, span: int, days_each: int) -> list[Bar]:
     """Oldest first. Where the span does not divide evenly, the oldest bar is the short one."""
-    tallies, events = {day.day: day for day in standing.evidence.days}, _events(standing)
+    tallies, events = {day.day: day for day in tracked.evidence.days}, _events(tracked)
     days = [last - timedelta(back) for back in range(span)]
     groups = (days[start : start + days_each] for start in reversed(range(0, span, days_each)))
     return [
@@ -45,12 +45,12 @@ def _state(day: Day | None) -> State:
     return "errored" if day and day.errors else "no data"
 
 
-def _events(standing: Standing) -> list[tuple[date, Event]]:
-    life = standing.life
+def _events(tracked: TrackedRule) -> list[tuple[date, Event]]:
+    life = tracked.life
     events: list[tuple[date, Event]] = [
         (change.day, "policy changed" if change.policy else "check changed")
         for change in life.definitions[1:]
     ]
-    reviews = (standing.rule.reviewed_at, *(past.decision.day for past in life.decisions))
+    reviews = (tracked.rule.reviewed_at, *(past.decision.day for past in life.decisions))
     events += ((day, "reviewed") for day in reviews if day)
     return events

@@ -5,12 +5,12 @@ from datetime import date
 
 from govbot.errors import BadInput
 from govbot.evidence.loading import run_groups
-from govbot.lifecycle.fleet import stored_standings
-from govbot.lifecycle.status import Standing, Violation
+from govbot.lifecycle.fleet import stored_rules
+from govbot.lifecycle.status import PastViolation, TrackedRule
 from govbot.lifecycle.stored_statuses import RULES_KEY
-from govbot.lifecycle.tracking import Assessment, recent_violations
+from govbot.lifecycle.tracking import Tracking, recent_violations
 from govbot.rules.pinned import PolicyView, policy_views
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.rules.rule import Place
 from govbot.settings.keys import Lifecycle
 from govbot.store.database import Store
@@ -20,47 +20,47 @@ from govbot.tui.views.board import Board
 
 @dataclass(frozen=True)
 class Detail:
-    standing: Standing
+    tracked: TrackedRule
     day: date  # for a deleted rule, its last
     limits: Lifecycle
     place: Place | None
-    violations: list[Violation]
+    violations: list[PastViolation]
 
     @property
     def is_unread(self) -> bool:
         """Only reports name it."""
-        return self.standing.status.severity is None
+        return self.tracked.status.severity is None
 
 
 def rule_detail(store: Store, board: Board, repo: str, slug: str, violations: bool = True) -> Detail:
-    ledger, standing = _find(store, board, repo, slug)
-    day = min(board.day, standing.life.deleted or board.day)
+    records, tracked = _find(store, board, repo, slug)
+    day = min(board.day, tracked.life.deleted or board.day)
     return Detail(
-        standing,
+        tracked,
         day,
-        ledger.settings.lifecycle if ledger else Lifecycle(),
-        ledger.rules.places.get(standing.rule.slug) if ledger else None,
-        recent_violations(store, standing, day) if violations else [],
+        records.settings.lifecycle if records else Lifecycle(),
+        records.rules.places.get(tracked.rule.slug) if records else None,
+        recent_violations(store, tracked, day) if violations else [],
     )
 
 
-def _find(store: Store, board: Board, repo: str, slug: str) -> tuple[Ledger | None, Standing]:
+def _find(store: Store, board: Board, repo: str, slug: str) -> tuple[Records | None, TrackedRule]:
     if here := board.work_tree(repo):
-        return here.ledger, here.find(slug, deleted_too=True)
-    ledger, standings = stored_standings(store, repo, board.day)
-    for standing in standings:
-        if standing.rule.slug == slug:
-            return ledger, standing
-    if not ledger:
+        return here.records, here.find(slug, deleted_too=True)
+    records, tracked_rules = stored_rules(store, repo, board.day)
+    for tracked in tracked_rules:
+        if tracked.rule.slug == slug:
+            return records, tracked
+    if not records:
         raise BadInput(f"No report from {repo} names {slug}.")
-    return ledger, Assessment(repo, board.day, ledger, run_groups(store, repo)).find(slug, deleted_too=True)
+    return records, Tracking(repo, board.day, records, run_groups(store, repo)).find(slug, deleted_too=True)
 
 
-def ledger_of(store: Store, board: Board, repo: str) -> Ledger | None:
+def records_of(store: Store, board: Board, repo: str) -> Records | None:
     here = board.work_tree(repo)
-    return here.ledger if here else recall(store, repo, RULES_KEY, Ledger)
+    return here.records if here else recall(store, repo, RULES_KEY, Records)
 
 
 def policies_of(store: Store, board: Board, repo: str) -> list[PolicyView]:
-    ledger = ledger_of(store, board, repo)
-    return policy_views(ledger) if ledger else []
+    records = records_of(store, board, repo)
+    return policy_views(records) if records else []

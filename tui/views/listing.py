@@ -79,7 +79,7 @@ def arrange(board: Board, view: View, me: tuple[str, ...]) -> list[Status]:
 
 
 def _matching(board: Board, statuses: list[Status], word: str) -> list[Status]:
-    rules = board.here.ledger.rules.rules if board.here else ()
+    rules = board.here.records.rules.rules if board.here else ()
     saying = {rule.slug for rule in rules if word in rule.description.lower()}
     spans_repos = bool(statuses) and any(status.repo != statuses[0].repo for status in board.statuses)
     return [

@@ -21,7 +21,7 @@ from govbot.store.database import Store
 from govbot.store.repositories import revision
 from govbot.tui.views.board import Board, load_board
 from govbot.tui.views.listing import read_owners
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 # ssh asks for passphrases and about new hosts on the terminal itself, unless it must use a program.
 _NO_PROMPTS = {"SSH_ASKPASS": "false", "SSH_ASKPASS_REQUIRE": "force", "GCM_INTERACTIVE": "never"}
@@ -29,14 +29,19 @@ _NO_PROMPTS = {"SSH_ASKPASS": "false", "SSH_ASKPASS_REQUIRE": "force", "GCM_INTE
 
 class Source:
     def __init__(
-        self, store: Store, project: Project, is_fleet: bool = False, as_of: date | None = None, me: str = ""
+        self,
+        store: Store,
+        work_tree: WorkTree,
+        is_fleet: bool = False,
+        as_of: date | None = None,
+        me: str = "",
     ) -> None:
         os.environ.update(_NO_PROMPTS)
         self.store = store
-        self.project = project
+        self.work_tree = work_tree
         self.is_fleet = is_fleet
         self.as_of = as_of
-        guess = project.git.answer("config", "--get", "github.user") if project.git and not me else ""
+        guess = work_tree.git.answer("config", "--get", "github.user") if work_tree.git and not me else ""
         self.me = read_owners(me or guess or "")
         self.sent: list[str] = []
         self._written: set[str] = set()
@@ -50,61 +55,63 @@ class Source:
     @property
     def repo(self) -> str | None:
         """None for a fleet."""
-        return None if self.is_fleet else self.project.name
+        return None if self.is_fleet else self.work_tree.name
 
     def load(self, only_if_changed: bool = False) -> Board | None:
         with self._loading:
             seen, self._seen = self._seen, None  # so that a failure is tried again
-            self.project = Project(self.project.root)  # its settings may have been edited
+            self.work_tree = WorkTree(self.work_tree.root)  # its settings may have been edited
             stamp = self._stamp()
             is_same = only_if_changed and stamp == seen
-            board = None if is_same else load_board(self.store, self.project, self.day, self.is_fleet)
+            board = None if is_same else load_board(self.store, self.work_tree, self.day, self.is_fleet)
             self._seen = stamp
             return board
 
     def _stamp(self) -> object:
         """Changes whenever a board would, and costs far less."""
-        project = self.project
-        reports = work_tree_reports(project)
+        work_tree = self.work_tree
+        reports = work_tree_reports(work_tree)
         return (
             self.day,
             revision(self.store, self.repo),
             health(self.store, self.repo),
-            project.settings,
-            project.files(),
-            [(file.path, file.data) for file in find_files(project.tree(), project.settings).values()],
-            project.git and project.git.commit_of("HEAD"),
+            work_tree.settings,
+            work_tree.files(),
+            [(file.path, file.data) for file in find_files(work_tree.tree(), work_tree.settings).values()],
+            work_tree.git and work_tree.git.commit_of("HEAD"),
             [(one.name, one.stamp) if isinstance(one, Report) else one for one in reports],
         )
 
     def fetch(self) -> bool:
         """Bring in published receipts and, with a token, open pull requests. False with no origin."""
-        project = Project(self.project.root)
-        url = project.git.origin_url() if project.git else None
-        if not url or not project.layout.rule_files(project.files()):
+        work_tree = WorkTree(self.work_tree.root)
+        url = work_tree.git.origin_url() if work_tree.git else None
+        if not url or not work_tree.layout.rule_files(work_tree.files()):
             return False
         access = forge_access(parse_remote(url))
         if access and access.has_credentials:
-            from govbot.repository import governed_here
-            from govbot.reviews.loading import look
+            from govbot.repository import repository_of
+            from govbot.reviews.loading import fetch
 
-            look(self.store, governed_here(project))  # which fetches the receipts too
+            fetch(self.store, repository_of(work_tree))  # which fetches the receipts too
         else:
-            remote.fetch(Git(project.root, token_environment(url)), receipts_only=True)
+            remote.fetch(Git(work_tree.root, token_environment(url)), receipts_only=True)
         return True
 
     def draft(self, slugs: Sequence[str], action: Action, reason: str, to: Severity | None) -> Draft:
-        return draft_decisions(self.store, self.project, slugs, action, reason, self.day, to)
+        return draft_decisions(self.store, self.work_tree, slugs, action, reason, self.day, to)
 
     def write(self, draft: Draft) -> str:
-        write_draft(self.project, draft)
+        write_draft(self.work_tree, draft)
         self._written.update(draft.edits)
         return self._how_to_commit()
 
     def send(self, draft: Draft) -> str:
         from govbot.reviews.sending import send_decisions
 
-        self.sent.append(f"Sent as {send_decisions(self.store, Project(self.project.root), draft.decisions)}")
+        self.sent.append(
+            f"Sent as {send_decisions(self.store, WorkTree(self.work_tree.root), draft.decisions)}"
+        )
         return self.sent[-1]
 
     def outcomes(self) -> list[str]:
@@ -113,7 +120,7 @@ class Source:
 
     def _how_to_commit(self) -> str:
         paths = sorted(self._written)
-        if not self.project.git:
+        if not self.work_tree.git:
             return f"Wrote {', '.join(paths)}."
-        command = commit_command(self.project, paths, self.project.root)
+        command = commit_command(self.work_tree, paths, self.work_tree.root)
         return f"Written to the work tree. From its top folder, commit it with its record:\n  {command}"

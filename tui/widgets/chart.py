@@ -50,11 +50,11 @@ class Chart(Widget):
     def render(self) -> Content:
         if not self.detail:
             return Content()
-        standing, day = self.detail.standing, self.detail.day
-        margin = len(f"{sum(one.violations for one in standing.evidence.days):,}") + 1
+        tracked, day = self.detail.tracked, self.detail.day
+        margin = len(f"{sum(one.violations for one in tracked.evidence.days):,}") + 1
         room = max(self.size.width - margin, 1)
         days_each = ceil(self.span / room)
-        drawn = bars(standing, day, self.span, days_each)
+        drawn = bars(tracked, day, self.span, days_each)
         # Each column shows the bar that it falls in, so the chart fills any width.
         places = [column * len(drawn) // room for column in range(room)]
         columns = [

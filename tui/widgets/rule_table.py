@@ -4,7 +4,7 @@ from functools import partial
 
 from textual.content import Content
 
-from govbot.lifecycle.assess import is_dark
+from govbot.lifecycle.assess import lacks_evidence
 from govbot.lifecycle.measure import WEEKS
 from govbot.lifecycle.status import Status
 from govbot.tui import text
@@ -95,7 +95,7 @@ def _quiet(board: Board, status: Status) -> Content:
     """Days that were counted before a check went dark are not progress, and are not drawn as such."""
     if "unmeasured" in status.flags:
         return line("not measured", MUTED)
-    if is_dark(status):
+    if lacks_evidence(status):
         return line("no evidence", BAD)
     goal = board.limits(status.repo).silent_days
     done = (

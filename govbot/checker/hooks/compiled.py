@@ -40,16 +40,16 @@ def _compile(folder: Path) -> tuple[Path, Rulebook | None]:
     from govbot.checker.rulebook import rulebook
     from govbot.rules.compile import compile_rules
     from govbot.settings.layout import SETTINGS_FILE
-    from govbot.work_tree import Project
+    from govbot.work_tree import WorkTree
 
-    project = Project(folder)
-    root, layout = project.root, project.layout
+    work_tree = WorkTree(folder)
+    root, layout = work_tree.root, work_tree.layout
     names = _names_in(root, ("", *layout.folders))  # before the files, so that one added meanwhile is a miss
-    files = {path: data for path, data in project.files().items() if layout.is_source(path)}
+    files = {path: data for path, data in work_tree.files().items() if layout.is_source(path)}
     if not layout.rule_files(files):
         return root, None
-    book = rulebook(compile_rules(files, project.settings), project.settings)
-    if (settings := project.read(SETTINGS_FILE)) is not None:
+    book = rulebook(compile_rules(files, work_tree.settings), work_tree.settings)
+    if (settings := work_tree.read(SETTINGS_FILE)) is not None:
         files[SETTINGS_FILE] = settings
     rules = [rule._replace(occasions=sorted(rule.occasions)) for rule in book.rules]  # type: ignore[arg-type]
     sources = {path: data.decode("latin-1") for path, data in files.items()}

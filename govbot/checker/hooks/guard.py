@@ -9,7 +9,7 @@ from govbot.checker.edits import Edit
 from govbot.checker.hooks.compiled import find_rulebook
 from govbot.checker.hooks.replies import Ruling
 from govbot.checker.judging import judge, new_run_id, subjects_of
-from govbot.checker.machine import Workspace
+from govbot.checker.machine import LocalMachine
 from govbot.checker.results import explain, label, receipt
 from govbot.checker.state import append_receipt
 
@@ -27,8 +27,8 @@ class Guardrails:
         """Run the startup rules. `reason` is for the agent's context."""
         from govbot.checker.hooks.sessions import begin
 
-        def started(workspace: Workspace) -> Event:
-            begin(workspace, self.session)
+        def started(machine: LocalMachine) -> Event:
+            begin(machine, self.session)
             return Event(frozenset({"start"}))
 
         return self._rule_on(started)
@@ -41,9 +41,9 @@ class Guardrails:
         """Judge edits that have not been made yet. Relative paths start at `cwd`, or else `folder`."""
         from govbot.checker.edits import changes_of
 
-        def pending(workspace: Workspace) -> Event:
+        def pending(machine: LocalMachine) -> Event:
             start = cwd or str(self.folder)
-            changes, workspace.pending = changes_of(workspace.root, ((start, edit) for edit in edits))
+            changes, machine.pending = changes_of(machine.root, ((start, edit) for edit in edits))
             return Event(frozenset({"edit"}), changes)
 
         return self._rule_on(pending, call_id)
@@ -52,38 +52,38 @@ class Guardrails:
         """Judge the work since `at_start`, and the done and uncertainty rules."""
         from govbot.checker.hooks.sessions import work_so_far
 
-        return self._rule_on(lambda workspace: work_so_far(workspace, self.session), call_id)
+        return self._rule_on(lambda machine: work_so_far(machine, self.session), call_id)
 
-    def _rule_on(self, find_event: Callable[[Workspace], Event], call_id: str | None = None) -> Ruling:
+    def _rule_on(self, find_event: Callable[[LocalMachine], Event], call_id: str | None = None) -> Ruling:
         root, book = find_rulebook(self.folder)
         if not book or not book.rules:
             lack = f"{book.rule_file} holds no rules" if book else f"{root} has no rule file"
             return Ruling(
                 notice=" ".join([f"govbot checked nothing: {lack}.", *(book.faults if book else ())])
             )
-        workspace = Workspace(root, book)
-        event = find_event(workspace)
-        results = judge(event, workspace)
+        machine = LocalMachine(root, book)
+        event = find_event(machine)
+        results = judge(event, machine)
         notices = [f"govbot cannot read part of the rules: {fault}" for fault in book.faults]
         if results:
-            made = receipt(results, book.version, call_id or new_run_id(), workspace.now)
+            made = receipt(results, book.version, call_id or new_run_id(), machine.now)
             try:
                 append_receipt(root, made | {"side_effects_before_result": "stop" in event.occasions})
             except OSError as error:
                 notices.append(f"govbot could not write its receipt: {error.strerror}.")
         objections = sorted((one for one in results if one.objects), key=lambda one: not one.refuses())
-        reasons = [_objection(one, event, workspace) for one in objections]
+        reasons = [_objection(one, event, machine) for one in objections]
         if "start" in event.occasions:
-            reasons.append(_briefing(workspace))
+            reasons.append(_briefing(machine))
         notices += (f"govbot: {label(one)} {one.rule.slug}" for one in objections)
         allowed = not any(one.refuses() for one in results)
         retries = int(book.limits["stop_retries"])
         return Ruling(allowed, "\n\n".join(reasons), "\n".join(notices), tuple(results), root, retries)
 
 
-def _briefing(workspace: Workspace) -> str:
+def _briefing(machine: LocalMachine) -> str:
     """A stated rule reaches the agent through its instruction file, or if it is withheld, not at all."""
-    book = workspace.book
+    book = machine.book
     unstated = [rule for rule in book.rules if not rule.is_stated]
     if len(unstated) == len(book.rules):
         opening, told = f"This repository's rules are in {book.rule_file}, and govbot checks them.", []
@@ -104,19 +104,19 @@ def _briefing(workspace: Workspace) -> str:
     )
 
 
-def _objection(judged: Judged, event: Event, workspace: Workspace) -> str:
-    lines = [*explain(judged), *(_way_out(judged, event, workspace) if judged.refuses() else ())]
+def _objection(judged: Judged, event: Event, machine: LocalMachine) -> str:
+    lines = [*explain(judged), *(_way_out(judged, event, machine) if judged.refuses() else ())]
     return "\n  ".join([f"govbot: {label(judged)} {judged.rule.slug}: {judged.outcome.says}", *lines])
 
 
-def _way_out(judged: Judged, event: Event, workspace: Workspace) -> Sequence[str]:
+def _way_out(judged: Judged, event: Event, machine: LocalMachine) -> Sequence[str]:
     from shlex import join
 
     verb = "approve" if judged.rule.check == "approved" and judged.outcome.answer == "fail" else "override"
     if event.commands:
         what = ["--command", event.commands[0].line]
     else:
-        subjects = list(dict.fromkeys(subjects_of(judged, event, workspace)))[:_SUBJECTS_SHOWN]
+        subjects = list(dict.fromkeys(subjects_of(judged, event, machine)))[:_SUBJECTS_SHOWN]
         what = [word for subject in subjects for word in ("--subject", subject)]
     return (
         "Follow the rule, and do not work around it. If an exception is needed, ask the user to run this "

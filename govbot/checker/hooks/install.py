@@ -6,7 +6,7 @@ from typing import Any
 
 from govbot.errors import BadInput, Unreadable
 from govbot.text import decode
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 SETTINGS_FILES = {
     "claude": ".claude/settings.json",
@@ -98,14 +98,14 @@ def _written_like(text: str, settings: dict[str, Any]) -> bytes:
     return written.replace("\n", "\r\n" if "\r\n" in text else "\n").encode(errors="backslashreplace")
 
 
-def install(project: Project, agent: str, launcher: str | None = "govbot") -> bool:
+def install(work_tree: WorkTree, agent: str, launcher: str | None = "govbot") -> bool:
     """Add the hooks, or with no `launcher` remove them. Whether that changed anything."""
     path = SETTINGS_FILES[agent]
-    before = project.read(path)
+    before = work_tree.read(path)
     try:
         after = with_hooks(agent, before, launcher)
     except Unreadable as fault:
         raise BadInput(str(fault.at(path))) from None
     if after != before:
-        project.write({path: after})
+        work_tree.write({path: after})
     return after != before

@@ -11,7 +11,7 @@ from govbot.cli.output import note, print_diff, print_json, say
 from govbot.cli.starting import NO_OWNER, Owner
 from govbot.dates import today
 from govbot.text import plural
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 if TYPE_CHECKING:
     from govbot.instructions.adopt.entries import Adoption
@@ -37,11 +37,11 @@ def command(
     """
     from govbot.instructions.adopt.planning import plan_adoption
 
-    project = Project()
-    plan = plan_adoption(project, files or [], owner, every_bullet, as_of or today())
+    work_tree = WorkTree()
+    plan = plan_adoption(work_tree, files or [], owner, every_bullet, as_of or today())
     done = plan.adoption
     if write:
-        project.write(done.edits)
+        work_tree.write(done.edits)
     for caution in (*(() if as_json else map(str, done.left)), *plan.cautions):
         note(caution)
     if as_json:

@@ -11,7 +11,7 @@ from govbot.cli.output import exit_if_faults, note, paint, print_json, say, say_
 from govbot.cli.sarif import SarifFinding, sarif_log
 from govbot.errors import BadInput
 from govbot.text import plural
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 if TYPE_CHECKING:
     from govbot.instructions.audit.auditing import Audit
@@ -40,12 +40,12 @@ def command(
 
     if bool(dismiss) != bool(reason.strip()):
         raise BadInput('A dismissal needs an id and a reason: --dismiss ID --reason "why".')
-    project = Project()
-    result = auditing.audit(project, files or ())
+    work_tree = WorkTree()
+    result = auditing.audit(work_tree, files or ())
     if dismiss:
-        finding = auditing.dismiss(project, result, dismiss, reason)
+        finding = auditing.dismiss(work_tree, result, dismiss, reason)
         note(f"Dismissed {finding.path}:{finding.line}, in govbot.toml.")
-        result = auditing.audit(Project(), files or ())
+        result = auditing.audit(WorkTree(), files or ())
     if as_json or shape == "json":
         print_json(result)
     elif shape == "sarif":

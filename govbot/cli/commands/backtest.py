@@ -9,7 +9,7 @@ from govbot.cli.options import AsJson, AsOf, day_option
 from govbot.cli.output import note, print_json, progress_bar, say
 from govbot.dates import day_of
 from govbot.text import one_line, plural, shorten
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 if TYPE_CHECKING:
     from govbot.checker.backtest import Backtest, Summary
@@ -29,10 +29,10 @@ def command(
     from govbot.checker.backtest import backtest
     from govbot.checker.own_evidence import Saved, save_backtest
 
-    project = Project()
+    work_tree = WorkTree()
     with progress_bar("Replaying") as progress:
-        done = backtest(project, since, as_of, last, progress)
-    saved, changed = save_backtest(project, done) if save else Saved()
+        done = backtest(work_tree, since, as_of, last, progress)
+    saved, changed = save_backtest(work_tree, done) if save else Saved()
     if done.shallow:
         note("This clone is shallow, so older commits are missing. Run `git fetch --unshallow`.")
     if as_json:

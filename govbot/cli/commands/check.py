@@ -10,7 +10,7 @@ import typer
 from govbot.cli.options import AsJson, AsOf
 from govbot.cli.output import complain, note, print_json, say
 from govbot.dates import today
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 class Format(StrEnum):
@@ -38,26 +38,26 @@ def command(
 
     Exits 1 if a block rule fails, errors or abstains. Example: `govbot check --base origin/main`
     """
-    from govbot.checker.check import Scope, check, open_hearing, replay_trace
+    from govbot.checker.check import CheckOptions, check, prepare_check, replay_trace
     from govbot.cli.checking import annotations, as_sarif, print_results
     from govbot.lifecycle.warnings import expiry_warnings, silent_rules
 
-    project, day = Project(), as_of or today()
+    work_tree, day = WorkTree(), as_of or today()
     in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
-    traced = replay_trace(project, trace) if trace else None
-    hearing = open_hearing(project, Scope(base, staged, in_ci, traced), as_of)
-    results, receipt = check(project, hearing)
-    silent = [f"{slug} is silent. Run `govbot show {slug}`." for slug in silent_rules(project, day)]
-    for warning in (*hearing.notices, *expiry_warnings(hearing, day), *silent):
+    traced = replay_trace(work_tree, trace) if trace else None
+    pending = prepare_check(work_tree, CheckOptions(base, staged, in_ci, traced), as_of)
+    results, receipt = check(work_tree, pending)
+    silent = [f"{slug} is silent. Run `govbot show {slug}`." for slug in silent_rules(work_tree, day)]
+    for warning in (*pending.notices, *expiry_warnings(pending, day), *silent):
         note(warning)
     if as_json or shape == Format.JSON:
         print_json(receipt)
     elif shape == Format.SARIF:
-        print_json(as_sarif(results, hearing.rules))
+        print_json(as_sarif(results, pending.rules))
     else:
-        for line in annotations(results, hearing.rules) if shape == Format.GITHUB else ():
+        for line in annotations(results, pending.rules) if shape == Format.GITHUB else ():
             say(line)
-        print_results(results, len(hearing.rules.rules), strict, verbose, base)
-    for fault in hearing.workspace.book.faults:
+        print_results(results, len(pending.rules.rules), strict, verbose, base)
+    for fault in pending.machine.book.faults:
         complain(f"In {base}: {fault}" if base else fault)
-    raise typer.Exit(2 if hearing.faults else 1 if any(one.refuses(strict) for one in results) else 0)
+    raise typer.Exit(2 if pending.faults else 1 if any(one.refuses(strict) for one in results) else 0)

@@ -14,7 +14,7 @@ from govbot.cli.output import print_json, say, say_painted
 from govbot.cli.reviews import print_outcome
 from govbot.cli.statuses import status_lines
 from govbot.dates import today
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 def command(
@@ -28,22 +28,22 @@ def command(
     It needs no token and no network. Example: `govbot demo`
     """
     from govbot.demo import make_sample
-    from govbot.lifecycle.tracking import assess_work_tree
-    from govbot.repository import governed_here
+    from govbot.lifecycle.tracking import track_work_tree
+    from govbot.repository import repository_of
     from govbot.reviews.applying import review
     from govbot.store.opening import open_store
 
     os.environ.pop("GOVBOT_DATABASE_URL", None)  # made-up runs must never reach a real store
     folder, day = (folder or Path(mkdtemp(prefix="govbot-demo-"))).resolve(), today()
     make_sample(folder, day)
-    project = Project(folder)
-    with open_store(project) as store:
-        outcome = review(store, governed_here(project), day)
-        statuses = assess_work_tree(store, project, day).statuses
+    work_tree = WorkTree(folder)
+    with open_store(work_tree) as store:
+        outcome = review(store, repository_of(work_tree), day)
+        statuses = track_work_tree(store, work_tree, day).statuses
     if as_json:
         print_json({"folder": str(folder), "as_of": day, "rules": statuses, "reviews": outcome.reviews})
         return
-    say_painted(status_lines(project.name, statuses, day, name_repos=False))
+    say_painted(status_lines(work_tree.name, statuses, day, name_repos=False))
     say()
     # One review in full shows what they are like; `govbot review --dry-run` there prints the rest.
     print_outcome(replace(outcome, reviews=outcome.reviews[:1]))
@@ -51,6 +51,6 @@ def command(
     say("\nWith no forge, those reviews are local branches. On GitHub or Gitea they are pull requests.")
     if has_terminal():
         typer.prompt("\nPress Enter for the dashboard, which q leaves", "", show_default=False)
-        open_dashboard(project)
+        open_dashboard(work_tree)
     say(f"The sample repository is {folder}", bold=True)
     say("Try there: govbot show forbidden/no-raw-sql, govbot review --dry-run, govbot prune --dry-run")

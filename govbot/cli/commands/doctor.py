@@ -5,7 +5,7 @@ import typer
 from govbot.cli.options import AsJson, AsOf, FleetFile
 from govbot.cli.output import paint, print_json, say, say_painted
 from govbot.dates import today
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 
@@ -18,7 +18,7 @@ def command(fleet: FleetFile = None, as_of: AsOf = None, as_json: AsJson = False
     from govbot.bot.doctor import examine
 
     found = []
-    for one in examine(Project(), as_of or today(), fleet):
+    for one in examine(WorkTree(), as_of or today(), fleet):
         found.append(one)
         if not as_json:
             say_painted(

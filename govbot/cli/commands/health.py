@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from govbot.cli.options import AsJson, duration
 from govbot.cli.output import print_json, say
 from govbot.text import shorten
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 def command(
@@ -33,7 +33,7 @@ def command(
     from govbot.store.cycles import failing
     from govbot.store.opening import open_store
 
-    with open_store(Project()) as store:
+    with open_store(WorkTree()) as store:
         found, failed = health(store, repo), [] if repo else failing(store)
     is_good = found.is_good(max_age or timedelta(hours=3)) and not (strict and failed)
     if as_json:

@@ -10,7 +10,7 @@ from govbot.errors import BadInput
 from govbot.evidence.sources import file_reports, find_reports, standard_input
 from govbot.settings.layout import REPORT_ENDINGS
 from govbot.text import plural, shorten
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 def command(
@@ -26,15 +26,15 @@ def command(
     from govbot.evidence.ingest import ingest, unclaimed
     from govbot.store.opening import open_store
 
-    project = Project()
+    work_tree = WorkTree()
     reports = [*file_reports(find_reports(path for path in paths if path != "-"))]
     reports += [standard_input()] if "-" in paths else []
     if not reports:
         raise BadInput(f"No reports are there. In a folder, govbot reads {', '.join(REPORT_ENDINGS)}.")
-    with open_store(project) as store, progress_bar("Ingesting") as progress:
-        current = repo or (project.name if project.is_repository else None)
+    with open_store(work_tree) as store, progress_bar("Ingesting") as progress:
+        current = repo or (work_tree.name if work_tree.is_repository else None)
         done = ingest(store, reports, current, bool(repo), at, progress)
-    strays = unclaimed(project, done)
+    strays = unclaimed(work_tree, done)
     if as_json:
         counts = ("reports", "unchanged", "runs", "new", "without_passes", "violations", "problems")
         print_json(
@@ -51,11 +51,12 @@ def command(
             say(f"No pass is inferred from {runs} that looked broken, partial or empty.", "yellow")
         if done.unchanged:
             say(f"Skipped {plural(done.unchanged, 'report')} already ingested and unchanged.")
-        others = sorted(name for name in done.repos if name.lower() != project.name.lower())
-        if project.is_repository and others:
+        others = sorted(name for name in done.repos if name.lower() != work_tree.name.lower())
+        if work_tree.is_repository and others:
             named = shorten(", ".join(others), 100)
             say(
-                f"The runs of {named} do not count for this repository, {project.name}. See --repo.", "yellow"
+                f"The runs of {named} do not count for this repository, {work_tree.name}. See --repo.",
+                "yellow",
             )
         if strays:
             busiest = ", ".join(f"{name} ({count:,})" for name, count in list(strays.items())[:5])

@@ -6,7 +6,7 @@ import typer
 
 from govbot.cli.output import note, say
 from govbot.cli.starting import NO_OWNER, Owner
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 def command(
@@ -23,8 +23,8 @@ def command(
     """
     from govbot.instructions.init import set_up
 
-    project = Project()
-    done = set_up(project, owner, ci)
+    work_tree = WorkTree()
+    done = set_up(work_tree, owner, ci)
     for path in done.created:
         say(f"Created {path}")
     for path in done.kept:
@@ -36,7 +36,7 @@ def command(
     elif publish:
         from govbot.evidence.pre_push import install_pre_push
 
-        say(install_pre_push(project))
+        say(install_pre_push(work_tree))
     if ci:
         say("For the workflows, set the repository variable GOVBOT_PACKAGE to what pip should install.")
     if done.unowned:

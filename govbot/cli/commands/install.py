@@ -8,7 +8,7 @@ import typer
 
 from govbot.cli.commands.hook import Agent
 from govbot.cli.output import note, say
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 _NEXT = {
     "claude": "Start a new Claude Code session to load them.",
@@ -39,8 +39,8 @@ def command(
         raise typer.BadParameter("it must end in govbot.", param_hint="--launcher")
     if remove and publish:
         raise typer.BadParameter("it cannot go with --remove.", param_hint="--publish")
-    project, path = Project(), SETTINGS_FILES[agent]
-    changed = install(project, agent, None if remove else launcher)
+    work_tree, path = WorkTree(), SETTINGS_FILES[agent]
+    changed = install(work_tree, agent, None if remove else launcher)
     if remove:
         say(f"Removed govbot's hooks from {path}." if changed else f"{path} has no hook of govbot's.")
         return
@@ -52,6 +52,6 @@ def command(
     if launcher == "govbot" and not shutil.which(launcher):
         note("govbot is not on PATH, so the agent will not find it. Put it there, or pass --launcher.")
     if publish:
-        say(install_pre_push(project))
-    elif not (project.git and publishes_on_push(project)):
+        say(install_pre_push(work_tree))
+    elif not (work_tree.git and publishes_on_push(work_tree)):
         say("Receipts stay on this machine until `govbot publish`. With --publish, each git push sends them.")

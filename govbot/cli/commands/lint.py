@@ -8,7 +8,7 @@ from govbot.cli.options import AsJson, AsOf
 from govbot.cli.output import paint, print_json, say, say_painted
 from govbot.dates import today
 from govbot.text import plural
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 def command(
@@ -25,11 +25,11 @@ def command(
     from govbot.lint import lint, write_defaults
     from govbot.store.opening import open_store
 
-    project, day = Project(), as_of or today()
-    project.files_with_rules()
-    with open_store(project) as store:
-        fixed = write_defaults(store, project, day) if fix else []
-        problems = lint(store, project, day)
+    work_tree, day = WorkTree(), as_of or today()
+    work_tree.files_with_rules()
+    with open_store(work_tree) as store:
+        fixed = write_defaults(store, work_tree, day) if fix else []
+        problems = lint(store, work_tree, day)
     warnings = sum(problem.level == "warning" for problem in problems)
     if as_json:
         print_json({"problems": problems, "fixed": fixed})

@@ -7,7 +7,7 @@ import typer
 from govbot.cli.options import AsJson
 from govbot.cli.output import complain, exit_if_faults, print_json, say
 from govbot.text import plural
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 def command(
@@ -21,16 +21,16 @@ def command(
     from govbot.rules.compile import compile_rules
     from govbot.rules.lock import contract_version, is_fresh, render_lock
 
-    project = Project()
-    files, path = project.files_with_rules(), project.layout.lock_file
-    rules = compile_rules(files, project.settings)
+    work_tree = WorkTree()
+    files, path = work_tree.files_with_rules(), work_tree.layout.lock_file
+    rules = compile_rules(files, work_tree.settings)
     exit_if_faults(rules.faults)
     if rules.problems:
         complain("\n".join(map(str, rules.problems)))
         raise typer.Exit(1)
     fresh = path in files and is_fresh(files[path], rules.rules)
     if not fresh and not check:
-        project.write({path: render_lock(rules.rules)})
+        work_tree.write({path: render_lock(rules.rules)})
     if as_json:
         print_json({"path": path, "was_fresh": fresh, "contract_version": contract_version(rules.rules)})
     elif fresh:

@@ -16,7 +16,7 @@ from govbot.lifecycle.facts import layer
 from govbot.rules.rule import Argument, Severity
 from govbot.rules.values import BUILT_IN_CHECKS, LIST_ARGUMENTS, read_list
 from govbot.text import printable
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 def _answer(name: str, help: str) -> Any:
@@ -50,14 +50,14 @@ def command(
 
     Example: `govbot new "Leave the vendored code alone." --check paths --set paths=vendor/`
     """
-    from govbot.instructions.new import Request, draft_rule, target_file
+    from govbot.instructions.new import NewRuleRequest, draft_rule, target_file
 
-    project, asking = Project(), words is None
+    work_tree, asking = WorkTree(), words is None
     text = (_ask("What should the agent do, or never do?") if words is None else words).strip()
     if not text:
         raise BadInput("A rule needs words. Say what the agent should do.")
     fields = dict(map(_field, given or [])) | ({"check": check} if check else {})
-    suggested = suggest_check(text, target_file(project, file).scope)
+    suggested = suggest_check(text, target_file(work_tree, file).scope)
     decidable = False if check == "judgement" and decidable is None else decidable
     answers = {"stable": stable, "observable": observable, "decidable": decidable}
     answers |= {"known_consequence": known, "testable": testable}
@@ -75,9 +75,9 @@ def command(
         _report_no_rule(placement, as_json)
     fields = {"severity": severity} | _check_for(placement, fields, suggested, asking) | fields
     category = category or ("approval" if placement is ESCALATE and not slug else None)
-    new = draft_rule(project, Request(text, fields, slug, category, owner, file))
+    new = draft_rule(work_tree, NewRuleRequest(text, fields, slug, category, owner, file))
     if not dry_run:
-        project.write(new.edits)
+        work_tree.write(new.edits)
     if as_json:
         print_json(
             {"placement": placement.name, "written": not dry_run, "layer": layer(new.rule), "rule": new.rule}

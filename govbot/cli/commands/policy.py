@@ -13,7 +13,7 @@ from govbot.errors import Problem
 from govbot.policies.values import spell
 from govbot.rules.history import ValueChange
 from govbot.text import one_line, plural, shorten
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 if TYPE_CHECKING:
     from govbot.policies.verify import Verification
@@ -33,14 +33,14 @@ def list_policies(as_json: AsJson = False) -> None:
 
     Example: `govbot policy list`
     """
-    project = Project()
-    views, faults = _views(project)
+    work_tree = WorkTree()
+    views, faults = _views(work_tree)
     if as_json:
         print_json({"policies": views})
     elif views:
         say_painted(["\n\n".join("\n".join(_summary(view, 60)) for view in views)])
     elif not faults:
-        say(f"There are no policies. Add a JSON, TOML or YAML file to {project.layout.policy_folder}/.")
+        say(f"There are no policies. Add a JSON, TOML or YAML file to {work_tree.layout.policy_folder}/.")
     exit_if_faults(faults)
 
 
@@ -52,9 +52,9 @@ def show(name: Name, as_json: AsJson = False) -> None:
     """
     from govbot.policies.files import find_policy
 
-    project = Project()
-    policy = find_policy(project, name)
-    views, faults = _views(project)
+    work_tree = WorkTree()
+    policy = find_policy(work_tree, name)
+    views, faults = _views(work_tree)
     for view in (view for view in views if view.name == policy.name):
         if as_json:
             print_json(view)
@@ -76,7 +76,7 @@ def verify(
     """
     from govbot.policies.files import find_policy, verify_file
 
-    policy = find_policy(Project(), name)
+    policy = find_policy(WorkTree(), name)
     result = verify_file(policy, file)
     if as_json:
         print_json({"policy": policy.name, "version": policy.version, "ok": result.ok, **asdict(result)})
@@ -86,17 +86,17 @@ def verify(
     raise typer.Exit(0 if result.ok else 1)
 
 
-def _views(project: Project) -> tuple[list["PolicyView"], list[Problem]]:
-    from govbot.lifecycle.tracking import work_tree_ledger
+def _views(work_tree: WorkTree) -> tuple[list["PolicyView"], list[Problem]]:
+    from govbot.lifecycle.tracking import work_tree_records
     from govbot.rules.pinned import policy_views
     from govbot.store.opening import open_store
 
-    files = project.files()
-    if not any(map(project.layout.is_policy, files)):
+    files = work_tree.files()
+    if not any(map(work_tree.layout.is_policy, files)):
         return [], []
-    with open_store(project) as store:
-        ledger = work_tree_ledger(store, project, files)
-    return policy_views(ledger), ledger.rules.faults
+    with open_store(work_tree) as store:
+        records = work_tree_records(store, work_tree, files)
+    return policy_views(records), records.rules.faults
 
 
 def _summary(view: "PolicyView", width: int) -> Iterator[str]:

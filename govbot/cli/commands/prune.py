@@ -9,7 +9,7 @@ from govbot.cli.options import AsJson, AsOf, DryRun
 from govbot.cli.output import exit_if_faults, note, print_json, say
 from govbot.cli.reviews import print_outcome
 from govbot.dates import today
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 def command(
@@ -30,7 +30,7 @@ def command(
     Example: `govbot prune --dry-run --output report.html`
     """
     from govbot.evidence.gathering import gather
-    from govbot.repository import governed_here
+    from govbot.repository import repository_of
     from govbot.reviews.prune.formats import FORMATS, as_markdown
     from govbot.reviews.pruning import prune
     from govbot.store.locks import exclusive
@@ -41,9 +41,9 @@ def command(
             raise typer.BadParameter(
                 f"{path} must end in one of {', '.join(FORMATS)}.", param_hint="--output"
             )
-    project = Project()
-    repo = governed_here(project, dry_run or as_of is not None)
-    with open_store(project) as store, exclusive(store, repo.name) as repo.before_writing:
+    work_tree = WorkTree()
+    repo = repository_of(work_tree, dry_run or as_of is not None)
+    with open_store(work_tree) as store, exclusive(store, repo.name) as repo.before_writing:
         # There is one prune a quarter, so it must not be spent on a store that is behind.
         gathered = gather(store, repo, repo.fetch())
         report, outcome = prune(store, repo, as_of or today())

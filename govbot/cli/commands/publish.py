@@ -8,7 +8,7 @@ from govbot.cli.options import AsJson, At
 from govbot.cli.output import exit_if_faults, print_json, say
 from govbot.git.remote import RECEIPTS_REF
 from govbot.text import plural
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 def command(
@@ -25,7 +25,7 @@ def command(
     """
     from govbot.evidence.publishing import publish
 
-    done = publish(Project(), paths or (), at)
+    done = publish(WorkTree(), paths or (), at)
     if as_json:
         print_json(done)
     elif not quiet:

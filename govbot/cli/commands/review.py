@@ -4,7 +4,7 @@ from govbot.cli.options import AsJson, AsOf, DryRun
 from govbot.cli.output import exit_if_faults, print_json, say
 from govbot.cli.reviews import print_outcome
 from govbot.dates import today
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 def command(dry_run: DryRun = False, as_of: AsOf = None, as_json: AsJson = False) -> None:
@@ -15,19 +15,19 @@ def command(dry_run: DryRun = False, as_of: AsOf = None, as_json: AsJson = False
     """
     from govbot.bot.cycle import refuse_unanswered
     from govbot.evidence.gathering import gather
-    from govbot.repository import governed_here
+    from govbot.repository import repository_of
     from govbot.reviews.applying import review
-    from govbot.reviews.loading import look
+    from govbot.reviews.loading import fetch
     from govbot.store.locks import exclusive
     from govbot.store.opening import open_store
 
-    project = Project()
-    repo = governed_here(project, dry_run or as_of is not None)
-    with open_store(project) as store, exclusive(store, repo.name) as repo.before_writing:
-        sight = look(store, repo)
+    work_tree = WorkTree()
+    repo = repository_of(work_tree, dry_run or as_of is not None)
+    with open_store(work_tree) as store, exclusive(store, repo.name) as repo.before_writing:
+        fetched = fetch(store, repo)
         # On a store that is behind, a rule that fires could look silent.
-        gathered = gather(store, repo, sight.tips)
-        outcome = review(store, repo, as_of or today(), sight)
+        gathered = gather(store, repo, fetched.tips)
+        outcome = review(store, repo, as_of or today(), fetched)
     if as_json:
         print_json(outcome)
     else:

@@ -17,25 +17,25 @@ def command(fleet: FleetFile = None, reports: Reports = None, as_json: AsJson = 
     """
     from govbot.bot.operation import Operation
     from govbot.store.opening import open_store
-    from govbot.work_tree import Project
+    from govbot.work_tree import WorkTree
 
     operation, results, status = Operation(Path.cwd(), fleet, reports or ()), [], 0
     operation.check()
-    with open_store(Project()) as store:
+    with open_store(WorkTree()) as store:
         cycles = 0
-        for cycled in operation.cycle(store):
+        for result in operation.cycle(store):
             cycles += 1
-            status = max(status, cycled.exit_status)
-            for problem in cycled.gathered.problems:
-                complain(f"{cycled.repo}: {problem}" if fleet else str(problem))
-            if cycled.error:
-                complain(f"{cycled.repo}: {describe(cycled.error)}")
+            status = max(status, result.exit_status)
+            for problem in result.gathered.problems:
+                complain(f"{result.repo}: {problem}" if fleet else str(problem))
+            if result.error:
+                complain(f"{result.repo}: {describe(result.error)}")
             if as_json:
-                results.append(cycled.as_data() | {"outcome": cycled.outcome})
-            elif not cycled.error:
-                say(f"{cycled.repo}: {cycled.summary}")
-            if cycled.outcome and not as_json:
-                print_outcome(cycled.outcome, in_full=not fleet)
+                results.append(result.as_data() | {"outcome": result.outcome})
+            elif not result.error:
+                say(f"{result.repo}: {result.summary}")
+            if result.outcome and not as_json:
+                print_outcome(result.outcome, in_full=not fleet)
     if not cycles:
         note("No repository had a turn. Check the fleet's `include` and `exclude`.")
     if as_json:

@@ -13,11 +13,11 @@ from govbot.cli.statuses import wrapped
 from govbot.dates import today
 from govbot.lifecycle.facts import evidence_facts, rule_facts
 from govbot.lifecycle.measure import LEGEND
-from govbot.lifecycle.status import Standing, Violation
+from govbot.lifecycle.status import PastViolation, TrackedRule
 from govbot.lifecycle.wording import figures_sentence, past_decision
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.text import plural
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 def command(
@@ -31,34 +31,34 @@ def command(
 
     Example: `govbot show forbidden/no-release-edits`
     """
-    from govbot.lifecycle.tracking import assess_work_tree, recent_violations
+    from govbot.lifecycle.tracking import recent_violations, track_work_tree
     from govbot.store.opening import open_store
 
-    project, day = Project(), as_of or today()
-    files = project.files_with_rules()
-    with open_store(project) as store:
-        assessment = assess_work_tree(store, project, day, files)
-        standing = assessment.find(slug, deleted_too=True)
-        day = min(day, standing.life.deleted or day)
-        violations = recent_violations(store, standing, day)
+    work_tree, day = WorkTree(), as_of or today()
+    files = work_tree.files_with_rules()
+    with open_store(work_tree) as store:
+        tracking = track_work_tree(store, work_tree, day, files)
+        tracked = tracking.find(slug, deleted_too=True)
+        day = min(day, tracked.life.deleted or day)
+        violations = recent_violations(store, tracked, day)
     if as_json:
-        print_json(_as_data(standing, violations, day))
+        print_json(_as_data(tracked, violations, day))
     else:
-        say_painted(_lines(standing, violations, assessment.ledger, day))
-    for doubt in assessment.doubts:
+        say_painted(_lines(tracked, violations, tracking.records, day))
+    for doubt in tracking.doubts:
         note(doubt)
-    exit_if_faults(assessment.ledger.rules.faults)
+    exit_if_faults(tracking.records.rules.faults)
 
 
-def _as_data(standing: Standing, violations: Sequence[Violation], as_of: date) -> dict[str, object]:
-    life = standing.life
+def _as_data(tracked: TrackedRule, violations: Sequence[PastViolation], as_of: date) -> dict[str, object]:
+    life = tracked.life
     return {
         "as_of": as_of,
-        **asdict(standing.rule),
-        **asdict(standing.status),
+        **asdict(tracked.rule),
+        **asdict(tracked.status),
         "deleted": life.deleted,
         "definition_changes": [definition.day for definition in life.definitions[1:]],
-        "selftest_passed": standing.evidence.selftest,
+        "selftest_passed": tracked.evidence.selftest,
         "decisions": [
             asdict(past.decision)
             | {
@@ -70,19 +70,21 @@ def _as_data(standing: Standing, violations: Sequence[Violation], as_of: date) -
             for past in life.decisions
         ],
         "violations": [asdict(v) | {"at": datetime.fromtimestamp(v.at, UTC)} for v in violations],
-        "days": standing.evidence.days,
+        "days": tracked.evidence.days,
     }
 
 
-def _lines(standing: Standing, violations: Sequence[Violation], ledger: Ledger, as_of: date) -> Iterator[str]:
-    rule, life, status = standing.rule, standing.life, standing.status
-    place = ledger.rules.places.get(rule.slug)
+def _lines(
+    tracked: TrackedRule, violations: Sequence[PastViolation], records: Records, as_of: date
+) -> Iterator[str]:
+    rule, life, status = tracked.rule, tracked.life, tracked.status
+    place = records.rules.places.get(rule.slug)
     where = f"deleted on {life.deleted}" if life.deleted or not place else f"{place.path}:{place.line}"
     yield paint(rule.slug, bold=True) + paint(f"  {where}\n", dim=True)
     yield from (paint(wrapped(line, 2)) for line in rule.description.splitlines())
     gone = f"Nothing measures it now. When it was deleted: {figures_sentence(status)}"
     yield paint(f"\n{wrapped(gone if life.deleted else status.reason, 2)}\n", bold=status.due)
-    facts = [*rule_facts(standing, as_of), *evidence_facts(standing, as_of, ledger.settings.lifecycle)]
+    facts = [*rule_facts(tracked, as_of), *evidence_facts(tracked, as_of, records.settings.lifecycle)]
     for label, value in facts:
         yield paint(f"  {label:<16} ", "cyan") + paint(value)
     yield paint(f"  {'':<16} {LEGEND}", dim=True)

@@ -24,7 +24,7 @@ from govbot.lifecycle.status import Filter, Flag, Status
 from govbot.lifecycle.wording import NO_RUNS
 from govbot.rules.rule import SEVERITIES
 from govbot.text import did_you_mean
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 if TYPE_CHECKING:
     from govbot.store.database import Store
@@ -43,7 +43,7 @@ def command(
 
     Example: `govbot status --owner @acme/platform --flag silent`
     """
-    from govbot.lifecycle.tracking import assess_work_tree
+    from govbot.lifecycle.tracking import track_work_tree
     from govbot.store.opening import open_store
 
     wanted = Filter(
@@ -52,27 +52,27 @@ def command(
         severities=_among(severity, SEVERITIES, "--severity"),
         due=due,
     )
-    project, day = Project(), as_of or today()
-    files = project.files() if everywhere else project.files_with_rules()
-    with open_store(project) as store:
-        here = assess_work_tree(store, project, day, files) if project.layout.rule_files(files) else None
+    work_tree, day = WorkTree(), as_of or today()
+    files = work_tree.files() if everywhere else work_tree.files_with_rules()
+    with open_store(work_tree) as store:
+        here = track_work_tree(store, work_tree, day, files) if work_tree.layout.rule_files(files) else None
         if everywhere:
             _print_all(store, day, wanted, as_json)
         elif here:
             _print(
                 store,
-                project.name,
+                work_tree.name,
                 day,
                 wanted.apply(here.statuses),
                 as_json,
                 here.doubts,
-                here.ledger.statements.untracked,
+                here.records.statements.untracked,
             )
     if here and not here.groups and not as_json and not everywhere:
         say(NO_RUNS)
     for doubt in here.doubts if here else ():
         note(doubt)
-    exit_if_faults(here.ledger.rules.faults if here else [])
+    exit_if_faults(here.records.rules.faults if here else [])
 
 
 def _print_all(store: "Store", day: date, wanted: Filter, as_json: bool) -> None:

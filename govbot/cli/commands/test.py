@@ -8,7 +8,7 @@ import typer
 from govbot.cli.options import AsJson
 from govbot.cli.output import complain, print_json, say
 from govbot.text import one_line, plural
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 if TYPE_CHECKING:
     from govbot.checker.selftests import SelfTests
@@ -30,10 +30,10 @@ def command(
     from govbot.checker.own_evidence import store_selftests
     from govbot.checker.selftests import run_selftests
 
-    project = Project()
-    done = run_selftests(project, slugs or [], mutate)
+    work_tree = WorkTree()
+    done = run_selftests(work_tree, slugs or [], mutate)
     if done.receipt:
-        store_selftests(project, done.receipt)
+        store_selftests(work_tree, done.receipt)
     marks: Counter[str] = Counter(one.mark for one in done.cases)
     if as_json:
         survivors = [{"rule": slug, "change": change} for slug, change in done.survivors]
@@ -43,14 +43,14 @@ def command(
             | {"mutants": done.mutants, "survivors": survivors}
         )
     else:
-        _print(done, marks, project)
+        _print(done, marks, work_tree)
     if done.faults:
         complain("\n".join(done.faults))
         raise typer.Exit(2)
     raise typer.Exit(0 if 0 < len(done.cases) == marks["ok"] and not done.survivors else 1)
 
 
-def _print(done: "SelfTests", marks: Counter[str], project: Project) -> None:
+def _print(done: "SelfTests", marks: Counter[str], work_tree: WorkTree) -> None:
     for one in done.cases:
         if one.mark != "ok":
             say(f"{one.mark.replace('_', ' ')} {one.rule}: {one_line(one.case)} ({one.kind})", "red")
@@ -58,7 +58,7 @@ def _print(done: "SelfTests", marks: Counter[str], project: Project) -> None:
     for slug, change in done.survivors:
         say(f"unnoticed {slug}: every case still holds when {change}. Add one that does not.", "red")
     for slug in done.unproven:
-        say(f"unproven {slug}: add a must_fail case to {project.layout.cases_file(slug)}.", "yellow")
+        say(f"unproven {slug}: add a must_fail case to {work_tree.layout.cases_file(slug)}.", "yellow")
     if not done.cases:
         say("No case ran, so nothing is proven.", "red")
         return

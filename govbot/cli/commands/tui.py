@@ -9,7 +9,7 @@ import typer
 from govbot.cli.options import AsOf
 from govbot.cli.output import say
 from govbot.errors import BadInput, GovbotError
-from govbot.work_tree import Project
+from govbot.work_tree import WorkTree
 
 
 def command(
@@ -26,12 +26,12 @@ def command(
 
     Example: `govbot tui --me @acme/platform`
     """
-    project = Project()
+    work_tree = WorkTree()
     if not everywhere:
-        project.files_with_rules()
+        work_tree.files_with_rules()
     if not has_terminal():
         raise BadInput("The dashboard needs a terminal. `govbot status` prints the same rules.")
-    open_dashboard(project, everywhere, as_of, me, light=theme == "light")
+    open_dashboard(work_tree, everywhere, as_of, me, light=theme == "light")
 
 
 def has_terminal() -> bool:
@@ -39,14 +39,18 @@ def has_terminal() -> bool:
 
 
 def open_dashboard(
-    project: Project, everywhere: bool = False, as_of: date | None = None, me: str = "", light: bool = False
+    work_tree: WorkTree,
+    everywhere: bool = False,
+    as_of: date | None = None,
+    me: str = "",
+    light: bool = False,
 ) -> None:
     from govbot.store.opening import open_store
     from govbot.tui.launch import launch
     from govbot.tui.views.source import Source
 
-    with open_store(project) as store:
-        source = Source(store, project, everywhere, as_of, me)
+    with open_store(work_tree) as store:
+        source = Source(store, work_tree, everywhere, as_of, me)
         ended_well = launch(source, light)
     for outcome in source.outcomes():
         say(outcome)

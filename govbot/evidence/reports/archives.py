@@ -11,7 +11,7 @@ from typing import IO, cast
 
 from govbot.errors import Unreadable
 from govbot.evidence.reports import context as limits
-from govbot.evidence.reports.context import Context, Item
+from govbot.evidence.reports.context import Item, ReportContext
 from govbot.settings.layout import REPORT_ENDINGS
 from govbot.text import one_line, shorten
 
@@ -21,7 +21,7 @@ ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _ENCRYPTED = 0x1
 
-Reader = Callable[[IO[bytes], Context], Iterator[Item]]
+Reader = Callable[[IO[bytes], ReportContext], Iterator[Item]]
 
 
 class _Allowance:
@@ -40,7 +40,7 @@ class _Allowance:
             raise Unreadable(cause, "If it is not a compression bomb, unpack it and ingest the files.")
 
 
-def read_archive(data: bytes, context: Context, read: Reader) -> Iterator[Item]:
+def read_archive(data: bytes, context: ReportContext, read: Reader) -> Iterator[Item]:
     allowance = _Allowance(len(data))
     if data.startswith(GZIP):
         return read(_gunzipped(io.BytesIO(data), allowance), context)
@@ -74,7 +74,7 @@ def _gunzipped(packed: IO[bytes], allowance: _Allowance) -> IO[bytes]:
     return io.BufferedReader(gzip.GzipFile(fileobj=packed, mode="rb"))
 
 
-def _read_zip(data: bytes, allowance: _Allowance, context: Context, read: Reader) -> Iterator[Item]:
+def _read_zip(data: bytes, allowance: _Allowance, context: ReportContext, read: Reader) -> Iterator[Item]:
     if data.count(_DIRECTORY_ENTRY) > limits.MAX_MEMBERS:
         raise Unreadable(f"this archive holds more than {limits.MAX_MEMBERS:,} files", "Split it.")
     with _refusing_damage():

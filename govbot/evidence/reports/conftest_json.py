@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from govbot.errors import Unreadable
-from govbot.evidence.reports.context import Context, Item
+from govbot.evidence.reports.context import Item, ReportContext
 from govbot.evidence.reports.findings import UNNAMED, Findings
 
 _RULE_NAMES = ("deny", "violation", "warn")
@@ -38,7 +38,7 @@ def is_conftest(entry: Any) -> bool:
     return isinstance(entry, dict) and "namespace" in entry and "filename" in entry
 
 
-def read_conftest(entries: list[Any], context: Context) -> Iterator[Item]:
+def read_conftest(entries: list[Any], context: ReportContext) -> Iterator[Item]:
     try:
         evaluations = msgspec.convert(entries, list[_Evaluation], strict=False)
     except msgspec.ValidationError as error:

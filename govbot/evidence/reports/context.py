@@ -41,7 +41,7 @@ _A_DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
-class Context:
+class ReportContext:
     path: str
     repo: str | None  # the current repository, if there is one
     now: datetime

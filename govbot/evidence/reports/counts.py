@@ -9,7 +9,7 @@ from itertools import islice
 
 from govbot.dates import column_order, read_time
 from govbot.errors import Problem, Unreadable
-from govbot.evidence.reports.context import Context, Item, checked_name
+from govbot.evidence.reports.context import Item, ReportContext, checked_name
 from govbot.evidence.reports.results import MAX_COUNT
 from govbot.evidence.runs import Count
 from govbot.text import shorten, slugify
@@ -22,7 +22,7 @@ _WHOLE = re.compile(r"\+?(\d{1,10})(?:[.,]0{1,2}|[.,]0{4,})?")
 _GROUPED = re.compile(r"\d{1,3}(?:([,. '\xa0\u202f])\d{3})(?:\1\d{3})*(?:(?!\1)[.,]0+)?")
 
 
-def read_counts(text: str, context: Context) -> Iterator[Item]:
+def read_counts(text: str, context: ReportContext) -> Iterator[Item]:
     delimiter, header_line, columns = _find_header(text)
     rows = list(_rows(text, delimiter, header_line, columns))
     if not rows:

@@ -5,7 +5,7 @@ from functools import lru_cache
 import msgspec
 
 from govbot.dates import read_time
-from govbot.evidence.reports.context import MAX_NAME, Context
+from govbot.evidence.reports.context import MAX_NAME, ReportContext
 from govbot.evidence.reports.results import MAX_DETAIL, worth_keeping
 from govbot.evidence.runs import Checklist, Origin, Result, Run, Verdict
 from govbot.text import one_line
@@ -40,7 +40,7 @@ class Findings:
     def gave(self, rule: str, verdict: Verdict) -> None:
         self._results.append(Result(_tidy(rule), verdict))
 
-    def as_run(self, context: Context, part: str = "") -> Run:
+    def as_run(self, context: ReportContext, part: str = "") -> Run:
         checklist = Checklist(() if self.broken else tuple(sorted(self._ids)), self.origin, self.tool)
         results = worth_keeping(self._results)
         inside = read_time(self.time) if self.time and not context.at else None

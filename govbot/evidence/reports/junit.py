@@ -7,7 +7,7 @@ from xml.parsers import expat
 
 from govbot.errors import Unreadable
 from govbot.evidence.reports import ruff
-from govbot.evidence.reports.context import MAX_XML_DEPTH, Context, Item
+from govbot.evidence.reports.context import MAX_XML_DEPTH, Item, ReportContext
 from govbot.evidence.reports.findings import Findings, place
 from govbot.text import shorten
 
@@ -26,7 +26,7 @@ class _Case:
     outcomes: dict[str, Attributes] = field(default_factory=dict)
 
 
-def read_junit(data: bytearray, context: Context) -> Iterator[Item]:
+def read_junit(data: bytearray, context: ReportContext) -> Iterator[Item]:
     document, reader = data.lstrip(), _Reader()
     # What was UTF-16 is UTF-8 by now, whatever it declares.
     parser = expat.ParserCreate("utf-8" if _DECLARES_UTF_16.match(document) else None)

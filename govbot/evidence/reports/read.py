@@ -21,8 +21,8 @@ from govbot.evidence.reports.context import (
     MAX_SARIF,
     MAX_TEXT,
     MB,
-    Context,
     Item,
+    ReportContext,
     read_whole,
 )
 from govbot.evidence.reports.counts import read_counts
@@ -35,7 +35,7 @@ _HEAD = 64 * 2**10
 _ARCHIVES = (GZIP, *ZIP)
 
 
-def read_report(stream: io.BufferedReader, context: Context) -> Iterator[Item]:
+def read_report(stream: io.BufferedReader, context: ReportContext) -> Iterator[Item]:
     """The report's runs, counts and bad lines. `Unreadable` means that none of it should be kept."""
     if stream.peek(4).startswith(_ARCHIVES):
         yield from read_archive(bytes(read_whole(b"", stream, MAX_ARCHIVE, "archive")), context, _read)
@@ -43,7 +43,7 @@ def read_report(stream: io.BufferedReader, context: Context) -> Iterator[Item]:
         yield from _read(stream, context)
 
 
-def _read(stream: IO[bytes], context: Context) -> Iterator[Item]:
+def _read(stream: IO[bytes], context: ReportContext) -> Iterator[Item]:
     head = stream.read(_HEAD)
     if head.startswith(_ARCHIVES):
         raise Unreadable("this is an archive inside an archive", "Unpack the outer one.")
@@ -85,7 +85,7 @@ def _lines(head: bytes, stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
         yield number, line
 
 
-def _read_json(data: bytearray, context: Context) -> Iterator[Item]:
+def _read_json(data: bytearray, context: ReportContext) -> Iterator[Item]:
     try:
         document = json.loads(data)
     except json.JSONDecodeError as error:

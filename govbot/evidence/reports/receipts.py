@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from govbot.dates import read_time
 from govbot.errors import Unreadable
-from govbot.evidence.reports.context import Context, Item, checked_name
+from govbot.evidence.reports.context import Item, ReportContext, checked_name
 from govbot.evidence.reports.results import MAX_DETAIL, worth_keeping
 from govbot.evidence.runs import Checklist, Origin, Result, Run, Verdict
 from govbot.text import one_line, shorten, slugify
@@ -80,7 +80,7 @@ class _Line(msgspec.Struct, gc=False):
 _LINE = msgspec.json.Decoder(_Line, strict=False)
 
 
-def read_receipts(lines: Iterable[tuple[int | None, bytes]], context: Context) -> Iterator[Item]:
+def read_receipts(lines: Iterable[tuple[int | None, bytes]], context: ReportContext) -> Iterator[Item]:
     previous: dict[str | None, tuple[_Line, Run]] = {}  # by the repository named
     for number, text in lines:
         try:
@@ -112,7 +112,7 @@ def _checks_the_same(one: _Line, other: _Line) -> bool:
     )
 
 
-def _run(line: _Line, repo: str, checklist: Checklist, context: Context) -> Run:
+def _run(line: _Line, repo: str, checklist: Checklist, context: ReportContext) -> Run:
     if line.schema != SCHEMA and line.schema is not None:
         raise Unreadable(f"the schema {shorten(line.schema, 40)!r} is not {SCHEMA}", "Upgrade govbot.")
     tool, version, subject = checklist.tool, line.contract_version or "", line.input_identity or ""

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from govbot.errors import Unreadable
-from govbot.evidence.reports.context import Context, Item, checked_name
+from govbot.evidence.reports.context import Item, ReportContext, checked_name
 from govbot.evidence.reports.results import worth_keeping
 from govbot.evidence.runs import Checklist, Result, Run
 from govbot.text import slugify
@@ -27,7 +27,7 @@ def rule_lists(document: Any) -> dict[str, Any]:
     }
 
 
-def read_rule_report(lists: dict[str, Any], context: Context) -> Iterator[Item]:
+def read_rule_report(lists: dict[str, Any], context: ReportContext) -> Iterator[Item]:
     for key, value in lists.items():
         try:
             results = [_result(entry) for entry in msgspec.convert(value, list[_Entry], strict=False)]

@@ -10,16 +10,16 @@ import msgspec
 
 from govbot.errors import Unreadable
 from govbot.evidence.reports import ruff
-from govbot.evidence.reports.context import Context, Item
+from govbot.evidence.reports.context import Item, ReportContext
 from govbot.evidence.reports.findings import UNNAMED, Findings, place
 from govbot.evidence.reports.sarif_log import (
     Component,
     Descriptor,
-    Finding,
     Location,
     Log,
     Notification,
     Reference,
+    SarifResult,
     Tool,
     ToolRun,
 )
@@ -50,7 +50,7 @@ def is_sarif(head: bytes) -> bool:
     return head.lstrip().startswith(b"{") and bool(_RUNS.search(head) and _MARK.search(head))
 
 
-def read_sarif(data: bytearray, context: Context) -> Iterator[Item]:
+def read_sarif(data: bytearray, context: ReportContext) -> Iterator[Item]:
     for number, run in enumerate(_decode(data), 1):
         try:
             yield _findings(run).as_run(context, str(number))
@@ -132,7 +132,9 @@ def _rule_at_fault(notice: Notification, tool: Tool) -> str | None:
     return named[1] if named else None
 
 
-def _without_missing_definitions(results: list[Finding], tool: Tool, found: Findings) -> list[Finding]:
+def _without_missing_definitions(
+    results: list[SarifResult], tool: Tool, found: Findings
+) -> list[SarifResult]:
     """ESLint reports a rule that it could not load as if the code had broken it."""
     real = []
     for finding in results:
@@ -143,7 +145,7 @@ def _without_missing_definitions(results: list[Finding], tool: Tool, found: Find
     return real
 
 
-def _add_finding(rule: str, finding: Finding, times: int, found: Findings) -> None:
+def _add_finding(rule: str, finding: SarifResult, times: int, found: Findings) -> None:
     kind = finding.kind or ("open" if finding.level == "none" else "fail")
     if found.tool == "ruff" and not ruff.admit_finding(rule, found):
         return
@@ -159,7 +161,7 @@ def _add_finding(rule: str, finding: Finding, times: int, found: Findings) -> No
         found.broken |= rule == UNNAMED  # it could be any rule's violation
 
 
-def _add_conftest_finding(rule: str, finding: Finding, times: int, found: Findings) -> None:
+def _add_conftest_finding(rule: str, finding: SarifResult, times: int, found: Findings) -> None:
     """Conftest's ids are NAMESPACE/OUTCOME, so they show which namespaces ran but not which rules."""
     namespace, _, outcome = rule.rpartition("/")
     if outcome == "skip":
@@ -189,7 +191,7 @@ def _add_quiet_rules(run: ToolRun, found: Findings) -> None:
         found.gave(rule, "not_evaluated")  # a finding outranks this, as it must for ruff
 
 
-def _rule_of(finding: Finding, tool: Tool) -> str:
+def _rule_of(finding: SarifResult, tool: Tool) -> str:
     named = finding.rule or Reference()
     index = named.index if named.index is not None else finding.rule_index
     return finding.rule_id or _rule_id(msgspec.structs.replace(named, index=index), tool) or UNNAMED
@@ -226,7 +228,7 @@ def _components(tool: Tool) -> list[Component]:
     return [tool.driver, *(tool.extensions or ())]
 
 
-def _place(finding: Finding) -> str:
+def _place(finding: SarifResult) -> str:
     try:
         where = msgspec.json.decode(finding.locations, type=list[Location], strict=False)[0].physical_location
     except (ValueError, IndexError, msgspec.DecodeError):

@@ -45,7 +45,7 @@ class Reference(_Part, frozen=True):
     tool_component: ComponentReference | None = None
 
 
-class Message(_Part, frozen=True):
+class SarifMessage(_Part, frozen=True):
     text: str | None = None
 
 
@@ -53,7 +53,7 @@ class Notification(_Part, frozen=True):
     level: str | None = None
     descriptor: Reference | None = None
     associated_rule: Reference | None = None
-    message: Message | None = None
+    message: SarifMessage | None = None
 
 
 class Override(_Part, frozen=True):
@@ -74,7 +74,7 @@ class Suppression(_Part, frozen=True):
     status: str | None = None
 
 
-class Finding(_Part, frozen=True):
+class SarifResult(_Part, frozen=True):
     rule_id: str | None = None
     rule_index: int | None = None
     rule: Reference | None = None
@@ -110,7 +110,7 @@ class ExternalFiles(_Part, frozen=True):
 
 class ToolRun(_Part, frozen=True):
     tool: Tool
-    results: list[Finding] | None = None
+    results: list[SarifResult] | None = None
     invocations: list[Invocation] | None = None
     artifacts: list[Raw] | None = None
     external_property_file_references: ExternalFiles | None = None

@@ -27,13 +27,13 @@ _SLUG = re.compile(r"[\w./-]{1,200}")
 _HARMLESS = re.compile(r"[\w@][\w@ ./:+&'()-]*")
 
 
-class Draft(NamedTuple):
+class EntryDraft(NamedTuple):
     slug: str
     fields: Mapping[str, Argument]
     words: str
 
 
-def render(draft: Draft, files: Files, settings: Settings) -> str:
+def render(draft: EntryDraft, files: Files, settings: Settings) -> str:
     """The rule's section. Words that would pass for a field or a heading are quoted, and so stay words."""
     if not _SLUG.fullmatch(draft.slug):
         raise Unreadable(f"{draft.slug!r} cannot be a slug", "Write it like forbidden/no-print.")
@@ -94,7 +94,7 @@ def add_sections(
     return new
 
 
-def describe(draft: Draft, files: Files, settings: Settings) -> str:
+def describe(draft: EntryDraft, files: Files, settings: Settings) -> str:
     """The draft's words as they must be written to read back from a rule file."""
     return render(draft, files, settings).partition("\n\n")[2].rstrip("\n")
 

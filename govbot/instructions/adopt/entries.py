@@ -9,16 +9,16 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from govbot.errors import BadInput, Problem, Unreadable
-from govbot.instructions.adopt.drafts import Draft, add_sections, names_in_use, render
+from govbot.instructions.adopt.drafts import EntryDraft, add_sections, names_in_use, render
 from govbot.instructions.adopt.examples import cases_for
 from govbot.instructions.adopt.naming import category_of, guards_harm, slug_for
 from govbot.instructions.adopt.suggest import JUDGEMENT, Check, suggest_check
 from govbot.instructions.adopt.updates import Update, apply_updates, updates
 from govbot.instructions.gist import COMMENT
 from govbot.instructions.quotes import as_template
-from govbot.instructions.statements import Reading, Spot, mark
+from govbot.instructions.statements import InstructionIndex, Spot, mark
 from govbot.rules.changes import with_lock
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.rules.rule import Argument
 from govbot.settings.keys import Lifecycle
 from govbot.settings.layout import Files, Layout
@@ -46,8 +46,8 @@ class Adoption:
 
 
 def adopt(
-    reading: Reading,
-    ledger: Ledger,
+    index: InstructionIndex,
+    records: Records,
     files: Files,
     today: date,
     only: Collection[str] | None = None,
@@ -55,23 +55,23 @@ def adopt(
     every_bullet: bool = False,
 ) -> Adoption:
     """`only` holds the files whose new instructions are wanted, if not all are."""
-    settings, layout = ledger.settings, Layout(ledger.settings)
-    adoption = Adoption(updated=list(updates(reading, ledger)), left=list(_left_alone(reading, only)))
+    settings, layout = records.settings, Layout(records.settings)
+    adoption = Adoption(updated=list(updates(index, records)), left=list(_left_alone(index, only)))
     edits = apply_updates(adoption.updated, files, settings, adoption.left)
     linked = {place for update in adoption.updated for place in update.places}
     by_words = defaultdict(list)
-    for spot in reading.untracked(ledger.rules.offered, every_bullet):
+    for spot in index.untracked(records.rules.offered, every_bullet):
         if spot.place not in linked and (only is None or spot.file.path in only):
             by_words[spot.file.scope, spot.passage.gists[0]].append(spot)
     new = list(by_words.values())
-    created = [min(today, *(reading.trail(spot).born for spot in copies)) for copies in new]
-    taken = names_in_use(ledger.rules) | {life.rule.slug for life in ledger.history.deleted}
+    created = [min(today, *(index.trail(spot).born for spot in copies)) for copies in new]
+    taken = names_in_use(records.rules) | {life.rule.slug for life in records.history.deleted}
     sections, marks = defaultdict(list), defaultdict(set)
     for copies, born, days in zip(new, created, _first_terms(new, created, settings.lifecycle), strict=True):
         file, passage = first = copies[0]
         check = _check(first)
         more = {"owner": owner, "created_at": str(born), "expires_at": str(today + timedelta(days))}
-        draft = _draft(copies, check, more, taken, reading)
+        draft = _draft(copies, check, more, taken, index)
         try:
             sections[path := layout.rule_file_for(file.scope.folder)].append(render(draft, files, settings))
         except Unreadable as fault:
@@ -94,8 +94,8 @@ def adopt(
 
 
 def _draft(
-    copies: Copies, check: Check, more: dict[str, str | None], taken: set[str], reading: Reading
-) -> Draft:
+    copies: Copies, check: Check, more: dict[str, str | None], taken: set[str], index: InstructionIndex
+) -> EntryDraft:
     file, passage = copies[0]
     words = COMMENT.sub("", passage.quote).strip()
     category = category_of(words)
@@ -111,8 +111,8 @@ def _draft(
     named_by = words if category_of(f"{passage.lead_in} x") == "forbidden" else passage.words
     if re.match(r"\d+[.)] ", passage.words) and (passage.section or passage.lead_in):  # no one step names it
         named_by = passage.section.rpartition(" / ")[2] or passage.lead_in
-    return Draft(
-        slug_for(named_by, category, taken, file.scope.folder), fields, as_template(words, reading.values)
+    return EntryDraft(
+        slug_for(named_by, category, taken, file.scope.folder), fields, as_template(words, index.values)
     )
 
 
@@ -136,8 +136,8 @@ def _first_terms(new: Sequence[Copies], created: Sequence[date], limits: Lifecyc
     ]
 
 
-def _left_alone(reading: Reading, only: Collection[str] | None) -> Iterator[Problem]:
-    for path, file in reading.files.items():
+def _left_alone(index: InstructionIndex, only: Collection[str] | None) -> Iterator[Problem]:
+    for path, file in index.files.items():
         if (only is not None and path not in only) or file.only == ():
             continue
         if file.is_generated:

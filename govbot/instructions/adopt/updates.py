@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from govbot.errors import Problem, Unreadable
-from govbot.instructions.adopt.drafts import Draft, describe, field_value
+from govbot.instructions.adopt.drafts import EntryDraft, describe, field_value
 from govbot.instructions.gist import COMMENT
 from govbot.instructions.quotes import Quote, quotes_in
 from govbot.instructions.scope import scope_of
 from govbot.instructions.sentences import is_instruction, sentences
-from govbot.instructions.statements import Reading, Spot, find, only_explains
+from govbot.instructions.statements import InstructionIndex, Spot, find, only_explains
 from govbot.rules.changes import apply_changes
 from govbot.rules.compile import parse_rule_files
 from govbot.rules.edit import Changes, requote
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.rules.rule import Place, Rule, Statement
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files
@@ -28,13 +28,13 @@ class Update(NamedTuple):
     quote: tuple[str, str | None] | None = None  # the old words and the new, if those can be written
 
 
-def updates(reading: Reading, ledger: Ledger) -> Iterator[Update]:
-    for rule in ledger.rules.rules:
-        template = ledger.rules.templates.get(rule.slug, rule.description)
+def updates(index: InstructionIndex, records: Records) -> Iterator[Update]:
+    for rule in records.rules.rules:
+        template = records.rules.templates.get(rule.slug, rule.description)
         if not rule.stated_in:
-            update = _found(rule, template, reading)
+            update = _found(rule, template, index)
         else:
-            update = _followed(rule, template, reading.statements[rule.slug], reading)
+            update = _followed(rule, template, index.statements[rule.slug], index)
         yield from [update] if update else ()
 
 
@@ -50,7 +50,7 @@ def apply_updates(
                 raise Unreadable("it is not certain where its pinned values now stand")
             quotes[update.slug] = (
                 old,
-                describe(Draft(update.slug, {"check": "judgement"}, new), files, settings),
+                describe(EntryDraft(update.slug, {"check": "judgement"}, new), files, settings),
             )
         except Unreadable as fault:
             place, fix = update.places[0], "Copy its new words to its entry by hand."
@@ -67,10 +67,10 @@ def apply_updates(
     return edits
 
 
-def _found(rule: Rule, template: str, reading: Reading) -> Update | None:
+def _found(rule: Rule, template: str, index: InstructionIndex) -> Update | None:
     """Give `stated_in` to a rule whose words an instruction file holds."""
-    files = [file for file in reading.files.values() if not file.is_generated]
-    for quote in quotes_in(template, reading.values):
+    files = [file for file in index.files.values() if not file.is_generated]
+    for quote in quotes_in(template, index.values):
         spots = [Spot(file, passage) for file in files for passage in find(quote, file)]
         if not spots and quote.gist:  # a description may open the paragraph
             ending = (Spot(f, p) for f in files for p in f.passages if p.gists[1].endswith(f". {quote.gist}"))
@@ -78,7 +78,7 @@ def _found(rule: Rule, template: str, reading: Reading) -> Update | None:
         free = [
             s
             for s in spots
-            if s.passage.is_prose and not s.file.is_generated_at(s.passage) and not reading.is_claimed(s)
+            if s.passage.is_prose and not s.file.is_generated_at(s.passage) and not index.is_claimed(s)
         ]
         if free:
             scopes = [spot.file.scope for spot in free]
@@ -89,15 +89,15 @@ def _found(rule: Rule, template: str, reading: Reading) -> Update | None:
     return None
 
 
-def _followed(rule: Rule, template: str, statement: Statement, reading: Reading) -> Update | None:
+def _followed(rule: Rule, template: str, statement: Statement, index: InstructionIndex) -> Update | None:
     paths = {place.path for place in statement.places} or {one.path for one in statement.removals}
-    named = set(map(reading.real_path, rule.stated_in))
+    named = set(map(index.real_path, rule.stated_in))
     if statement.has_wrong_value or not paths or (paths == named and not statement.words):
         return None
     if not statement.places:  # its file was renamed while its words were out
         return Update(rule.slug, "moved", {"stated_in": field_value(tuple(sorted(paths)))})
-    quote = Quote(statement.quoted or template, reading.values)
-    return _update(rule, quote, list(map(reading.spot, statement.places)), "moved")
+    quote = Quote(statement.quoted or template, index.values)
+    return _update(rule, quote, list(map(index.spot, statement.places)), "moved")
 
 
 def _update(rule: Rule, quote: Quote, spots: Sequence[Spot], what: str) -> Update:

@@ -24,7 +24,7 @@ _MEASURED = re.compile(
 )
 
 
-class Finding(Struct, frozen=True, kw_only=True):
+class AuditFinding(Struct, frozen=True, kw_only=True):
     id: str  # stays the same while the instruction only moves or is wrapped anew
     path: str
     line: int
@@ -39,7 +39,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     dismissed: str | None = None  # the reason
 
 
-def find(path: str, text: str, lexicon: Lexicon, policy_folder: str) -> Iterator[Finding]:
+def find(path: str, text: str, lexicon: Lexicon, policy_folder: str) -> Iterator[AuditFinding]:
     for instruction in instructions(text):
         if _judge(instruction.lead_in, lexicon):  # it is reported once, not with each of its items
             instruction = instruction._replace(lead_in="")
@@ -85,11 +85,13 @@ def _judge(sentence: str, lexicon: Lexicon) -> _Contract | None:
     return None
 
 
-def _finding(path: str, instruction: Instruction, found: _Contract, lexicon: Lexicon, folder: str) -> Finding:
+def _finding(
+    path: str, instruction: Instruction, found: _Contract, lexicon: Lexicon, folder: str
+) -> AuditFinding:
     kind, text = lexicon.kinds[found.kind], _in_full(instruction)
     setting = "_".join([*re.findall(r"\w+", found.words.lower()), kind.pin])
     reference = f"${{{found.consequence}.{setting.partition('=')[0].strip()}}}"
-    return Finding(
+    return AuditFinding(
         id=sha256(f"{path}\n{text}".encode(errors="replace")).hexdigest()[:10],
         path=path,
         line=instruction.line,

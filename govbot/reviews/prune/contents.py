@@ -2,8 +2,8 @@
 
 from govbot.instructions.adopt.entries import Adoption
 from govbot.lifecycle.fleet import shared_slugs
-from govbot.lifecycle.tracking import Assessment
-from govbot.reviews.facts import Situation
+from govbot.lifecycle.tracking import Tracking
+from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.markdown import bullets, code
 from govbot.reviews.plan import plan_prune
 from govbot.reviews.prune.formats import as_markdown, summary
@@ -20,14 +20,21 @@ def report_path(settings: Settings, quarter: str) -> str:
 
 
 def report_for(
-    store: Store, assessment: Assessment, now: Situation, files: Files, review: Review | None = None
+    store: Store, tracking: Tracking, facts: ReviewFacts, files: Files, review: Review | None = None
 ) -> PruneReport:
     """For the open prune `review`, or without one for the prune as it would be today."""
-    quarter = review.quarter if review else quarter_name(now.today, now.settings.prune.first_month)
-    planned, spared = plan_prune(now, quarter)
-    words, pools = word_counts(files, now.settings), shared_slugs(store, now.today)
+    quarter = review.quarter if review else quarter_name(facts.today, facts.settings.prune.first_month)
+    planned, spared = plan_prune(facts, quarter)
+    words, pools = word_counts(files, facts.settings), shared_slugs(store, facts.today)
     return prune_report(
-        assessment.repo, assessment.ledger, now.standings, review or planned, spared, words, pools, now.today
+        tracking.repo,
+        tracking.records,
+        facts.tracked_rules,
+        review or planned,
+        spared,
+        words,
+        pools,
+        facts.today,
     )
 
 

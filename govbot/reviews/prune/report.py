@@ -7,14 +7,14 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 from msgspec import Struct
 
-from govbot.lifecycle.assess import is_dark
+from govbot.lifecycle.assess import lacks_evidence
 from govbot.lifecycle.decisions import takes_words_out
 from govbot.lifecycle.measure import WEEKS
-from govbot.lifecycle.status import Flag, Pool, Standing, Status
+from govbot.lifecycle.status import Flag, Pool, Status, TrackedRule
 from govbot.reviews.review import Review
-from govbot.rules.history import Action, Decision, Life, PastDecision
+from govbot.rules.history import Action, Life, PastDecision, RuleDecision
 from govbot.rules.lock import definition_digest
-from govbot.rules.records import Ledger
+from govbot.rules.records import Records
 from govbot.rules.rule import Severity
 from govbot.settings.keys import Lifecycle
 
@@ -90,20 +90,20 @@ _KEPT_TOO_OFTEN = 3
 
 def prune_report(
     repo: str,
-    ledger: Ledger,
-    standings: Sequence[Standing],
+    records: Records,
+    tracked_rules: Sequence[TrackedRule],
     review: Review,
     spared: Mapping[str, str],
     words: Mapping[str, int],
     pools: Mapping[str, Pool],
     as_of: date,
 ) -> PruneReport:
-    since, settings = as_of - QUARTER, ledger.settings
+    since, settings = as_of - QUARTER, records.settings
     changes = {decision.slug: decision.action for decision in review.decisions}
     deleted = [slug for slug, action in changes.items() if action == "delete"]
-    spans: list[tuple[date | None, date | None]] = [(s.status.created_at, None) for s in standings]
-    spans += [(life.rule.created_at or life.born, life.deleted) for life in ledger.history.deleted]
-    by_slug = {standing.rule.slug: standing for standing in standings}
+    spans: list[tuple[date | None, date | None]] = [(s.status.created_at, None) for s in tracked_rules]
+    spans += [(life.rule.created_at or life.born, life.deleted) for life in records.history.deleted]
+    by_slug = {tracked.rule.slug: tracked for tracked in tracked_rules}
     months = [as_of - relativedelta(months=back) for back in range(12, -1, -1)]
     last_quarter = quarter_start(as_of, settings.prune.first_month) - QUARTER
     return PruneReport(
@@ -112,22 +112,22 @@ def prune_report(
         since=since + timedelta(1),
         as_of=as_of,
         budget=settings.prune.budget,
-        size=len(standings),
-        size_after=len(standings) - len(deleted),
+        size=len(tracked_rules),
+        size_after=len(tracked_rules) - len(deleted),
         added=sum(1 for born, _ in spans if born and since < born <= as_of),
         removed=sum(1 for _, gone in spans if gone and since < gone <= as_of),
         sizes=[(day, _size_on(day, spans)) for day in months],
-        words=sum(words[s.rule.slug] for s in standings if not s.status.withheld_since),
+        words=sum(words[s.rule.slug] for s in tracked_rules if not s.status.withheld_since),
         words_removed=sum(
             words[d.slug] for d in review.decisions if _is_unread_after(d, by_slug.get(d.slug))
         ),
-        rules=[_line(standing, since, changes, spared, words, pools) for standing in standings],
-        duplicates=_duplicates(standings),
-        kept_without_firing=sorted(s.rule.slug for s in standings if _is_kept_on_faith(s)),
-        unowned=sorted(s.rule.slug for s in standings if not s.status.owner),
-        lowered=list(_lowered(standings, ledger.history.deleted, last_quarter)),
+        rules=[_line(tracked, since, changes, spared, words, pools) for tracked in tracked_rules],
+        duplicates=_duplicates(tracked_rules),
+        kept_without_firing=sorted(s.rule.slug for s in tracked_rules if _is_kept_on_faith(s)),
+        unowned=sorted(s.rule.slug for s in tracked_rules if not s.status.owner),
+        lowered=list(_lowered(tracked_rules, records.history.deleted, last_quarter)),
         upcoming=upcoming(
-            (s.status for s in standings if s.rule.slug not in changes), as_of, settings.lifecycle
+            (s.status for s in tracked_rules if s.rule.slug not in changes), as_of, settings.lifecycle
         ),
     )
 
@@ -145,7 +145,7 @@ def upcoming(statuses: Iterable[Status], as_of: date, limits: Lifecycle) -> list
 def _next_due(status: Status, as_of: date, limits: Lifecycle) -> date | None:
     days = [status.expires_at - timedelta(limits.expiring_days)] if status.expires_at else []
     is_quiet = "silent" in status.flags or (status.quiet_days and not status.violations_90d)
-    if status.severity and is_quiet and not is_dark(status) and "unmeasured" not in status.flags:
+    if status.severity and is_quiet and not lacks_evidence(status) and "unmeasured" not in status.flags:
         silent = as_of + timedelta(max(limits.silent_days - status.quiet_days, 0))
         days.append(
             max(silent, status.reviewed_at + timedelta(limits.rest_days) if status.reviewed_at else silent)
@@ -157,26 +157,26 @@ def _size_on(day: date, spans: Iterable[tuple[date | None, date | None]]) -> int
     return sum((born or date.min) <= day < (gone or date.max) for born, gone in spans)
 
 
-def _is_unread_after(decision: Decision, standing: Standing | None) -> bool:
-    if standing and standing.rule.stated_in:
-        return takes_words_out(decision, standing)
+def _is_unread_after(decision: RuleDecision, tracked: TrackedRule | None) -> bool:
+    if tracked and tracked.rule.stated_in:
+        return takes_words_out(decision, tracked)
     return decision.action == "delete"
 
 
 def _line(
-    standing: Standing,
+    tracked: TrackedRule,
     since: date,
     changes: Mapping[str, Action],
     spared: Mapping[str, str],
     words: Mapping[str, int],
     pools: Mapping[str, Pool],
 ) -> RuleLine:
-    slug, status = standing.rule.slug, standing.status
-    days = [day for day in standing.evidence.days if day.day > since]
+    slug, status = tracked.rule.slug, tracked.status
+    days = [day for day in tracked.evidence.days if day.day > since]
     return RuleLine(
         slug=slug,
         owner=status.owner,
-        severity=standing.rule.severity,
+        severity=tracked.rule.severity,
         expires_at=status.expires_at,
         runs=sum(day.clean + day.fails for day in days),
         indirect_runs=sum(day.inferred + day.replayed for day in days),
@@ -195,11 +195,11 @@ def _line(
     )
 
 
-def _duplicates(standings: Iterable[Standing]) -> list[list[str]]:
+def _duplicates(tracked_rules: Iterable[TrackedRule]) -> list[list[str]]:
     alike = defaultdict(list)
-    for standing in standings:
-        if standing.rule.check not in (None, "judgement"):
-            alike[definition_digest(standing.rule)].append(standing.rule.slug)
+    for tracked in tracked_rules:
+        if tracked.rule.check not in (None, "judgement"):
+            alike[definition_digest(tracked.rule)].append(tracked.rule.slug)
     return sorted(sorted(slugs) for slugs in alike.values() if len(slugs) > 1)
 
 
@@ -207,16 +207,14 @@ def _standing_decisions(life: Life, action: Action) -> list[PastDecision]:
     return [past for past in life.decisions if past.decision.action == action and not past.reverted]
 
 
-def _is_kept_on_faith(standing: Standing) -> bool:
-    return (
-        not standing.status.last_fired and len(_standing_decisions(standing.life, "keep")) >= _KEPT_TOO_OFTEN
-    )
+def _is_kept_on_faith(tracked: TrackedRule) -> bool:
+    return not tracked.status.last_fired and len(_standing_decisions(tracked.life, "keep")) >= _KEPT_TOO_OFTEN
 
 
-def _lowered(standings: Sequence[Standing], deleted: Sequence[Life], since: date) -> Iterator[Lowered]:
-    statuses = {id(standing.life): standing.status for standing in standings}
+def _lowered(tracked_rules: Sequence[TrackedRule], deleted: Sequence[Life], since: date) -> Iterator[Lowered]:
+    statuses = {id(tracked.life): tracked.status for tracked in tracked_rules}
     for life in sorted(
-        (*(standing.life for standing in standings), *deleted), key=lambda life: life.rule.slug
+        (*(tracked.life for tracked in tracked_rules), *deleted), key=lambda life: life.rule.slug
     ):
         lowerings = [
             past for past in life.decisions if past.decision.action == "lower" and past.landed >= since
@@ -237,4 +235,4 @@ def _outcome(life: Life, lowering: PastDecision, status: Status | None) -> str:
         return f"deleted on {life.deleted}"
     if status.last_fired and status.last_fired > lowering.decision.day:
         return f"fired again, last on {status.last_fired}"
-    return "unknown, since its check gives no evidence" if is_dark(status) else "has not fired since"
+    return "unknown, since its check gives no evidence" if lacks_evidence(status) else "has not fired since"
