@@ -1,5 +1,6 @@
 """Replaying a branch's history, to see what today's rules would have made of it."""
 
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -96,21 +97,28 @@ def _summary(rule: Prepared, number: int, commits: Sequence[Replayed]) -> Summar
 
 
 def as_runs(
-    commits: Iterable[Replayed], lives: Mapping[str, Life], repo: str, prefix: str, version: str
+    commits: Iterable[Replayed],
+    lives: Mapping[str, Life],
+    repo: str,
+    prefix: str,
+    version: str,
+    latest: int = 0,
 ) -> list[Run]:
-    """A run for each commit, with the rules that existed by then."""
-    runs = []
-    for commit in (one for one in commits if not one.is_first):
-        day = day_of(commit.at)
+    """A run for each commit, with the rules that existed by then. `latest` is the time of the one before."""
+    runs, now = [], int(time.time())
+    for commit in commits:
+        latest = max(latest, commit.at if commit.at <= now else 0)
+        # A commit may be dated before its parent. A violation must not hide from a trial that way.
+        is_violation = any(result.verdict == "fail" for result in commit.results)
+        at = min(now, max(commit.at, latest * is_violation))
+        day = date.min if commit.is_first else day_of(at)
         if results := [result for result in commit.results if written_on(lives[result.rule]) <= day]:
             results.sort(key=attrgetter("rule"))
             slugs = tuple(result.rule for result in results)
             digests = tuple((slug, lives[slug].definitions[-1].digest) for slug in slugs)
             kept = tuple(result for result in results if result.verdict != "pass")
             checklist = Checklist(slugs, "replayed", "", digests)
-            runs.append(
-                Run(repo, prefix + commit.sha, commit.at, checklist, kept, version, f"git:{commit.sha}")
-            )
+            runs.append(Run(repo, prefix + commit.sha, at, checklist, kept, version, f"git:{commit.sha}"))
     return runs
 
 

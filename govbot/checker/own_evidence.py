@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from hashlib import sha256
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,7 +64,7 @@ def gather_own(store: Store, repo: str, git: Git, commit: str | None, records: R
 def _replay_new(
     store: Store, repo: str, git: Git, commit: str, records: Records, book: Rulebook, before: _Gathered
 ) -> _Gathered:
-    lives, now = records.history.lives, int(time.time())
+    lives = records.history.lives
     slugs = [rule.slug for rule in book.rules if can_replay(rule)]
     wanted = {slug: (lives[slug].definitions[-1].digest, written_on(lives[slug])) for slug in slugs}
     if not wanted:
@@ -77,14 +78,19 @@ def _replay_new(
     first = max(
         min(day for _, day in wanted.values()), today() - timedelta(records.settings.lifecycle.replay_days)
     )
-    # A commit that is dated in the future has landed all the same.
-    commits = [
-        one._replace(at=min(one.at, now)) for one in landed(git, commit, after) if day_of(one.at) >= first
-    ]
-    replayed = replay(git, book, commits)
+    commits = dropwhile(lambda one: not after and day_of(one.at) < first, landed(git, commit, after))
+    replayed = replay(git, book, list(commits))
+    latest = (
+        min(int(git.text("log", "-1", "--format=%ct", after)), int(time.time())) if after and replayed else 0
+    )
     since = None if after else int(datetime(*first.timetuple()[:3], tzinfo=UTC).timestamp())
     replace_replays(
-        store, repo, as_runs(replayed, lives, repo, REPLAYED, BY_CYCLE), REPLAYED, since, datetime.now(UTC)
+        store,
+        repo,
+        as_runs(replayed, lives, repo, REPLAYED, BY_CYCLE, latest),
+        REPLAYED,
+        since,
+        datetime.now(UTC),
     )
     lacks_files = any(result.verdict == "not_evaluated" for one in replayed for result in one.results)
     return _Gathered(commit, wanted, is_whole=not (lacks_files and git.is_partial()))

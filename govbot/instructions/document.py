@@ -32,6 +32,10 @@ _LINK_TARGET = re.compile(r"\[[^\]]+\]: \S+(?:\s|$)")
 _LABEL = re.compile(r"\*\*[^*.\n]+\*\*")
 
 
+class NotProse(Unreadable):
+    """A file that could not be an instruction file, however it was edited."""
+
+
 class Block(NamedTuple):
     kind: Kind
     start: int  # lines, counted from 0
@@ -72,9 +76,9 @@ class Document:
 
 def read_text(data: bytes) -> str:
     if len(data) > MAX_BYTES:
-        raise Unreadable(f"it is over {MAX_BYTES >> 20} MB", "Split it.")
+        raise NotProse(f"it is over {MAX_BYTES >> 20} MB", "Split it.")
     if "\0" in (text := decode(data)):
-        raise Unreadable("it is not text", "Name a Markdown or plain-text file.")
+        raise NotProse("it is not text", "Name a Markdown or plain-text file.")
     return text
 
 

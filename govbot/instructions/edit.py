@@ -11,8 +11,9 @@ from itertools import islice, pairwise
 
 from govbot.errors import Unreadable
 from govbot.instructions.document import LISTED, Block, Document
-from govbot.instructions.gist import SIMILAR_IN_PLACE, gist, similarity
-from govbot.instructions.passages import Passage, stands_alone
+from govbot.instructions.gist import SIMILAR, SIMILAR_IN_PLACE, forbids, gist, similarity
+from govbot.instructions.passages import Passage, passages_of, stands_alone
+from govbot.instructions.sentences import as_one_order
 
 _HEADING = "Rules"
 _MOST_TRIES = 40
@@ -73,8 +74,15 @@ def put_back(
         usual = _usual_gaps(document, at, old.blocks[run[0]], old.blocks[run[-1]])
         fitting = gaps[0] if at == ends[left] + 1 else usual[0], gaps[1] if at == ends[right] else usual[1]
         if text := _insert(document, at, as_now(words), fitting, len(run), parent):
-            return text
+            back = (one for one in passages_of(Document(text)) if at + len(run) - 1 in one.blocks)
+            return text if all(_leads_alike(one.lead_in, passage.lead_in) for one in back) else None
     return None
+
+
+def _leads_alike(one: str, other: str) -> bool:
+    """Whether words mean the same after either lead-in. "Never:" may since have become "Allowed:"."""
+    one, other = (gist(as_one_order(f"{words} x")) for words in (one, other))
+    return one == other or (forbids(one) == forbids(other) and similarity(one, other) >= SIMILAR)
 
 
 def closest(versions: Sequence[Document], document: Document) -> Document:

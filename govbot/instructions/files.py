@@ -9,10 +9,10 @@ from typing import Protocol
 
 from govbot.builtin_checks.arguments import read_globs
 from govbot.builtin_checks.base import matches
-from govbot.errors import Unreadable
-from govbot.instructions.document import Document, read_text
+from govbot.errors import Level, Problem, Unreadable
+from govbot.instructions.document import Document, NotProse, read_text
 from govbot.instructions.generated import managed_lines, says_it_is_generated
-from govbot.instructions.gist import gist
+from govbot.instructions.gist import gist, terms
 from govbot.instructions.passages import IMPORT, Passage, orders_among, passages_of
 from govbot.instructions.scope import EVERYWHERE, Scope, scope_of
 from govbot.settings.keys import Settings
@@ -23,6 +23,8 @@ _AGENT_FOLDER = re.compile(r"(?:^|/)\.(?:claude|cursor|github)(?:/(?:rules|instr
 _FOR_PEOPLE = re.compile(r"(?:^|/)(?:README|CONTRIBUTING)[^/]*$", re.IGNORECASE)
 _CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
 _NESTED = r"\n\s*(?:[-*+]|\d+[.)]) "
+_SENTENCE_END = re.compile(r"[.!?;|] ")
+_POINTER = re.compile(r"(?i)\b(?:read|follow|obey|see)\b[^\n]{0,200}?([\w./-]+\.(?:mdc?|txt))\b")
 _MOST_LINKS = 8
 
 
@@ -50,10 +52,17 @@ class InstructionFile:
     only: tuple[str, ...] | None = None  # the headings that are tracked, if not all are
     ignored: tuple[str, ...] = ()  # headings
     sources: tuple["InstructionFile", ...] = ()  # from which a tool may have written it
+    points_to: tuple["InstructionFile", ...] = ()  # other prose that it tells agents to read
 
     @cached_property
     def document(self) -> Document:
         return Document(self.text)
+
+    @property
+    def problem(self) -> Problem | None:
+        """Why it cannot be read. A slip that anyone could make while editing it is only a warning."""
+        level: Level = "error" if isinstance(self.fault, NotProse) else "warning"
+        return Problem(self.path, None, self.fault.cause, self.fault.fix, level) if self.fault else None
 
     @cached_property
     def passages(self) -> list[Passage]:
@@ -76,9 +85,29 @@ class InstructionFile:
         return whole + [(line, gist(part)) for line, pieces in parts for part in pieces]
 
     @cached_property
+    def by_term(self) -> dict[str, list[tuple[int, str]]]:
+        """Its pieces and their sentences, by each term in them."""
+        found: dict[str, list[tuple[int, str]]] = {}
+        split = ((line, part) for line, piece in self.pieces for part in (piece, *_SENTENCE_END.split(piece)))
+        for line, part in dict.fromkeys(split):
+            for term in terms(part):
+                found.setdefault(term, []).append((line, part))
+        return found
+
+    @cached_property
     def is_generated(self) -> bool:
         copied = sum(any(p.gists[1] in source.by_gist for source in self.sources) for p in self.passages)
-        return 2 * copied > len(self.passages) or says_it_is_generated(self.document, self.managed)
+        is_copy = 2 * copied > len(self.passages) or any(map(self._is_written_from, self.sources))
+        return is_copy or says_it_is_generated(self.document, self.managed)
+
+    def _is_written_from(self, source: "InstructionFile") -> bool:
+        """By name, which still holds when the source has changed and the tool has not run since."""
+        ours, theirs = (posixpath.basename(file.path).partition(".")[0] for file in (self, source))
+        is_main = self.scope == source.scope and self.path == posixpath.join(self.scope.folder, f"{ours}.md")
+        is_named = self.scope.folder == source.scope.folder and ours == theirs
+        return (
+            is_named or f"Source: {source.path}" in self.text or (is_main and "\nroot: true" in source.text)
+        )
 
     @cached_property
     def managed(self) -> set[int]:
@@ -95,7 +124,7 @@ class InstructionFile:
 
     def instructions(self, every_bullet: bool = False) -> list[Passage]:
         """Its orders that are govbot's to track."""
-        orders = orders_among(self.passages, self.document, every_bullet)
+        orders = [] if self.fault else orders_among(self.passages, self.document, every_bullet)
         return [p for p in orders if not self.is_generated_at(p) and not self.is_ignored_at(p.blocks.start)]
 
     @property
@@ -157,10 +186,13 @@ def find_files(tree: Tree, settings: Settings, named: Collection[str] = ()) -> I
     add(dict.fromkeys(filter(is_prose, named), EVERYWHERE), is_loaded=False)
     for name in named:
         if name in names and not _resolve(tree, names[name]):
-            fault = Unreadable(
-                "it is a link that leads to no text in the repository", "Name the file itself."
-            )
+            fault = NotProse("it is a link that leads to no text in the repository", "Name the file itself.")
             files[name] = InstructionFile(name, b"", {name}, EVERYWHERE, fault=fault, is_loaded=False)
+    pointed = {file: set(_pointers(file)).intersection(names) - files.keys() for file in files.values()}
+    prose = tree.read({path for paths in pointed.values() for path in paths if not layout.is_generated(path)})
+    others = {path: read_file(path, data) for path, data in prose.items()}
+    for file, paths in pointed.items():
+        file.points_to = tuple(others[path] for path in sorted(paths) if path in others)
     sources = tuple(file for file in files.values() if _SOURCE.search(file.path))
     for file in files.values():
         file.sources = () if file in sources else sources
@@ -176,6 +208,14 @@ def imports_of(file: InstructionFile) -> Iterator[str]:
         beside = (posixpath.dirname(own) for own in sorted(file.names))
         for folder in (*beside, *[file.scope.folder] * file.path.endswith(".mdc")):
             yield posixpath.normpath(posixpath.join(folder, name))
+
+
+def _pointers(file: InstructionFile) -> Iterator[str]:
+    for name in _POINTER.findall(file.text):
+        if not _FOR_PEOPLE.search(name):
+            yield from (
+                posixpath.normpath(posixpath.join(at, name)) for at in ("", posixpath.dirname(file.path))
+            )
 
 
 def sends_to(file: InstructionFile, path: str) -> bool:

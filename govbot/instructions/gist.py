@@ -11,6 +11,10 @@ SIMILAR, SIMILAR_IN_PLACE = 0.6, 0.34  # words that take others' place need less
 _LINE_START = re.compile(r"(?m)^[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?")
 _CODE_OR_PROSE = re.compile(r"`[^`]*`|([^`]+)")
 _TERM = re.compile(r"[a-z0-9]+|[^\W_]")
+_NOT = re.compile(
+    r"\b(?:never|not?|avoid|forbidden|prohibited|instead of|rather than|without|only)\b|n'ts?\b"
+)
+_EDITING = re.compile(r"\b(?:modify|change|touch|alter)\b")
 _CODE_WEIGHT = 3
 _COMMON = frozenset(
     re.findall(
@@ -54,4 +58,20 @@ def _terms(text: str) -> tuple[frozenset[str], frozenset[str]]:
     def stems(words: str) -> frozenset[str]:
         return frozenset(w[:6].removesuffix("s") for w in _TERM.findall(words.lower()) if w not in _COMMON)
 
-    return stems(text), stems(" ".join(re.findall(r"`[^`]*`", text)))
+    return stems(_EDITING.sub("edit", text)), stems(" ".join(re.findall(r"`[^`]*`", text)))
+
+
+def forbids(text: str) -> bool:
+    """Whether a gist says not to do something."""
+    return _NOT.search(re.sub(r"`[^`]*`", "", text)) is not None
+
+
+def terms(text: str) -> frozenset[str]:
+    return _terms(text)[0]
+
+
+def echoes(text: str, part: str) -> bool:
+    """Whether one gist says what the other does, word for word or very nearly."""
+    if part in text and re.search(rf"(?<![\w`]){re.escape(part)}(?![\w`])", text) and " " in part:
+        return True
+    return terms(part) <= terms(text) and forbids(text) == forbids(part) and similarity(text, part) >= SIMILAR

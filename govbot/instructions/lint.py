@@ -14,9 +14,7 @@ _ADOPT = "Run `govbot adopt --write`."
 def lint_instructions(records: Records) -> Iterator[Problem]:
     statements, rule_file = records.statements, records.settings.rule_file
     stated = {path for rule in records.rules.rules for path in rule.stated_in}
-    yield from (
-        replace(one, level="error" if one.path in stated else "warning") for one in statements.problems
-    )
+    yield from (one if one.path in stated else replace(one, level="warning") for one in statements.problems)
     for rule in (rule for rule in records.rules.rules if rule.stated_in):
         statement = statements.rules[rule.slug]
         place = statement.places[0] if statement.places else records.rules.places[rule.slug]
@@ -32,7 +30,7 @@ def lint_instructions(records: Records) -> Iterator[Problem]:
         elif (
             (obstacle := statement.obstacle)
             and obstacle not in statements.problems
-            and (rule.has_check or not statement.places)
+            and (not statement.places or (rule.has_check and not statement.is_echoed))
         ):
             yield replace(
                 obstacle, cause=f"{rule.slug} cannot be withheld: {obstacle.cause}", level="warning"

@@ -7,7 +7,14 @@ import msgspec
 from govbot.dates import today
 from govbot.git.command import SYMLINK, Git
 from govbot.git.log import changed_blobs
-from govbot.instructions.files import InstructionFile, InstructionFiles, Tree, find_files, read_file
+from govbot.instructions.files import (
+    InstructionFile,
+    InstructionFiles,
+    Tree,
+    find_files,
+    imports_of,
+    read_file,
+)
 from govbot.instructions.quotes import Values
 from govbot.instructions.statements import InstructionIndex
 from govbot.instructions.trails import Trails, Version, advance
@@ -26,6 +33,7 @@ class Followed(msgspec.Struct):
     commit: str | None = None
     trails: Trails = msgspec.field(default_factory=Trails)
     is_whole: bool = True  # False if a version of a file could not be had
+    unseen: frozenset[str] = frozenset()  # other files that were imported at some time
 
 
 def values_of(records: Records) -> Values:
@@ -71,12 +79,17 @@ def follow(followed: Followed, git: Git, commit: str, records: Records) -> None:
     missing = git.obtain(blobs)
     with git.blobs(()) as read:
         for sha, day, changes in steps:
-            versions = {
-                path: _version(read_file(path, read(blob)), blob) if blob else _GONE
+            files = {
+                path: read_file(path, read(blob))
                 for path, blob in changes.items()
-                if blob not in missing
+                if blob and blob not in missing
             }
-            advance(followed.trails, sha, day, versions)
+            versions = {path: _version(file, changes[path] or "") for path, file in files.items()}
+            advance(
+                followed.trails, sha, day, {path: _GONE for path in changes if not changes[path]} | versions
+            )
+            imported = (name for file in files.values() for name in imports_of(file))
+            followed.unseen |= {name for name in imported if not is_followed(name) and name[:3] != "../"}
     followed.commit, followed.is_whole = commit, not missing
 
 

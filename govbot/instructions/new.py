@@ -15,6 +15,7 @@ from govbot.instructions.adopt.suggest import suggest_check
 from govbot.instructions.document import Document
 from govbot.instructions.edit import append
 from govbot.instructions.files import InstructionFile, find_files, imports_of, read_file
+from govbot.instructions.gist import gist
 from govbot.instructions.owners import default_owner, owner_to_write
 from govbot.instructions.quotes import Quote, Values
 from govbot.instructions.statements import find
@@ -24,7 +25,7 @@ from govbot.rules.compile import categories, compile_rules, refuse_faults
 from govbot.rules.lint_checks import lint_checks
 from govbot.rules.rule import Argument, Rule
 from govbot.rules.values import read_category
-from govbot.settings.layout import Files
+from govbot.settings.layout import INSTRUCTION_FILE, Files
 from govbot.text import did_you_mean, encode_like, slugify
 from govbot.work_tree import WorkTree
 
@@ -112,9 +113,13 @@ def draft_rule(work_tree: WorkTree, request: NewRuleRequest) -> NewRule:
         fields["owner"] = owner
     if guards_harm(request.words, str(fields.get("category") or slug.partition("/")[0])):
         fields.setdefault("deterrent", "yes")
+    target = target_file(work_tree, request.file)
+    for twin in rules.rules:
+        if target.path in twin.stated_in and gist(twin.description) == gist(request.words):
+            raise BadInput(f"{twin.slug} already tracks these words in {target.path}.")
     draft = EntryDraft(slug, fields, request.words)
     [section], edits = state_rules(work_tree, [draft], request.file, files)
-    suggested = suggest_check(request.words, target_file(work_tree, request.file).scope)
+    suggested = suggest_check(request.words, target.scope, work_tree.tracked() or ())
     is_suggested = (
         suggested.items() <= fields.items() and work_tree.read(work_tree.layout.cases_file(slug)) is None
     )
@@ -128,7 +133,10 @@ def draft_rule(work_tree: WorkTree, request: NewRuleRequest) -> NewRule:
         raise BadInput("\n".join([*cautions, "The rule was not written."]))
     twins = (one for one in rules.rules if (one.check, one.arguments) == (rule.check, rule.arguments))
     cautions += (f"{one.slug} already has the same check." for one in twins if rule.arguments)
-    claude = find_files(work_tree.tree(), settings).get("CLAUDE.md")
+    loaded = find_files(work_tree.tree(), settings)
+    if target.path not in loaded and not INSTRUCTION_FILE.search(target.path):
+        cautions.append(f"No agent loads {target.path}, unless an instruction file imports it.")
+    claude = loaded.get("CLAUDE.md")
     if (
         rule.stated_in == (_USUAL_FILE,)
         and claude

@@ -23,6 +23,7 @@ _POINTS_AHEAD = re.compile(
     r"\b(?:below|(?:the following|these) (?:\w+ )?(?:rules|guide|guidelines|instructions|patterns))\b",
     re.IGNORECASE,
 )
+_BINDS = re.compile(r"\b(?:before|after|only|prefer)\b", re.IGNORECASE)
 _TERSE = 200  # characters
 _PASTED_TAG = re.compile(r"docs?\b|documentation|reference|examples?\b|\bapi\b|manual|readme|changelog|llms")
 _ORDERS_TAG = re.compile(r"rule|instruction|guide|convention|standard|important|constraint|polic")
@@ -149,17 +150,28 @@ def _title(heading: Block) -> str:
 def _is_order(passage: Passage, blocks: Sequence[Block], every_bullet: bool) -> bool:
     parts = [blocks[index] for index in passage.blocks]
     if parts[0].kind == "step":
-        return every_bullet or 2 * sum(instructs(step.words) for step in parts) >= len(parts)
+        is_ordered = _orders_its_list(passage.lead_in) or is_duty(passage.section.rpartition(" / ")[2])
+        return every_bullet or is_ordered or 2 * sum(instructs(step.words) for step in parts) >= len(parts)
     words = re.sub(r"(?m)^> ?", "", parts[0].words)
     # "Run an example:" and a block of code is a how-to. "Before you push, run:" is a duty.
     orders = is_duty if len(parts) > 1 else instructs
     return orders(words) and not _POINTS_AHEAD.search(words)
 
 
+def _orders_its_list(lead_in: str) -> bool:
+    """As "Never edit these files:" does. "Run an example:" only says how."""
+    is_binding = is_duty(lead_in) or (instructs(lead_in) and _BINDS.search(lead_in))
+    return bool(is_binding) and not _POINTS_AHEAD.search(lead_in)
+
+
 def _listed_orders(items: list[Passage], above: Sequence[Block]) -> list[Passage]:
     def is_order(item: Passage) -> bool:
         nested = (BULLET.sub("", line, count=1) for line in item.words.split("\n") if BULLET.match(line))
-        return is_stem(item.lead_in) or any(map(instructs, (item.words, *nested)))
+        return (
+            is_stem(item.lead_in)
+            or _orders_its_list(item.lead_in)
+            or any(map(instructs, (item.words, *nested)))
+        )
 
     plainly = list(map(is_order, items))
     heading = next((_title(block) for block in above if block.kind == "heading"), "")

@@ -1,7 +1,7 @@
 """The words that an entry quotes, which may hold pinned values where the instruction holds real ones."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from govbot.instructions.gist import gist
@@ -10,6 +10,8 @@ from govbot.policies.values import IN_WORDS, fill_words, spell, spelled
 from govbot.rules.history import ValueChange
 
 _SLOT = "govbotvalue"
+_PART_END = re.compile(r"\n\n+|(?<=[.!?])\n(?=[A-Z(_*][^ ])")  # a paragraph, or a line that ends a sentence
+_MOST_PARTS = 8
 _NUMBER = r"-?\d+(?:\.\d+)?"
 
 
@@ -68,7 +70,14 @@ class Quote:
         return source if self.gist.endswith(gist(source)) else None
 
     def has_values_in(self, words: str) -> bool:
-        return all(_occurrences(self.values.spelled(name), words) for name in self.names)
+        """Whether a rewording has today's values, and no other number where one of them stood."""
+        before = gist(IN_WORDS.sub(_SLOT, self.template)).split(_SLOT)
+        for name, text in zip(self.names, before, strict=False):
+            value, lead = self.values.spelled(name), re.search(r"\w+\W*$", text)
+            in_place = re.findall(rf"\b{re.escape(lead[0])}({_NUMBER})", gist(words)) if lead else []
+            if not _occurrences(value, words) or (in_place and not _occurrences(value, " ".join(in_place))):
+                return False
+        return True
 
     def template_for(self, words: str) -> str | None:
         """New words with this quote's references in them, if each value's place is certain."""
@@ -83,11 +92,17 @@ class Quote:
         return words
 
 
-def quotes_in(template: str, values: Values) -> Iterator[Quote]:
-    """The description, then each shorter run of its first paragraphs, since notes may follow a quote."""
-    ends = [len(template), *reversed([gap.start() for gap in re.finditer(r"\n\n", template)][:20])]
-    parts = (template[:end] for end in ends)
-    return (Quote(part, values) for part in parts if part == template or not part.rstrip("*").endswith(":"))
+def quotes_in(template: str, values: Values) -> list[Quote]:
+    """The parts of a description that may be its quote, since notes may stand around one.
+
+    The longest come first, and the last is its first paragraph.
+    """
+    gaps = list(_PART_END.finditer(template))[:_MOST_PARTS]
+    starts, ends = [0, *(gap.end() for gap in gaps)], [*(gap.start() for gap in gaps), len(template)]
+    parts = (template[start:end] for start in starts for end in reversed(ends) if start < end)
+    wanted = [part for part in parts if part == template or not part.rstrip("*").endswith(":")] or [template]
+    opening = next(part for part in reversed(wanted) if template.startswith(part))
+    return [Quote(part, values) for part in wanted + [opening] * (wanted[-1] != opening)]
 
 
 def as_template(words: str, values: Values) -> str:

@@ -16,7 +16,7 @@ FRONT_MATTER = re.compile(
 _GLOB_KEYS = ("globs", "applyTo", "paths")
 # Cursor writes `globs: *.ts` and `description: Web: forms` unquoted, which YAML does not allow.
 _UNQUOTED = re.compile(
-    r"(?m)^((?:globs|applyTo|paths|description):[ \t]+|[ \t]*-[ \t]+)([^\s\"'>|#].*?)[ \t\r]*$"
+    r"(?m)^([\w-]+:[ \t]+|[ \t]*-[ \t]+)([^\s\"'>|#].*?|[\"'].*[\"'], *[\"'].*[\"'])[ \t\r]*$"
 )
 _GLOB = re.compile(r"(?:\{[^}]*\}|[^,])+")
 _EVERYTHING = {"*", "**", "**/*"}
@@ -85,12 +85,14 @@ def _front_matter(text: str) -> dict[str, Any]:
 
 def _quoted(line: re.Match[str]) -> str:
     name, value = line.groups()
-    if name.startswith("description"):  # it may run on over several lines, and nothing depends on it
+    if value[0] in "[{" and value[-1] not in "]}" and "#" not in value:
+        return line[0]
+    if not name.lstrip().startswith(("-", "alwaysApply", *_GLOB_KEYS)):  # it may run on over several lines
         return f"{name}x"
     value = re.sub(r"\s+#.*", "", value)
     if value.startswith("[") and not value.endswith("]"):
         return line[0]
-    items = _GLOB.findall(value[1:-1]) if value.startswith("[") else [value]
+    items = _GLOB.findall(value[1:-1]) if value.startswith("[") else _GLOB.findall(value)
     return "{}'{}'".format(name, ",".join(item.strip(" \"'") for item in items).replace("'", "''"))
 
 

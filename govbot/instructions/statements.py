@@ -11,14 +11,15 @@ from typing import NamedTuple
 from govbot.errors import Problem, Unreadable
 from govbot.instructions.edit import may_disturb, take_out
 from govbot.instructions.files import InstructionFile, InstructionFiles, sends_to
-from govbot.instructions.gist import SIMILAR, holds, similarity
+from govbot.instructions.gist import SIMILAR, echoes, holds, similarity, terms
 from govbot.instructions.passages import Passage
 from govbot.instructions.quotes import Quote, Values, quotes_in
-from govbot.instructions.scope import scope_of
+from govbot.instructions.scope import Scope, scope_of
 from govbot.instructions.sentences import is_instruction, sentences
 from govbot.instructions.trails import Trail, Trails
 from govbot.rules.history import History, Life
 from govbot.rules.rule import Place, Removal, Statement, Statements
+from govbot.settings.layout import INSTRUCTION_FILE
 
 _MOST_VERSIONS = 8
 
@@ -105,7 +106,9 @@ class InstructionIndex:
             rules=self.statements,
             untracked=dict(Counter(spot.file.path for spot in self.untracked(offered))),
             sends_to_rule_file=next((file.path for file in loaded if sends_to(file, rule_file)), ""),
-            problems=[f.fault.at(f.path) for f in self.files.values() if f.fault and f.only != ()],
+            problems=[
+                problem for file in self.files.values() if file.only != () and (problem := file.problem)
+            ],
         )
 
     def _search(self, life: Life) -> _Search:
@@ -113,7 +116,7 @@ class InstructionIndex:
         scopes = {scope_of(one) if isinstance(one, str) else one.scope for one in named}
         loaded = (f for f in self.files.values() if f.is_loaded or f in named)
         covering = [f for f in loaded if f in named or any(map(f.scope.covers, scopes))]
-        quotes, hits = list(quotes_in(life.quotes[-1], self.values)), []
+        quotes, hits = quotes_in(life.quotes[-1], self.values), []
         for quote in quotes:
             if hits := [Spot(file, passage) for file in covering for passage in find(quote, file)]:
                 quotes = [quote]
@@ -163,10 +166,42 @@ class InstructionIndex:
             statement.removals = self._removals(trails, search)
         if not followed or own:
             statement.obstacle = self._obstacle(search, own, [h for h in hits if h not in own], inside)
+        if (
+            not statement.obstacle
+            and not statement.words
+            and (echo := next(self._echoes(search, quote, hits), None))
+        ):
+            cause = "agents would still read much the same words here"
+            statement.obstacle, statement.is_echoed = _at(echo, cause, "Remove them, or reword them."), True
         if not statement.places and not statement.obstacle:
-            days = (trail.gone for trail in trails if trail.gone)
+            days = (trail.gone for trail in (*trails, *self._former_echoes(search, quote)) if trail.gone)
             statement.withheld_since = max(days, default=search.life.quoted)
         return statement
+
+    def _echoes(self, search: _Search, quote: Quote, hits: Sequence[Spot]) -> Iterator[Place]:
+        """Where an agent in the rule's scope can read its words, or nearly those, besides the `hits`."""
+        folders = {file.scope.folder for file in search.own if not file.scope.globs}
+        beside = (f for f in self.files.values() if f.is_loaded and f.scope.folder in folders)
+        read = dict.fromkeys(one for file in (*search.covering, *beside) for one in (file, *file.points_to))
+        for file in (one for one in read if not (hits and one.is_generated)):
+            blocks = file.document.blocks
+            ours = {
+                blocks[index].start + 1 for hit in hits if hit.file is file for index in hit.passage.blocks
+            }
+            rarest = min((file.by_term.get(term, []) for term in terms(quote.gist)), key=len, default=[])
+            yield from (
+                Place(file.path, n) for n, text in rarest if n not in ours and echoes(text, quote.gist)
+            )
+
+    def _former_echoes(self, search: _Search, quote: Quote) -> Iterator[Trail]:
+        """The passages that said the same to an agent in its scope, in files that may be gone too."""
+        scopes = {scope_of(path) for path in search.stated}
+        for path, trails in self._trails_in.items():
+            folder = (
+                scope_of(path).folder if INSTRUCTION_FILE.search(path) else ""
+            )  # an import may be anyone's
+            if any(map(Scope(folder).covers, scopes)):
+                yield from (t for t in trails if t.gone and echoes(t.wordings[-1][0], quote.gist))
 
     def _trails_of(self, search: _Search, may_be_former: bool) -> tuple[Quote, list[Trail]]:
         """The passages of its files that ever were its quote, or failing that an earlier quote."""
@@ -217,8 +252,8 @@ class InstructionIndex:
     ) -> Problem | None:
         """Why taking out the rule's own passages would not withhold it, or could not be done."""
         for file in search.covering:
-            if file.fault:
-                return file.fault.at(file.path)
+            if file.problem:
+                return file.problem
         for path in search.life.rule.stated_in:
             if not own and path not in self._by_name and path not in self.trails.files:
                 return Problem(path, None, "git has no such file, or ignores it", "Correct `stated_in`.")

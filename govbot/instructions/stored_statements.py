@@ -23,7 +23,9 @@ def read_statements(
     files = instruction_files(tree, records)
     if not files and not records.history.stated_in:
         return Statements()
-    content = [(file.path, sorted(file.names), file.data) for file in files.values()]
+    content = [
+        (one.path, sorted(one.names), one.data) for file in files.values() for one in (file, *file.points_to)
+    ]
     stamp = sha256(
         msgspec.msgpack.encode(
             [
@@ -48,6 +50,9 @@ def read_statements(
         if not followed or not _can_go_on(followed, fresh, git, records.commit):
             followed = fresh
         follow(followed, git, records.commit, records)
+        while followed.unseen:  # agents read those too for a while, which may put off a trial's start
+            followed = Followed(followed.start, followed.others | followed.unseen)
+            follow(followed, git, records.commit, records)
         remember(store, repo, key, followed)
         trails = followed.trails
     statements = reading_of(files, trails, records).summary(records.rules.offered, records.settings.rule_file)

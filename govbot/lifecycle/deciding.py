@@ -97,6 +97,8 @@ def _cautions(decision: RuleDecision, tracked: TrackedRule) -> Iterator[str]:
         yield f"The evidence does not call for this. {decision.slug}: {status.reason}"
     if decision.action == "delete":
         yield "Nothing will measure a deleted rule, so a relapse will go unseen."
+    if statement and statement.is_echoed and decision.action in WEAKENING:
+        yield str(statement.obstacle)
     if statement and statement.generated and decision.action != "keep":
         yield f"Run the tool that writes {', '.join(statement.generated)}, or agents will not see the change."
 

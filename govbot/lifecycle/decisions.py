@@ -80,7 +80,12 @@ def verb(decision: RuleDecision) -> str:
 
 def _lacks_words(tracked: TrackedRule) -> bool:
     statement = tracked.statement
-    return bool(statement and (statement.withheld_since or (statement.removals and statement.generated)))
+    return bool(
+        statement
+        and (
+            statement.withheld_since or (statement.removals and (statement.generated or statement.is_echoed))
+        )
+    )
 
 
 def _refusal(tracked: TrackedRule, action: Action, to: Severity | None) -> str:
@@ -97,7 +102,7 @@ def _refusal(tracked: TrackedRule, action: Action, to: Severity | None) -> str:
         return "Its instruction disagrees with a pinned value. Run `govbot lint --fix` first."
     if statement and statement.reworded:
         return "Its instruction was reworded or moved. Run `govbot adopt --write` to update its entry first."
-    if statement and statement.obstacle and (action == "delete" or to != "warn"):
+    if statement and statement.obstacle and not statement.is_echoed and (action == "delete" or to != "warn"):
         return f"Its words cannot be taken out. {statement.obstacle}"
     if action == "delete":
         return ""

@@ -68,8 +68,11 @@ def carry_out(
 
     def addition(prune: Review) -> tuple[Files, str]:
         records, today = scene.tracking.records, scene.facts.today
-        found = instruction_files(CommitFiles(repo.git, scene.base), records)
-        adoption = adopt(read_from_the_start(repo.git, found, records)[0], records, files(), today)
+        tree = CommitFiles(repo.git, scene.base)
+        found = instruction_files(tree, records)
+        adoption = adopt(
+            read_from_the_start(repo.git, found, records)[0], records, files(), tree.paths, today
+        )
         return report_addition(
             report_for(store, scene.tracking, scene.facts, files(), prune), adoption, records.settings
         )

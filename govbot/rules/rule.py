@@ -90,6 +90,7 @@ class Statement(Struct, kw_only=True, omit_defaults=True):
     removals: tuple[Removal, ...] = ()
     generated: tuple[str, ...] = ()  # the files in which another tool repeats them
     obstacle: Problem | None = None  # why govbot cannot take them out
+    is_echoed: bool = False  # the obstacle is only a likeness, which stops a trial but not a person
 
 
 class Statements(Struct, kw_only=True):

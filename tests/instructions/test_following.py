@@ -178,6 +178,11 @@ def test_lint_fix_writes_a_pinned_value_into_its_instruction(pinned, typed):
     assert pinned.read("AGENTS.md") == wanted
 
 
+def test_the_old_value_elsewhere_in_the_line_does_not_excuse_a_new_one(pinned):
+    edit(pinned, "at 100", "at 250 (ticket 100)")
+    assert "disagrees" in pinned.govbot("lint", status=1).out
+
+
 def test_a_rewording_keeps_its_pinned_value_or_fails_lint(pinned):
     edit(pinned, "or less, 100% of the time", "at the most")
     pinned.govbot("lint")
@@ -194,3 +199,69 @@ def test_restored_words_have_today_s_values(pinned):
     raise_limit(pinned)
     pinned.govbot("restore", SLUG)
     assert pinned.read("AGENTS.md") == wanted
+
+
+def test_an_entry_is_updated_in_a_folder_whose_name_needs_quoting(repo):
+    start(repo).write(".claude/rules/a, b.md", AGENTS)
+    repo.git("rm", "-q", "AGENTS.md")
+    repo.govbot("adopt", "--write")
+    assert repo.status()["stated_in"] == [".claude/rules/a, b.md"] and repo.govbot("lint")
+
+
+@pytest.mark.parametrize("text", [f"Background: INC-9.\n\n{WORDS}", f"{WORDS}\nSee INC-9."])
+def test_notes_around_a_quote_are_kept(repo, text):
+    assert state(start(repo, text=text)) == ([], "lower")
+    edit(repo, "library code", "the library code")
+    repo.govbot("adopt", "--write")
+    assert text.replace("library code", "the library code") in repo.read()
+
+
+def test_a_reversed_instruction_does_not_inherit_the_check(repo):
+    edit(start(repo), "Never call", "Always call")
+    assert "the opposite" in repo.govbot("adopt", "--write").err
+    assert WORDS in repo.read() and state(repo) == (["reworded"], "keep")
+
+
+def test_a_ban_does_not_come_back_under_a_heading_that_allows(repo):
+    repo.write("AGENTS.md", "## Never\n\n- Push to main.\n- Use tabs.\n")
+    repo.commit_rules(stated(text="Never: Push to main."), day=ago(9))
+    repo.govbot("lower", SLUG)
+    repo.commit()
+    edit(repo, "Never", "Allowed")
+    repo.govbot("restore", SLUG)
+    assert repo.read("AGENTS.md") == "## Allowed\n\n- Use tabs.\n\n## Rules\n\n- Never: Push to main.\n"
+
+
+def test_a_generated_copy_stays_generated_as_its_source_shrinks(repo):
+    for path in (".rulesync/rules/a.md", ".claude/rules/a.md"):
+        repo.write(path, "- Keep functions short.\n- Prefer plain words.\n- Write tests first.\n")
+    for rule in repo.govbot("adopt", "--write", "--json").json["rules"]:
+        repo.commit()
+        repo.govbot("delete", rule["slug"])
+    assert (repo.read(".rulesync/rules/a.md"), repo.read(".claude/rules/a.md").count("\n")) == ("", 3)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"caf\xe9\n", b"---\nauthor: @bob\ntitle: React: hooks\n---\n", b"---\npaths: [a\n---\n"],
+)
+def test_a_slip_in_an_instruction_file_fails_nothing(repo, data):
+    start(repo).write("AGENTS.md", data + AGENTS.encode())
+    assert repo.govbot("lint") and repo.govbot("adopt", "--write")
+    assert "withheld" not in repo.status()["flags"]
+
+
+def test_an_order_that_a_list_completes_is_adopted(repo):
+    repo.write("AGENTS.md", "Never edit these files:\n- `a.lock`\n\nRun these before committing:\n- `make`\n")
+    assert len(repo.govbot("adopt", "--json").json["rules"]) == 2
+
+
+@pytest.mark.parametrize(("path", "check"), [("pkg/db/a.sql", "paths"), ("db/a.sql", "judgement")])
+def test_no_check_is_suggested_that_looks_in_the_wrong_folder(repo, path, check):
+    repo.write(path, "")
+    repo.write("pkg/AGENTS.md", "- Never edit `db/`.\n")
+    assert [rule["check"] for rule in repo.govbot("adopt", "--json").json["rules"]] == [check]
+
+
+def test_new_refuses_words_that_are_tracked(repo):
+    assert SLUG in start(repo).govbot("new", WORDS, status=2).err

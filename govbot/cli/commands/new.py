@@ -57,7 +57,7 @@ def command(
     if not text:
         raise BadInput("A rule needs words. Say what the agent should do.")
     fields = dict(map(_field, given or [])) | ({"check": check} if check else {})
-    suggested = suggest_check(text, target_file(work_tree, file).scope)
+    suggested = suggest_check(text, target_file(work_tree, file).scope, work_tree.tracked() or ())
     decidable = False if check == "judgement" and decidable is None else decidable
     answers = {"stable": stable, "observable": observable, "decidable": decidable}
     answers |= {"known_consequence": known, "testable": testable}

@@ -37,7 +37,9 @@ def render(draft: EntryDraft, files: Files, settings: Settings) -> str:
     """The rule's section. Words that would pass for a field or a heading are quoted, and so stay words."""
     if not _SLUG.fullmatch(draft.slug):
         raise Unreadable(f"{draft.slug!r} cannot be a slug", "Write it like forbidden/no-print.")
-    head = f"## {draft.slug}\n" + "".join(f"- {name}: {field_value(v)}\n" for name, v in draft.fields.items())
+    head = f"## {draft.slug}\n" + "".join(
+        f"- {name}: {_field_value(v)}\n" for name, v in draft.fields.items()
+    )
     layout = Layout(settings)
     policies = {path: data for path, data in files.items() if layout.is_policy(path)}
 
@@ -65,7 +67,7 @@ def _refuse_problems(rules: RuleSet) -> None:
         raise Unreadable(problem.cause, problem.fix)
 
 
-def field_value(value: Argument) -> str:
+def _field_value(value: Argument) -> str:
     return _quoted(value) if isinstance(value, str) else ", ".join(map(_quoted, value))
 
 

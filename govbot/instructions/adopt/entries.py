@@ -49,6 +49,7 @@ def adopt(
     index: InstructionIndex,
     records: Records,
     files: Files,
+    tracked: Collection[str],
     today: date,
     only: Collection[str] | None = None,
     owner: str | None = None,
@@ -69,7 +70,7 @@ def adopt(
     sections, marks = defaultdict(list), defaultdict(set)
     for copies, born, days in zip(new, created, _first_terms(new, created, settings.lifecycle), strict=True):
         file, passage = first = copies[0]
-        check = _check(first)
+        check = _check(first, tracked)
         more = {"owner": owner, "created_at": str(born), "expires_at": str(today + timedelta(days))}
         draft = _draft(copies, check, more, taken, index)
         try:
@@ -116,9 +117,9 @@ def _draft(
     )
 
 
-def _check(spot: Spot) -> Check:
+def _check(spot: Spot, tracked: Collection[str]) -> Check:
     """A heading can narrow an instruction in a way that its check would not know of."""
-    check, section = suggest_check(spot.passage.quote, spot.file.scope), spot.passage.section
+    check, section = suggest_check(spot.passage.quote, spot.file.scope, tracked), spot.passage.section
     narrowed = _CONDITIONAL.search(section) or ("pattern" in check and _ABOUT_TESTS.search(section))
     return JUDGEMENT if narrowed else check
 
@@ -140,7 +141,9 @@ def _left_alone(index: InstructionIndex, only: Collection[str] | None) -> Iterat
     for path, file in index.files.items():
         if (only is not None and path not in only) or file.only == ():
             continue
-        if file.is_generated:
+        if file.problem:
+            yield file.problem
+        elif file.is_generated:
             sources = ", ".join(source.path for source in file.sources[:3])
             fix = (
                 f"govbot tracks its source: {sources}."

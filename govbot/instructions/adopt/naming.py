@@ -15,7 +15,9 @@ from govbot.instructions.sentences import (
 
 _THIS_NOT_THAT = r"(?:\w+ )?use (?:`[^`]*`|\S+?),? (?:not|never|instead of|rather than) "
 _SIGNS = {
-    "approval": r"\bask(?:ing)?(?: \w+){0,2} (?:first|before)\b|\b(?:approval|permission|sign-off)\b"
+    "approval": r"\bask(?:ing)?(?: \w+){0,2} (?:first|before)\b"
+    r"|\b(?:requires?|needs?|without|get|obtain|seek|ask for|wait for"
+    r"|after) (?:[\w']+ ){0,3}(?:approval|permission|sign-off)\b"
     r"|\bwithout (?:asking|confirm)|\b(?:confirm|check) with\b",
     "uncertainty": r"\b(?:unsure|not sure|unclear|uncertain|in doubt)\b|^(?:if|when)\b[^,]*\bambiguous"
     rf"|^{NEGATIVE} (?:guess|assume|invent|make assumptions)\b|\b(?:state|list) (?:\w+ )?assumptions",
@@ -45,7 +47,7 @@ _DESTROY = r"(?:delet|drop|truncat|wip|eras|overwrit|destroy|purg|reset)\w*"
 _HARMS = {
     "secrets": r"\b(?:secrets?|credentials?|passwords?|(?:api|private|encryption|ssh|signing)[ _-]keys?)\b"
     r"|\b(?:pii|personal data|(?:access|auth|api|github|refresh) tokens?)\b|(?<!\w)\.env\b(?!\.example)"
-    r"|\b(?:commit|log|print|expose|leak)\w* (?:\w+ ){0,2}tokens\b",
+    r"|\b(?:commit|log|print|expose|leak)\w* (?:any |the |or |\w+, )*tokens\b",
     "history": r"\bforce[- ]push|push\b.{0,20}(?:--force|-f\b)|\brewrit\w+ (?:\w+ ){0,2}history|\bamend"
     r"|reset --hard|\bgit clean|\b(?:push|commit)\w* (?:directly |straight )?to `?(?:main|master)\b",
     "production": r"\b(?:in|on|to|against|from|touch|modify|edit) (?:the )?prod(?:uction)?\b(?! code| build)"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from govbot.errors import BadInput
 from govbot.instructions.adopt.entries import Adoption, adopt
+from govbot.instructions.document import NotProse
 from govbot.instructions.files import Tree, find_files
 from govbot.instructions.loading import instruction_files, read_from_the_start
 from govbot.instructions.owners import default_owner, owner_to_write
@@ -38,14 +39,18 @@ def plan_adoption(
             f"There is no instruction file here. govbot looked for {', '.join(INSTRUCTION_GLOBS)}."
         )
     wanted = (file for path, file in found.items() if (file.only != () if only is None else path in only))
-    if faults := [str(file.fault.at(file.path)) for file in wanted if file.fault]:
+    if faults := [
+        str(file.fault.at(file.path))
+        for file in wanted
+        if file.fault and (only or isinstance(file.fault, NotProse))
+    ]:
         raise BadInput(
             "\n".join([*faults, "Nothing was changed. To leave a file out, add it to `instructions.ignore`."])
         )
     index, is_whole = read_from_the_start(work_tree.git, found, records)
     files |= work_tree.cases()
     owner = owner_to_write(work_tree, files, owner)
-    adoption = adopt(index, records, files, today, only, owner, every_bullet)
+    adoption = adopt(index, records, files, tree.paths, today, only, owner, every_bullet)
     cautions = [
         "Some of the history is not in this clone, so instructions may be older than their entries say."
     ]

@@ -5,8 +5,10 @@ retired on silence that says nothing about it.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
+from govbot.builtin_checks.arguments import read_globs
+from govbot.builtin_checks.base import matches
 from govbot.instructions.scope import EVERYWHERE, Scope
 from govbot.instructions.sentences import NEGATIVE, as_one_order, is_instruction, sentences
 from govbot.rules.rule import Argument
@@ -48,7 +50,7 @@ _FILE_NAME = re.compile(
 _BARE_NAMES = {"print": r"\bprint\(", "eval": r"\beval\(", "debugger": r"\bdebugger\b"}
 
 
-def suggest_check(text: str, scope: Scope = EVERYWHERE) -> Check:
+def suggest_check(text: str, scope: Scope = EVERYWHERE, tracked: Collection[str] = ()) -> Check:
     claim, asides = _claim_and_asides(text)
     if any(_QUALIFIES.search(a) or (is_instruction(a) and not _REMEDY.fullmatch(a)) for a in asides):
         return JUDGEMENT
@@ -56,7 +58,16 @@ def suggest_check(text: str, scope: Scope = EVERYWHERE) -> Check:
     check = next((found for match, make in forms if match and (found := make(match))), JUDGEMENT)
     if "pattern" in check and _forbids_what_it_recommends(str(check["pattern"]), claim, asides):
         return JUDGEMENT
-    return _within(check, scope)
+    within = _within(check, scope)
+    written = zip(check.get("paths", ()), within.get("paths", ()), strict=False)
+    return JUDGEMENT if any(_is_elsewhere(name, glob, tracked) for name, glob in written) else within
+
+
+def _is_elsewhere(name: str, glob: str, tracked: Collection[str]) -> bool:
+    """Whether the file that an instruction names exists, but not where its check would look."""
+    here, anywhere = read_globs((glob,)), read_globs((f"**/{name.removeprefix('/')}",))
+    named = [path for path in tracked if matches(anywhere, path)]
+    return bool(named) and not any(matches(here, path) for path in named)
 
 
 def _within(check: Check, scope: Scope) -> Check:
@@ -99,7 +110,9 @@ def _codes(text: str) -> Iterator[str]:
 def _paths(match: re.Match[str]) -> Check | None:
     paths = tuple(code.removeprefix("./") for code in _codes(match["codes"]))
     named = match["kind"] or all(_FILE_NAME.fullmatch(p) or re.fullmatch(r"[A-Z]+|\w+file", p) for p in paths)
-    plain_globs = not any(re.search(r"[\s<>{}\[\]$~:@]|^[!#]|\.\.", path) for path in paths)
+    plain_globs = not any(
+        re.search(r"[\s<>{}\[\]$~:@]|^[!#]|\.\.|(?:^|/)\.(?:/|$)|\\", path) for path in paths
+    )
     return {"check": "paths", "paths": paths} if named and plain_globs else None
 
 
@@ -113,7 +126,9 @@ def _commands(lines: list[str]) -> Check | None:
     if any(_NEEDS_A_SHELL.search(line) or re.search("[\"']", line) for line in lines):
         return None
     lines = lines + [line.replace("rm -rf", "rm -fr") for line in lines if "rm -rf" in line]
+    lines = lines + ["git push -f"] * ("git push --force" in lines)
     starts = [(r"\s" if line.startswith("--") else "^") + _literal(line) for line in lines]
+    starts = [start.replace(" -", r"( .*)? -", 1) for start in starts]  # an option may come after other words
     return {"check": "command", "pattern": rf"{_either(starts)}(\s|$)"}
 
 

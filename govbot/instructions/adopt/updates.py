@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from govbot.errors import Problem, Unreadable
-from govbot.instructions.adopt.drafts import EntryDraft, describe, field_value
-from govbot.instructions.gist import COMMENT
+from govbot.instructions.adopt.drafts import EntryDraft, describe
+from govbot.instructions.gist import COMMENT, forbids, gist
 from govbot.instructions.quotes import Quote, quotes_in
 from govbot.instructions.scope import scope_of
 from govbot.instructions.sentences import is_instruction, sentences
@@ -15,7 +15,7 @@ from govbot.rules.changes import apply_changes
 from govbot.rules.compile import parse_rule_files
 from govbot.rules.edit import Changes, requote
 from govbot.rules.records import Records
-from govbot.rules.rule import Place, Rule, Statement
+from govbot.rules.rule import Argument, Place, Rule, Statement
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files
 
@@ -23,9 +23,10 @@ from govbot.settings.layout import Files
 class Update(NamedTuple):
     slug: str
     what: str  # in words
-    fields: dict[str, str | None]
+    fields: dict[str, Argument | None]
     places: Sequence[Place] = ()
     quote: tuple[str, str | None] | None = None  # the old words and the new, if those can be written
+    is_reversed: bool = False  # a ban became an order or the other way round, and it has a check
 
 
 def updates(index: InstructionIndex, records: Records) -> Iterator[Update]:
@@ -46,6 +47,8 @@ def apply_updates(
     for update in [one for one in wanted if one.quote]:
         old, new = update.quote or ("", "")
         try:
+            if update.is_reversed:
+                raise Unreadable("may now say the opposite of what its check enforces")
             if new is None:
                 raise Unreadable("it is not certain where its pinned values now stand")
             quotes[update.slug] = (
@@ -53,7 +56,10 @@ def apply_updates(
                 describe(EntryDraft(update.slug, {"check": "judgement"}, new), files, settings),
             )
         except Unreadable as fault:
-            place, fix = update.places[0], "Copy its new words to its entry by hand."
+            place, fix = (
+                update.places[0],
+                "See that its check still fits, and copy the new words to its entry by hand.",
+            )
             left.append(
                 Problem(
                     place.path, place.line, f"{update.slug} was reworded, and {fault.cause}", fix, "warning"
@@ -95,18 +101,16 @@ def _followed(rule: Rule, template: str, statement: Statement, index: Instructio
     if statement.has_wrong_value or not paths or (paths == named and not statement.words):
         return None
     if not statement.places:  # its file was renamed while its words were out
-        return Update(rule.slug, "moved", {"stated_in": field_value(tuple(sorted(paths)))})
+        return Update(rule.slug, "moved", {"stated_in": tuple(sorted(paths))})
     quote = Quote(statement.quoted or template, index.values)
     return _update(rule, quote, list(map(index.spot, statement.places)), "moved")
 
 
 def _update(rule: Rule, quote: Quote, spots: Sequence[Spot], what: str) -> Update:
     file, passage = spots[0]
-    fields: dict[str, str | None] = {
-        "stated_in": field_value(tuple(dict.fromkeys(s.file.path for s in spots)))
-    }
+    fields: dict[str, Argument | None] = {"stated_in": tuple(dict.fromkeys(s.file.path for s in spots))}
     if "section" in rule.notes:
-        fields["section"] = field_value(passage.section) if passage.section else None
+        fields["section"] = passage.section or None
     is_same = any(map(quote.matches, passage.gists))
     words = COMMENT.sub("", passage.quote).strip()
     is_wider = rule.stated_in and not any(
@@ -121,7 +125,8 @@ def _update(rule: Rule, quote: Quote, spots: Sequence[Spot], what: str) -> Updat
         fields["covers"] = "part"
         what += ", and may now ask for more than its check sees, so it is marked `covers: part`"
     requoted = None if is_same else (quote.template, quote.template_for(words))
-    return Update(rule.slug, what, fields, [spot.place for spot in spots], requoted)
+    is_reversed = rule.has_check and forbids(gist(words)) != forbids(quote.gist)
+    return Update(rule.slug, what, fields, [spot.place for spot in spots], requoted, is_reversed)
 
 
 def _asks_more(new: str, old: str) -> bool:
