@@ -34,6 +34,12 @@ class Repository:
         tips = self._fetch_origin() if self.has_origin else Tips(remote.local_default(self.git), {})
         return tips if self.forge else tips._replace(branches=remote.local_branches(self.git))
 
+    def deepen(self) -> None:
+        """Fetch the history that a shallow clone lacks. A mirror has it all."""
+        if self.work_tree and self.git.is_shallow():
+            self._authorise()
+            remote.deepen(self.git)
+
     def move_branch(self, name: str, commit: str | None, expected: str | None) -> None:
         self._authorise()
         move = remote.push if self.forge else remote.move_local
@@ -51,7 +57,7 @@ class Repository:
             if not self.dry_run:
                 raise
             self.note(f"origin cannot be reached, so this goes by the last fetch. {error}")
-            known = self.git.commit_of("refs/remotes/origin/HEAD") or remote.local_default(self.git)
+            known = remote.known_default(self.git)
             return remote.last_fetched(self.git)._replace(default=known)
 
     def _authorise(self) -> None:

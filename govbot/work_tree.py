@@ -1,11 +1,10 @@
 """The repository that a command is run in, as its work tree stands."""
 
-import os
-import shutil
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
+from govbot.atomic import replace_files
 from govbot.errors import BadInput
 from govbot.git.changes import listed_files
 from govbot.git.command import Git, within_limit
@@ -92,25 +91,8 @@ class WorkTree:
         return listed_files(self.git, untracked_too=False) if self.git else None
 
     def write(self, edits: Mapping[str, bytes | None]) -> None:
-        """All the new content is on disk before any file is replaced, so none is left half-written."""
-        drafts = {}
-        try:
-            for relative, data in edits.items():
-                if data is not None:
-                    path = self.path(relative)
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    draft = drafts[path] = path.with_name(f".{path.name}.{os.getpid()}.draft")
-                    with draft.open("xb") as file:
-                        file.write(data)
-                        file.flush()
-                        os.fsync(file.fileno())
-                    if path.exists():
-                        shutil.copymode(path, draft)
-            for path, draft in drafts.items():
-                draft.replace(path)
-        finally:
-            for draft in drafts.values():
-                draft.unlink(missing_ok=True)
+        """Replace these files, and with None remove one."""
+        replace_files({self.path(relative): data for relative, data in edits.items() if data is not None})
         for relative, data in edits.items():
             if data is None:
                 self.path(relative).unlink(missing_ok=True)

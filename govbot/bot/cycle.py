@@ -1,27 +1,38 @@
-"""One cycle on one repository: fetch, ingest, review, and when it is time, prune."""
+"""One cycle on one repository: fetch, gather, decide, act. `run`, `review` and `prune` all go through it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from functools import partial
 from hashlib import sha256
+from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from govbot.checker.own_evidence import gather_own, is_gathered
-from govbot.errors import BadInput, ForgeError, GovbotError, RateLimited, describe
-from govbot.evidence.gathering import gather_remote, gather_work_tree, has_unread, note_unread
+from govbot.errors import BadInput, ForgeError, GovbotError, Problem, RateLimited, describe
+from govbot.evidence.gathering import gather_remote, gather_work_tree
 from govbot.evidence.ingest import Ingested
 from govbot.lifecycle.fleet import refresh_statuses
-from govbot.repository import Repository
+from govbot.repository import Repository, repository_of
 from govbot.reviews.applying import MayOpen, review
 from govbot.reviews.loading import Fetched, NoRules, default_records, fetch
 from govbot.reviews.prune.report import quarter_start
 from govbot.reviews.pruning import prune
 from govbot.reviews.review import PlanResult
+from govbot.store.cache import Cache
 from govbot.store.cycles import record_cycle
 from govbot.store.database import Store
-from govbot.store.repositories import recall, remember, revision
+from govbot.store.locks import exclusive
+from govbot.store.opening import open_store
+from govbot.store.repositories import read_state, revision, save_state
 from govbot.text import plural
+from govbot.work_tree import WorkTree
+
+T = TypeVar("T")
+
+_SETTLED = Cache("settled", tuple[str, PlanResult])  # a plan that changed nothing, after what it went by
 
 
 @dataclass
@@ -60,6 +71,28 @@ class CycleResult:
         }
 
 
+def cycle(store: Store, repo: Repository, gathered: Ingested, act: Callable[[Fetched], T]) -> T:
+    """Fetch, gather, then decide and act. On a store that is behind, a rule that fires could look silent."""
+    repo.deepen()
+    if repo.work_tree:  # first, so that it is kept even if the forge is down
+        gather_work_tree(store, repo.work_tree, gathered)
+    fetched = fetch(store, repo)
+    gather_remote(store, repo, fetched.tips, gathered)
+    save_state(store, repo.name, read_state(store, repo.name)._replace(own_unread=bool(gathered.problems)))
+    if (tip := fetched.tips.default) and not is_gathered(store, repo.name, tip):
+        gather_own(store, repo.name, repo.git, tip, default_records(store, repo, tip))
+    return act(fetched)
+
+
+def cycle_here(
+    work_tree: WorkTree, act: Callable[[Store, Repository, date, Fetched], T], day: date, dry_run: bool
+) -> tuple[T, list[Problem]]:
+    """One cycle for a command that a person typed, and the problems with reports that it met."""
+    repo, gathered = repository_of(work_tree, dry_run), Ingested()
+    with open_store(work_tree) as store, exclusive(store, repo.name) as repo.before_writing:
+        return cycle(store, repo, gathered, partial(act, store, repo, day)), gathered.problems
+
+
 def run_cycle(
     store: Store,
     repo: Repository,
@@ -68,17 +101,12 @@ def run_cycle(
     prunes: bool = False,
     may_open: MayOpen | None = None,
 ) -> CycleResult:
-    """Call it holding the repository's lock. An expected failure is recorded and returned, not raised."""
+    """One of the bot's cycles, under the repository's lock. An expected failure is recorded and returned."""
     started, result = datetime.now(UTC), CycleResult(repo.name, Ingested())
     try:
-        note_unread(store, repo.name, "the operator's", given_unread)
-        if repo.work_tree:  # first, so that it is kept even if the forge is down
-            gather_work_tree(store, repo.work_tree, result.gathered)
-        fetched = fetch(store, repo)
-        gather_remote(store, repo, fetched.tips, result.gathered)
-        if (tip := fetched.tips.default) and not is_gathered(store, repo.name, tip):
-            gather_own(store, repo.name, repo.git, tip, default_records(store, repo, tip))
-        result.outcome = _review_if_changed(store, repo, fetched, today, prunes, may_open)
+        save_state(store, repo.name, read_state(store, repo.name)._replace(given_unread=given_unread))
+        act = partial(_review_if_changed, store, repo, today, prunes, may_open)
+        result.outcome = cycle(store, repo, result.gathered, act)
         refuse_unanswered(result.outcome)
     except NoRules as error:
         if repo.work_tree:
@@ -88,9 +116,11 @@ def run_cycle(
     except GovbotError as error:
         result.error = error
     if not isinstance(result.error, RateLimited):  # held back, so it keeps its place in the queue
-        unread = " The reports given with --reports could not all be read." * given_unread
-        status = result.exit_status or BadInput.exit_status * given_unread
-        record_cycle(store, repo.name, started, status, result.summary + unread)
+        status, summary = result.exit_status, result.summary
+        if given_unread:
+            status = status or BadInput.exit_status
+            summary += " The reports given with --reports could not all be read."
+        record_cycle(store, repo.name, started, status, summary)
     return result
 
 
@@ -102,37 +132,37 @@ def refuse_unanswered(outcome: PlanResult) -> None:
 
 
 def _review_if_changed(
-    store: Store, repo: Repository, fetched: Fetched, today: date, prunes: bool, may_open: MayOpen | None
+    store: Store, repo: Repository, today: date, prunes: bool, may_open: MayOpen | None, fetched: Fetched
 ) -> PlanResult:
-    """Within a day, the same refs, forge activity and runs lead to the same plan."""
+    """Review, and prune when it is time. Within a day, the same refs, threads and runs give the same plan."""
 
     def stamp() -> str:
         threads = [(thread.number, thread.stamp) for thread in fetched.view.threads] if fetched.view else None
         state = (
             revision(store, repo.name),
-            has_unread(store, repo.name),
+            read_state(store, repo.name).has_unread,
             repo.work_tree and repo.work_tree.settings,
         )
         return sha256(msgspec.json.encode([today, prunes, fetched.tips, threads, state])).hexdigest()
 
-    before, settled = stamp(), recall(store, repo.name, "settled", tuple[str, PlanResult])
+    before, settled = stamp(), _SETTLED.get(store, repo.name)
     if settled and settled[0] == before:
         return settled[1]
     outcome = review(store, repo, today, fetched, may_open)
     if prunes and _is_time_to_prune(store, repo, fetched, today):
-        outcome.reviews += prune(store, repo, today)[1].reviews
-        remember(store, repo.name, "pruned", today)
+        outcome.reviews += prune(store, repo, today, fetch(store, repo, afresh=True))[1].reviews
+        save_state(store, repo.name, read_state(store, repo.name)._replace(pruned_on=today))
     refresh_statuses(store, today, repo.name)
     if not outcome.unanswered and not any(one.steps for one in outcome.reviews):
         brief = [replace(one, body="", diff="") for one in outcome.reviews]
-        remember(store, repo.name, "settled", (before, replace(outcome, reviews=brief)))
+        _SETTLED.put(store, repo.name, (before, replace(outcome, reviews=brief)))
     return outcome
 
 
 def _is_time_to_prune(store: Store, repo: Repository, fetched: Fetched, today: date) -> bool:
-    """When a quarter has begun since govbot came. A first day's report would have no evidence in it."""
+    """Whether a quarter has begun since govbot came. A first day's report would have no evidence in it."""
     settings = repo.settings_at(fetched.tips.default)
-    last = recall(store, repo.name, "pruned", date)
+    last = read_state(store, repo.name).pruned_on
     if not last:
         last = (
             min((t.created for t in fetched.view.threads if t.marker), default=today)
@@ -140,5 +170,5 @@ def _is_time_to_prune(store: Store, repo: Repository, fetched: Fetched, today: d
             else today
         )
         last = last if settings.review.rolling else date.min
-        remember(store, repo.name, "pruned", last)
+        save_state(store, repo.name, read_state(store, repo.name)._replace(pruned_on=last))
     return settings.prune.scheduled and last < quarter_start(today, settings.prune.first_month)

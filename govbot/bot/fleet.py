@@ -19,12 +19,13 @@ from govbot.git.mirror import ensure_mirror
 from govbot.repository import Repository
 from govbot.reviews.review import Review
 from govbot.settings.file import read_toml
+from govbot.store.cache import Cache
 from govbot.store.cycles import claim_opening, last_cycle, last_handled
 from govbot.store.database import Store
 from govbot.store.locks import Busy, exclusive
 from govbot.store.membership import enrol
-from govbot.store.repositories import forget, recall_all, remember
 
+_LOOKED_UP = Cache("about", tuple[date, str, shapes.ApiRepository])  # when, and by which name
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -77,14 +78,14 @@ class FleetPass:
 
     def _members(self, fleet: Fleet) -> tuple[list[str], list[CycleResult]]:
         """A named repository is looked up once a day, and again after it fails."""
-        remembered = recall_all(self.store, "about", tuple[date, str, shapes.ApiRepository]).values()
-        known = {entry[1]: entry[2] for entry in remembered if entry and entry[0] == self.today}
+        remembered = _LOOKED_UP.get_all(self.store).values()
+        known = {entry[1]: entry[2] for entry in remembered if entry[0] == self.today}
         looked_up = set(known)
         members = list_members(fleet, self.connect, known)
         enrol(self.store, self.file.name, members.ids, members.retired, complete=not members.failures)
         for name in known.keys() - looked_up:
             if known[name].full_name in members.ids:
-                remember(self.store, known[name].full_name, "about", (self.today, name, known[name]))
+                _LOOKED_UP.put(self.store, known[name].full_name, (self.today, name, known[name]))
         return list(members.ids), [
             CycleResult(name, Ingested(), error=error) for name, error in members.failures.items()
         ]
@@ -103,7 +104,7 @@ class FleetPass:
             may_open = partial(self._may_open, name, fleet.new_pulls_per_owner)
             result = run_cycle(self.store, repo, self.today, self.given_unread, self.serving, may_open)
         if result.error and not isinstance(result.error, RateLimited):
-            forget(self.store, name, "about")
+            _LOOKED_UP.drop(self.store, name)
         if self.serving:
             self.stop.wait(_pause(client, allowance, behind))
         return result

@@ -31,8 +31,8 @@ from govbot.git.replay import landed
 from govbot.rules.records import Records
 from govbot.rules.stored_records import work_tree_history
 from govbot.settings.layout import RECEIPTS_FOLDER, Files, Layout
+from govbot.store.cache import Cache
 from govbot.store.database import Store
-from govbot.store.repositories import recall, remember
 from govbot.work_tree import WorkTree
 
 
@@ -43,8 +43,11 @@ class _Gathered(msgspec.Struct):
     is_whole: bool = True  # False while a file could not be fetched
 
 
+_GATHERED = Cache("own evidence", _Gathered)
+
+
 def is_gathered(store: Store, repo: str, commit: str) -> bool:
-    progress = recall(store, repo, "own evidence", _Gathered)
+    progress = _GATHERED.get(store, repo)
     return progress is not None and progress.commit == commit and progress.is_whole
 
 
@@ -54,11 +57,11 @@ def gather_own(store: Store, repo: str, git: Git, commit: str | None, records: R
         return
     if commit == records.commit and is_gathered(store, repo, commit):
         return
-    before = recall(store, repo, "own evidence", _Gathered) or _Gathered()
+    before = _GATHERED.get(store, repo) or _Gathered()
     book = rulebook(records.rules, records.settings, records.commit)
     progress = _replay_new(store, repo, git, commit, records, book, before)
     progress.tested = _run_cases(store, repo, git, records, book, before.tested)
-    remember(store, repo, "own evidence", progress)
+    _GATHERED.put(store, repo, progress)
 
 
 def _replay_new(

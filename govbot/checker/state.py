@@ -5,6 +5,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from govbot.atomic import replace_files
+
 
 def state_path(root: Path, name: str) -> Path:
     """Where a file is kept, with its folder made."""
@@ -28,10 +30,7 @@ def append_receipt(root: Path, receipt: Mapping[str, object]) -> None:
 
 
 def save(root: Path, name: str, value: object) -> None:
-    path = state_path(root, name)
-    draft = path.with_name(f"{path.name}.{os.urandom(6).hex()}.draft")
-    draft.write_text(json.dumps(value))
-    draft.replace(path)
+    replace_files({state_path(root, name): json.dumps(value).encode()}, is_durable=False)
 
 
 def load(root: Path, name: str) -> dict[str, object]:

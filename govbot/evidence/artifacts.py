@@ -11,8 +11,8 @@ from govbot.forge import artifacts
 from govbot.forge.api import Forge
 from govbot.forge.shapes import Artifact
 from govbot.settings.keys import ArtifactSettings
+from govbot.store.cache import Cache
 from govbot.store.database import Store
-from govbot.store.repositories import recall, remember
 
 # An artifact is listed when its upload ends, which can be after newer ones were.
 _OVERLAP = timedelta(hours=6)
@@ -24,10 +24,13 @@ class _ArtifactsRead(Struct):
     done: tuple[int, ...] = ()
 
 
+_READ = Cache("artifacts", _ArtifactsRead)
+
+
 def ingest_artifacts(
     store: Store, repo: str, forge: Forge, trusted: ArtifactSettings, into: Ingested
 ) -> None:
-    progress = recall(store, repo, "artifacts", _ArtifactsRead)
+    progress = _READ.get(store, repo)
     progress = progress if progress and progress.trusted == trusted else _ArtifactsRead(trusted)
     done = set(progress.done)
     try:
@@ -47,7 +50,7 @@ def ingest_artifacts(
         into.problems.append(Problem("GitHub Actions artifacts", None, str(error).rstrip("."), ""))
     finally:
         progress.done = tuple(sorted(done))
-        remember(store, repo, "artifacts", progress)
+        _READ.put(store, repo, progress)
 
 
 def _ingest(

@@ -14,19 +14,22 @@ from govbot.git.log import commit_time, versions
 from govbot.git.remote import RECEIPTS_REF, Tips, last_fetched
 from govbot.settings.keys import Settings
 from govbot.settings.layout import REPORT_ENDINGS
+from govbot.store.cache import Cache
 from govbot.store.database import Store
-from govbot.store.repositories import recall, remember
 from govbot.work_tree import WorkTree
 
 if TYPE_CHECKING:
     from govbot.repository import Repository
 
-UNREAD_KEY = "unread sources"
+_PUBLISHED = Cache("published", str)  # the last commit whose reports were all read
+_COMMITTED = Cache("committed", str)
+_SETTINGS = Cache("settings", tuple[str | None, Settings])
 
 
 def work_tree_reports(work_tree: WorkTree) -> Sequence[Report | Problem]:
     return file_reports(
-        find_reports([*work_tree.local_receipts(), *work_tree.settings.sources], inside=work_tree.root)
+        find_reports([*work_tree.local_receipts(), *work_tree.settings.sources], inside=work_tree.root),
+        may_deepen=False,
     )
 
 
@@ -36,7 +39,7 @@ def gather_work_tree(store: Store, work_tree: WorkTree, into: Ingested) -> None:
 
 
 def gather_at_hand(store: Store, work_tree: WorkTree) -> list[Problem]:
-    """All that needs no network: the work tree's sources, and published receipts as last fetched."""
+    """Ingest what needs no network: the work tree's sources, and published receipts as last fetched."""
     gathered = Ingested()
     gather_work_tree(store, work_tree, gathered)
     if work_tree.git and (tip := last_fetched(work_tree.git).receipts):
@@ -45,7 +48,7 @@ def gather_at_hand(store: Store, work_tree: WorkTree) -> list[Problem]:
 
 
 def gather_remote(store: Store, repo: "Repository", tips: Tips, into: Ingested) -> None:
-    """The rest of its sources, after which it is noted whether all of them could be read."""
+    """Ingest its published receipts, committed reports and artifacts."""
     if tips.receipts:
         gather_published(store, repo.name, repo.git, tips.receipts, into)
     settings = _settings(store, repo, tips.default)
@@ -59,43 +62,24 @@ def gather_remote(store: Store, repo: "Repository", tips: Tips, into: Ingested) 
         into.problems.append(
             Problem("GitHub Actions artifacts", None, "they need a token", "Set GOVBOT_TOKEN.")
         )
-    note_unread(store, repo.name, "its own", bool(into.problems))
-
-
-def gather(store: Store, repo: "Repository", tips: Tips) -> Ingested:
-    gathered = Ingested()
-    if repo.work_tree:
-        gather_work_tree(store, repo.work_tree, gathered)
-    gather_remote(store, repo, tips, gathered)
-    return gathered
-
-
-def note_unread(store: Store, repo: str, sources: str, unread: bool) -> None:
-    known = recall(store, repo, UNREAD_KEY, dict[str, bool]) or {}
-    if known.get(sources, False) != unread:
-        remember(store, repo, UNREAD_KEY, known | {sources: unread})
-
-
-def has_unread(store: Store, repo: str) -> bool:
-    return any((recall(store, repo, UNREAD_KEY, dict[str, bool]) or {}).values())
 
 
 def gather_published(store: Store, repo: str, git: Git, tip: str, into: Ingested) -> None:
-    """Only the files added since the tip that was last read whole."""
-    last = recall(store, repo, "published", str)
+    """Ingest the published files that were added since the tip that was last read whole."""
+    last = _PUBLISHED.get(store, repo)
     if last == tip:
         return
     old = git.entries(last, [""]) if last and git.commit_of(last) else {}
     new = {path: entry for path, entry in git.entries(tip, [""]).items() if old.get(path) != entry}
     if _ingest_blobs(store, repo, git, _at(tip, new), f"{RECEIPTS_REF}:", into):
-        remember(store, repo, "published", tip)
+        _PUBLISHED.put(store, repo, tip)
 
 
 def _gather_committed(
     store: Store, repo: "Repository", commit: str, sources: Sequence[str], into: Ingested
 ) -> None:
-    """The reports on the default branch, which a mirror has no work tree for and a clone may lag behind."""
-    git, last = repo.git, recall(store, repo.name, "committed", str)
+    """Ingest the reports on the default branch. A mirror has no work tree, and a clone's may lag."""
+    git, last = repo.git, _COMMITTED.get(store, repo.name)
     if last == commit:
         return
     entries, faults = git.entries(commit, [""]), len(into.problems)
@@ -114,7 +98,7 @@ def _gather_committed(
     earlier = _overwritten(git, sources, last if last and git.commit_of(last) else None, commit, entries)
     _ingest_blobs(store, repo.name, git, earlier, "", Ingested())
     if len(into.problems) == faults:
-        remember(store, repo.name, "committed", commit)
+        _COMMITTED.put(store, repo.name, commit)
 
 
 def _overwritten(
@@ -174,10 +158,10 @@ def _ingest_blobs(
 
 
 def _settings(store: Store, repo: "Repository", commit: str | None) -> Settings:
-    known = None if repo.work_tree else recall(store, repo.name, "settings", tuple[str | None, Settings])
+    known = None if repo.work_tree else _SETTINGS.get(store, repo.name)
     if known and known[0] == commit:
         return known[1]
     settings = repo.settings_at(commit)
     if not repo.work_tree:
-        remember(store, repo.name, "settings", (commit, settings))
+        _SETTINGS.put(store, repo.name, (commit, settings))
     return settings

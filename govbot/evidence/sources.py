@@ -16,6 +16,7 @@ from govbot.errors import Problem
 from govbot.git.command import Git
 from govbot.git.discovery import find_root
 from govbot.git.log import commit_time
+from govbot.git.remote import deepen
 from govbot.settings.layout import REPORT_ENDINGS
 
 _BUFFER = 2**16
@@ -73,7 +74,7 @@ def standard_input() -> Report:
     return Report("standard input", lambda: stream, lambda: datetime.now(UTC))
 
 
-def file_reports(paths: Iterable[Path | Problem]) -> Sequence[Report | Problem]:
+def file_reports(paths: Iterable[Path | Problem], may_deepen: bool = True) -> Sequence[Report | Problem]:
     root_of = cache(lambda folder: find_root(folder.resolve()))
     unchanged_in = cache(lambda root: Git(root).unchanged_files())
 
@@ -81,8 +82,10 @@ def file_reports(paths: Iterable[Path | Problem]) -> Sequence[Report | Problem]:
         """A checkout gives every file today's date, so a committed report goes by its commit."""
         if root := root_of(path.parent):
             relative = (path.parent.resolve() / path.name).relative_to(root).as_posix()
-            if relative in unchanged_in(root) and (committed := commit_time(Git(root), relative)):
-                return committed
+            if relative in unchanged_in(root):
+                if may_deepen:
+                    deepen(Git(root))
+                return commit_time(Git(root), relative) or datetime.fromtimestamp(modified, UTC)
         return datetime.fromtimestamp(modified, UTC)
 
     def report(path: Path) -> Report | Problem:

@@ -9,7 +9,6 @@ from govbot.dates import day_of
 from govbot.errors import Unreadable
 from govbot.git.command import Git
 from govbot.git.diffs import Commit
-from govbot.git.remote import deepen
 from govbot.settings.layout import MAX_FILE_BYTES, Files, Layout
 
 _RAW_LOG = ("log", "--first-parent", "--diff-merges=first-parent", "--root", "-z", "--no-color")
@@ -97,9 +96,10 @@ def commit_time(git: Git, path: str, commit: str = "HEAD") -> datetime | None:
     """When a file last changed."""
     found = (git.answer("log", "-1", "--format=%ct %P", commit, "--", f":(literal){path}") or "").split()
     if len(found) == 1 and git.is_shallow():  # where it ends, a commit seems to add every file
-        if not deepen(git):
-            raise Unreadable("this clone is shallow, so the report's time is unknown", "Pass --at.")
-        return commit_time(git, path, commit)
+        raise Unreadable(
+            "this clone is shallow, so the report's time is unknown",
+            "Run `git fetch --unshallow`, or pass --at.",
+        )
     return datetime.fromtimestamp(int(found[0]), UTC) if found else None
 
 

@@ -79,6 +79,17 @@ def local_default(git: Git) -> str | None:
     return next(filter(None, tips), None)
 
 
+def known_default(git: Git) -> str | None:
+    """The default branch's newest commit that this clone has seen on origin, or else its own."""
+    fetched = git.commit_of(f"{_SEEN}/default")
+    pulled = next(
+        filter(None, (git.commit_of(f"refs/remotes/origin/{n}") for n in ("HEAD", "main", "master"))), None
+    )
+    if fetched and pulled:
+        return pulled if git.is_ancestor(fetched, pulled) else fetched
+    return fetched or pulled or local_default(git)
+
+
 def checked_out(git: Git) -> set[str]:
     lines = git.text("worktree", "list", "--porcelain").splitlines()
     return {line.removeprefix("branch refs/heads/") for line in lines if line.startswith("branch ")}

@@ -12,8 +12,11 @@ from govbot.instructions.loading import Followed, follow, instruction_files, oth
 from govbot.instructions.trails import Trails
 from govbot.rules.records import Records
 from govbot.rules.rule import Statements
+from govbot.store.cache import Cache
 from govbot.store.database import Store
-from govbot.store.repositories import recall, remember
+
+_STATEMENTS = Cache("statements", tuple[str, Statements])  # after a digest of all that they depend on
+_TRAILS = Cache("trails", Followed)
 
 
 def read_statements(
@@ -39,24 +42,24 @@ def read_statements(
             ]
         )
     ).hexdigest()
-    known = recall(store, repo, f"statements of {line}", tuple[str, Statements])
+    known = _STATEMENTS.of(line).get(store, repo)
     if known and known[0] == stamp:
         return known[1]
     trails = Trails()
     if git and records.commit and records.history.stated_in:
-        first, key = records.history.first_stated, f"trails of {line}"
+        first = records.history.first_stated
         fresh = Followed(git.commit_of(f"{first}^") if first else records.commit, other_files(files, records))
-        followed = recall(store, repo, key, Followed)
+        followed = _TRAILS.of(line).get(store, repo)
         if not followed or not _can_go_on(followed, fresh, git, records.commit):
             followed = fresh
         follow(followed, git, records.commit, records)
         while followed.unseen:  # agents read those too for a while, which may put off a trial's start
             followed = Followed(followed.start, followed.others | followed.unseen)
             follow(followed, git, records.commit, records)
-        remember(store, repo, key, followed)
+        _TRAILS.of(line).put(store, repo, followed)
         trails = followed.trails
     statements = reading_of(files, trails, records).summary(records.rules.offered, records.settings.rule_file)
-    remember(store, repo, f"statements of {line}", (stamp, statements))
+    _STATEMENTS.of(line).put(store, repo, (stamp, statements))
     return statements
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import date, timedelta
+from datetime import date
 from functools import lru_cache
 
 from govbot.evidence.runs import RunGroup
@@ -21,7 +21,7 @@ _UNREAD = Records(settings=Settings(), rules=RuleSet(), history=History())
 
 
 def assess(repo: str, records: Records, groups: Iterable[RunGroup], as_of: date) -> list[TrackedRule]:
-    """The standing of every rule that could be read, most urgent first."""
+    """Every rule that could be read, with its status, the most urgent first."""
     rules = records.rules
     lives = [records.history.lives[rule.slug] for rule in rules.rules if rule.slug not in rules.faulty]
     evidence = tally(lives, groups, records.history.versions, as_of)
@@ -81,7 +81,6 @@ def _track(repo: str, records: Records, life: Life, evidence: Evidence, as_of: d
     created_at = rule.created_at or min(written, default=records.first_seen.get(rule.slug))
     evidence.days = since_written(evidence.days, created_at)
     evidence.current = evidence.current and since_written(evidence.current, created_at)
-    term_start = rule.reviewed_at or created_at
     figures = _figures(evidence, life.last_change(as_of), as_of, limits)
     status = Status(
         repo=repo,
@@ -92,7 +91,7 @@ def _track(repo: str, records: Records, life: Life, evidence: Evidence, as_of: d
         stated_in=rule.stated_in,
         withheld_since=statement.withheld_since if statement else None,
         created_at=created_at,
-        expires_at=rule.expires_at or (term_start + timedelta(limits.term_days) if term_start else None),
+        expires_at=rule.expiry(created_at, limits.term_days),
         reviewed_at=rule.reviewed_at,
         last_fired=figures.last_fired,
         last_observed=figures.last_observed,

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from govbot.errors import BadInput
 from govbot.git.command import Git
+from govbot.git.remote import deepen
 from govbot.instructions.loading import values_of
 from govbot.instructions.withholding import Editor
 from govbot.lifecycle.decisions import (
@@ -68,6 +69,8 @@ def draft_decisions(
     day: date,
     to: Severity | None = "info",
 ) -> Draft:
+    if work_tree.git:
+        deepen(work_tree.git)
     files = {**work_tree.files_with_rules(), **work_tree.cases()}
     tracking = track_work_tree(store, work_tree, day, files)
     refuse_faults(tracking.records.rules)

@@ -10,15 +10,15 @@ from msgspec.structs import astuple
 
 from govbot.evidence.loading import RunReader, run_groups
 from govbot.evidence.runs import RunGroup
-from govbot.lifecycle import stored_statuses as stored_statuses
+from govbot.lifecycle import stored_statuses
 from govbot.lifecycle.assess import assess, assess_unread, totals, urgency
 from govbot.lifecycle.pools import pools
 from govbot.lifecycle.status import Pool, Status, Totals, TrackedRule
 from govbot.lifecycle.stored_statuses import Outdated
 from govbot.parallel import Progress, in_parts
 from govbot.rules.records import Records
+from govbot.store.cache import unpack
 from govbot.store.database import Store
-from govbot.store.repositories import recall, unpack
 
 _REPOSITORIES_A_TASK = 200
 
@@ -77,7 +77,7 @@ def most_urgent(store: Store, rules: int) -> tuple[list[Status], Totals]:
 
 def stored_rules(store: Store, repo: str, as_of: date) -> tuple[Records | None, list[TrackedRule]]:
     """Any repository's rules as govbot last read them, for looking at one rule of a fleet."""
-    records = recall(store, repo, stored_statuses.RULES_KEY, Records)
+    records = stored_statuses.DEFAULT_RULES.get(store, repo)
     return records, _tracked(repo, records, run_groups(store, repo), as_of)
 
 

@@ -10,11 +10,12 @@ from sqlmodel import String, and_, cast, col, func, literal, select
 
 from govbot import __version__
 from govbot.lifecycle.status import PooledStatus, Status, Totals
+from govbot.rules.records import Records
+from govbot.store.cache import Cache, pack, packed_json, unpack
 from govbot.store.database import Store
-from govbot.store.repositories import pack, packed_json, unpack
-from govbot.store.tables import Cache, StoredRepository, StoredStatuses, table
+from govbot.store.tables import CacheEntry, StoredRepository, StoredStatuses, table
 
-RULES_KEY = "rules"
+DEFAULT_RULES = Cache("rules", Records, changes_statuses=True)  # as the default branch has them
 
 
 class Outdated(NamedTuple):
@@ -28,9 +29,12 @@ def outdated(store: Store, as_of: date, repo: str | None = None) -> list[Outdate
     """The repositories whose stored statuses are for another day, or older than their runs or rules."""
     wanted = literal(f"{as_of} {__version__} ") + cast(StoredRepository.revision, String)
     query = (
-        select(StoredRepository.id, StoredRepository.name, wanted, Cache.content)
+        select(StoredRepository.id, StoredRepository.name, wanted, CacheEntry.content)
         .outerjoin(StoredStatuses, col(StoredStatuses.repository_id) == StoredRepository.id)
-        .outerjoin(Cache, and_(Cache.repository_id == StoredRepository.id, Cache.key == RULES_KEY))
+        .outerjoin(
+            CacheEntry,
+            and_(CacheEntry.repository_id == StoredRepository.id, CacheEntry.key == DEFAULT_RULES.key),
+        )
         .where(col(StoredRepository.retired) == "", col(StoredStatuses.stamp).is_distinct_from(wanted))
     )
     with store.reading() as connection:

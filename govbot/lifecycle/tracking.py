@@ -1,6 +1,7 @@
-"""One repository's rules as of a day: its ledger and its runs put through the lifecycle."""
+"""One repository's rules as of a day: its records and its runs put through the lifecycle."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -12,20 +13,21 @@ from govbot.evidence.gathering import gather_at_hand
 from govbot.evidence.loading import failing_runs, run_groups
 from govbot.evidence.runs import RunGroup
 from govbot.git.command import Git
+from govbot.git.remote import known_default
 from govbot.git.trees import CommitFiles
 from govbot.instructions.stored_statements import read_statements
 from govbot.lifecycle.assess import assess, assess_life
 from govbot.lifecycle.status import PastViolation, Status, TrackedRule
-from govbot.lifecycle.stored_statuses import RULES_KEY
+from govbot.lifecycle.stored_statuses import DEFAULT_RULES
 from govbot.rules.owners import file_owners
 from govbot.rules.records import Records
 from govbot.rules.stored_records import history_at, work_tree_history
 from govbot.settings.keys import Settings
 from govbot.settings.layout import CODEOWNERS_FILES, Files
 from govbot.store.database import Store
-from govbot.store.repositories import first_seen, recall, remember
+from govbot.store.repositories import first_seen
 from govbot.text import did_you_mean, slugify
-from govbot.work_tree import WorkTree
+from govbot.work_tree import WorkTree, settings_at
 
 
 def work_tree_records(store: Store, work_tree: WorkTree, files: Files) -> Records:
@@ -43,7 +45,7 @@ def work_tree_records(store: Store, work_tree: WorkTree, files: Files) -> Record
 
 
 def records_at(store: Store, repo: str, git: Git, commit: str, settings: Settings, line: str) -> Records:
-    """`line` names the branch being followed, since each keeps its own place in the cache."""
+    """A commit's records. `line` names the branch being followed, since each has its own cache."""
 
     def complete(records: Records) -> None:
         records.statements = read_statements(store, repo, git, CommitFiles(git, commit), records, line)
@@ -77,7 +79,7 @@ class Tracking:
         doubts = [f"The evidence may be incomplete. {problem}" for problem in self.unread]
         if self.records.history.cut_off:
             doubts.append(
-                "This clone is shallow and could not be deepened, so rules may be older than shown, and none "
+                "This clone is shallow, so rules may be older than shown, and none "
                 "is proposed for lowering or deletion. Run `git fetch --unshallow`."
             )
         return doubts
@@ -106,20 +108,33 @@ class Tracking:
         raise BadInput(f"There is no rule {slug}. {hint}")
 
 
-def track_records(store: Store, repo: str, records: Records, as_of: date) -> Tracking:
-    """Also keeps these rules as the repository's own for views of the whole store."""
-    if recall(store, repo, RULES_KEY, Records) != records:
-        remember(store, repo, RULES_KEY, records, changes_statuses=True)
-    return Tracking(repo, as_of, records, run_groups(store, repo))
-
-
 def track_work_tree(store: Store, work_tree: WorkTree, as_of: date, files: Files | None = None) -> Tracking:
     records = work_tree_records(store, work_tree, files or work_tree.files_with_rules())
     # Without what is at hand, a rule that fired an hour ago could look silent.
     unread = gather_at_hand(store, work_tree)
-    tracking = track_records(store, work_tree.name, records, as_of)
-    tracking.unread = unread
-    return tracking
+    return Tracking(work_tree.name, as_of, records, run_groups(store, work_tree.name), unread)
+
+
+def cache_default_rules(store: Store, work_tree: WorkTree, here: Records) -> None:
+    """Let views of the whole store know the default branch's rules, unless a cycle has read newer ones."""
+    git, repo = work_tree.git, work_tree.name
+    if not git or not (tip := known_default(git)):  # with no commit, the work tree is all that there is
+        DEFAULT_RULES.put(store, repo, here)
+        return
+    known = DEFAULT_RULES.get(store, repo)
+    if (
+        known
+        and known.commit
+        and (known.commit == tip or (git.origin_url() and not git.is_ancestor(known.commit, tip)))
+    ):
+        return
+    with suppress(BadInput):  # it is the cycle that reports a default branch which cannot be read
+        if here.commit != tip or git.output("--no-optional-locks", "status", "--porcelain"):
+            here = records_at(
+                store, repo, git, tip, settings_at(git, tip) or work_tree.settings, "default branch"
+            )
+        if here.rules.rules and not (known and here.history.cut_off):
+            DEFAULT_RULES.put(store, repo, here)
 
 
 def recent_violations(store: Store, tracked: TrackedRule, as_of: date, most: int = 10) -> list[PastViolation]:

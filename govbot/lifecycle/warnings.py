@@ -1,37 +1,51 @@
 """Advice for `check`, which must stay quick where there is no evidence to give any."""
 
 import os
+from collections.abc import Sequence
 from datetime import date, timedelta
 
-from govbot.checker.check import PendingCheck
 from govbot.errors import GovbotError
 from govbot.git.remote import last_fetched
+from govbot.lifecycle.status import Status
+from govbot.rules.rule import Rule
 from govbot.settings.layout import STATE_FOLDER
 from govbot.work_tree import WorkTree
 
 
-def silent_rules(work_tree: WorkTree, as_of: date) -> list[str]:
-    published = last_fetched(work_tree.git).receipts if work_tree.git else None
+def lifecycle_warnings(work_tree: WorkTree, rules: Sequence[Rule], term_days: int, day: date) -> list[str]:
+    """Name the rules that have expired or are silent."""
+    is_undated = any(not rule.expiry(rule.created_at, term_days) for rule in rules)
+    is_needed = _has_evidence(work_tree) or (
+        is_undated and _has_rules_before(work_tree, day - timedelta(term_days))
+    )
+    statuses = _statuses(work_tree, day) if is_needed else []
+    created = {status.slug: status.created_at for status in statuses}
+    ends = {rule.slug: rule.expiry(rule.created_at or created.get(rule.slug), term_days) for rule in rules}
+    advice = [
+        (slug, f"expired on {end}. It still applies") for slug, end in ends.items() if end and end < day
+    ]
+    advice += ((status.slug, "is silent") for status in statuses if "silent" in status.flags)
+    return [f"{slug} {what}. Run `govbot show {slug}`." for slug, what in advice]
+
+
+def _has_evidence(work_tree: WorkTree) -> bool:
     has_store = (
         os.environ.get("GOVBOT_DATABASE_URL") or (work_tree.root / STATE_FOLDER / "govbot.db").exists()
     )
-    if not published and not has_store:
-        return []
+    return bool(has_store or (work_tree.git and last_fetched(work_tree.git).receipts))
+
+
+def _has_rules_before(work_tree: WorkTree, day: date) -> bool:
+    git, paths = work_tree.git, f":(glob){work_tree.layout.stem}*"
+    return bool(git and git.answer("rev-list", "-1", f"--before={day}T23:59:59Z", "HEAD", "--", paths))
+
+
+def _statuses(work_tree: WorkTree, as_of: date) -> list[Status]:
     from govbot.lifecycle.tracking import track_work_tree
     from govbot.store.opening import open_store
 
     try:
         with open_store(work_tree) as store:
-            return [s.slug for s in track_work_tree(store, work_tree, as_of).statuses if "silent" in s.flags]
+            return track_work_tree(store, work_tree, as_of).statuses
     except GovbotError:  # advice is never worth failing a check for
         return []
-
-
-def expiry_warnings(pending: PendingCheck, day: date) -> list[str]:
-    """From the dates that are written down. `govbot status` also works out those that are not."""
-    term, warnings = timedelta(pending.settings.lifecycle.term_days), []
-    for rule in pending.rules.rules:
-        start = rule.reviewed_at or rule.created_at
-        if (end := rule.expires_at or (start and start + term)) and end < day:
-            warnings.append(f"{rule.slug} expired on {end}. It still applies. Run `govbot show {rule.slug}`.")
-    return warnings

@@ -12,7 +12,8 @@ from govbot.instructions.loading import instruction_files, read_from_the_start
 from govbot.repository import Repository
 from govbot.reviews import messages
 from govbot.reviews.branches import read_branches
-from govbot.reviews.loading import Fetched, Scene, fetch, load_review_facts
+from govbot.reviews.facts import ReviewFacts
+from govbot.reviews.loading import Fetched, fetch, load_review_facts
 from govbot.reviews.plan import plan_reviews
 from govbot.reviews.prune.contents import report_addition, report_for
 from govbot.reviews.review import Plan, PlanResult, Review, ReviewResult
@@ -29,55 +30,52 @@ def review(
     store: Store,
     repo: Repository,
     today: date,
-    fetched: Fetched | None = None,
+    fetched: Fetched,
     may_open: MayOpen | None = None,
 ) -> PlanResult:
-    fetched = fetched or fetch(store, repo)
-    scene = load_review_facts(store, repo, fetched, today)
-    plan = plan_reviews(scene.facts)
-    if not fetched.is_fresh and not repo.dry_run and _writes_anything(plan, scene):
+    facts = load_review_facts(store, repo, fetched, today)
+    plan = plan_reviews(facts)
+    if not fetched.is_fresh and not repo.dry_run and _writes_anything(plan, facts):
         # Nothing is written on the strength of a remembered view.
-        scene = load_review_facts(store, repo, fetch(store, repo, afresh=True), today)
-        plan = plan_reviews(scene.facts)
-    if scene.facts.forge and scene.facts.forge.archived:
+        facts = load_review_facts(store, repo, fetch(store, repo, afresh=True), today)
+        plan = plan_reviews(facts)
+    if facts.forge and facts.forge.archived:
         return PlanResult(
             repo=repo.name, notes=[*repo.notes, "The repository is archived, so it was left alone."]
         )
     if may_open:
         _hold_back(plan, may_open)
-    shown = carry_out(store, repo, scene, plan.reviews, lambda: _write_issue(repo, plan, scene))
+    shown = carry_out(store, repo, facts, plan.reviews, lambda: _write_issue(repo, plan, facts))
     return PlanResult(
         repo=repo.name,
         reviews=shown,
         waiting=plan.waiting,
         snoozed=plan.snoozed,
         notes=repo.notes,
-        unanswered=scene.unanswered,
+        unanswered=list(facts.unanswered),
     )
 
 
 def carry_out(
     store: Store,
     repo: Repository,
-    scene: Scene,
+    facts: ReviewFacts,
     reviews: Sequence[Review],
     last: Callable[[], None] | None = None,
 ) -> list[ReviewResult]:
-    """The only place that writes, and so the only one that knows of a dry run."""
-    files = cache(lambda: editable_files(repo.git, scene.base, scene.facts.settings))
+    """Write the reviews. Nothing else writes them, so only this knows of a dry run."""
+    files = cache(lambda: editable_files(repo.git, facts.base, facts.settings))
 
     def addition(prune: Review) -> tuple[Files, str]:
-        records, today = scene.tracking.records, scene.facts.today
-        tree = CommitFiles(repo.git, scene.base)
+        records, today = facts.records, facts.today
+        tree = CommitFiles(repo.git, facts.base)
         found = instruction_files(tree, records)
         adoption = adopt(
             read_from_the_start(repo.git, found, records)[0], records, files(), tree.paths, today
         )
-        return report_addition(
-            report_for(store, scene.tracking, scene.facts, files(), prune), adoption, records.settings
-        )
+        return report_addition(report_for(store, facts, files(), prune), adoption, records.settings)
 
-    writers = [ReviewWriter(repo, scene, files, one, addition) for one in reviews]
+    writers = [ReviewWriter(repo, facts, files, one, addition) for one in reviews]
     if not repo.dry_run:
         try:
             for writer in writers:
@@ -87,7 +85,7 @@ def carry_out(
                 last()
             if any(one.steps for one in reviews):  # so that the dashboard shows what was just written
                 tips = fetch(store, repo, afresh=True).tips
-                read_branches(store, repo, scene.base, tips.branches, scene.facts.settings)
+                read_branches(store, repo, facts.base, tips.branches, facts.settings)
         except (ForgeError, GitError) as error:
             left = [
                 f"{one.branch}: {', '.join(w.left)}"
@@ -95,14 +93,14 @@ def carry_out(
                 if w.left
             ]
             error.add_note(
-                f"Left for the next cycle: {'; '.join(left + ['the tracked issue'] * bool(last))}."
+                f"Left for the next cycle: {'; '.join(left + ['the standing issue'] * bool(last))}."
             )
             raise
     return [writer.shown(in_full=repo.dry_run or not repo.forge) for writer in writers]
 
 
-def _writes_anything(plan: Plan, scene: Scene) -> bool:
-    return any(one.steps for one in plan.reviews) or issue_to_write(plan, scene.facts) is not None
+def _writes_anything(plan: Plan, facts: ReviewFacts) -> bool:
+    return any(one.steps for one in plan.reviews) or issue_to_write(plan, facts) is not None
 
 
 def _hold_back(plan: Plan, may_open: MayOpen) -> None:
@@ -111,8 +109,8 @@ def _hold_back(plan: Plan, may_open: MayOpen) -> None:
         plan.waiting |= {decision.slug: messages.WAITS_FOR_OWNER for decision in held.decisions}
 
 
-def _write_issue(repo: Repository, plan: Plan, scene: Scene) -> None:
-    body, issue = issue_to_write(plan, scene.facts), standing_issue(scene.facts)
+def _write_issue(repo: Repository, plan: Plan, facts: ReviewFacts) -> None:
+    body, issue = issue_to_write(plan, facts), standing_issue(facts)
     if repo.forge and body and issue:
         repo.forge.edit(issue, body=body)
     elif repo.forge and body:

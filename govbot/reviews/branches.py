@@ -17,9 +17,11 @@ from govbot.rules.loading import editable_files
 from govbot.rules.lock import is_fresh
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Layout
+from govbot.store.cache import Cache
 from govbot.store.database import Store
-from govbot.store.repositories import recall, remember
 from govbot.text import one_line
+
+BRANCHES = Cache("branches", dict[str, Branch])
 
 
 def build(
@@ -34,7 +36,7 @@ def build(
 def read_branches(
     store: Store, repo: Repository, base: str, tips: Mapping[str, str], settings: Settings
 ) -> dict[str, Branch]:
-    known = recall(store, repo.name, "branches", dict[str, Branch]) or {}
+    known = BRANCHES.get(store, repo.name) or {}
     ours = {
         f"{name} {tip} {base}": (name, tip)
         for name, tip in tips.items()
@@ -43,7 +45,7 @@ def read_branches(
     found = {
         key: known.get(key) or _read(repo, name, tip, base, settings) for key, (name, tip) in ours.items()
     }
-    remember(store, repo.name, "branches", found)
+    BRANCHES.put(store, repo.name, found)
     # Moving a branch from under a work tree would leave that tree looking changed.
     in_use = checked_out(repo.git) if found and not repo.forge else ()
     return {b.name: replace(b, edited=True) if b.name in in_use else b for b in found.values()}

@@ -9,20 +9,27 @@ from govbot.forge.threads import ForgeView, Marker, Thread
 from govbot.lifecycle.status import TrackedRule
 from govbot.reviews.review import Branch, digest
 from govbot.rules.history import Action
+from govbot.rules.records import Records
 from govbot.settings.keys import Settings
 
 
 @dataclass(frozen=True)
 class ReviewFacts:
+    repo: str
+    records: Records
     tracked_rules: Sequence[TrackedRule]
     today: date
-    settings: Settings
+    base: str = ""  # the commit that reviews branch from
     branches: Mapping[str, Branch] = field(default_factory=dict)
     forge: ForgeView | None = None
     may_write: Mapping[str, bool] = field(default_factory=dict)  # by login; absent if not known yet
     unread_sources: bool = False
     deleted: Sequence[TrackedRule] = ()  # the deleted rules that someone has asked to restore
-    untracked: Mapping[str, int] = field(default_factory=dict)  # instructions with no entry, by file
+    unanswered: Sequence[str] = ()  # those whose access could not be looked up
+
+    @property
+    def settings(self) -> Settings:
+        return self.records.settings
 
     @cached_property
     def rules(self) -> dict[str, TrackedRule]:

@@ -6,14 +6,14 @@ from datetime import date
 
 from govbot.checker.own_evidence import gather_own
 from govbot.errors import BadInput, ForgeError, RateLimited
-from govbot.evidence.gathering import has_unread
 from govbot.evidence.loading import run_groups
 from govbot.forge.threads import ForgeView
 from govbot.git.commits import commit_tree, write_tree
 from govbot.git.remote import Tips
 from govbot.instructions.files import find_files
 from govbot.lifecycle.status import TrackedRule
-from govbot.lifecycle.tracking import Tracking, records_at, track_records
+from govbot.lifecycle.stored_statuses import DEFAULT_RULES
+from govbot.lifecycle.tracking import Tracking, records_at
 from govbot.repository import Repository
 from govbot.reviews.branches import read_branches
 from govbot.reviews.commands import unanswered
@@ -22,10 +22,11 @@ from govbot.reviews.review import Branch
 from govbot.rules.compile import refuse_faults
 from govbot.rules.loading import editable_files
 from govbot.rules.records import Records
+from govbot.store.cache import Cache
 from govbot.store.database import Store
-from govbot.store.repositories import recall, remember
+from govbot.store.repositories import read_state
 
-VIEW_KEY = "forge"
+FORGE_VIEW = Cache("forge", ForgeView)
 
 
 @dataclass(frozen=True)
@@ -35,22 +36,16 @@ class Fetched:
     is_fresh: bool  # read in full just now, and not only found unchanged
 
 
-@dataclass(frozen=True)
-class Scene:
-    base: str
-    tracking: Tracking
-    facts: ReviewFacts
-    unanswered: list[str]
-
-
 def fetch(store: Store, repo: Repository, afresh: bool = False) -> Fetched:
-    """The forge comes first, so that a pull request seen as merged is in the fetch that follows."""
-    view, is_fresh = None, True
-    if repo.forge:
-        view = None if afresh else recall(store, repo.name, VIEW_KEY, ForgeView)
-        is_fresh = not view or not repo.forge.is_unchanged(view)
-        view = repo.forge.look() if is_fresh else view
-        remember(store, repo.name, VIEW_KEY, view)
+    """Read the forge, then fetch, so that a pull request seen as merged is in the fetch."""
+    if not repo.forge:
+        return Fetched(None, repo.fetch(), is_fresh=True)
+    known = None if afresh else FORGE_VIEW.get(store, repo.name)
+    if known and repo.forge.is_unchanged(known):
+        view, is_fresh = known, False
+    else:
+        view, is_fresh = repo.forge.look(), True
+    FORGE_VIEW.put(store, repo.name, view)
     return Fetched(view, repo.fetch(), is_fresh)
 
 
@@ -60,9 +55,8 @@ class NoRules(BadInput):
 
 def default_records(store: Store, repo: Repository, commit: str) -> Records:
     settings = repo.settings_at(commit)
-    editable_files(
-        repo.git, commit, settings
-    )  # this refuses a link or an outsize file, which history passes over
+    # This refuses a link or an outsize file, which history passes over.
+    editable_files(repo.git, commit, settings)
     return records_at(store, repo.name, repo.git, commit, settings, "default branch")
 
 
@@ -72,7 +66,9 @@ def track_default_branch(store: Store, repo: Repository, tips: Tips, as_of: date
         records = default_records(store, repo, tips.default)
         if records.rules.rules or records.rules.problems or records.history.deleted:
             gather_own(store, repo.name, repo.git, tips.default, records)
-            return tips.default, track_records(store, repo.name, records, as_of)
+            if DEFAULT_RULES.get(store, repo.name) != records:
+                DEFAULT_RULES.put(store, repo.name, records)
+            return tips.default, Tracking(repo.name, as_of, records, run_groups(store, repo.name))
     if not repo.dry_run or not repo.work_tree:
         name = repo.settings_at(tips.default).rule_file
         raise NoRules(
@@ -88,24 +84,24 @@ def track_default_branch(store: Store, repo: Repository, tips: Tips, as_of: date
     return draft, Tracking(repo.name, as_of, records, run_groups(store, repo.name))
 
 
-def load_review_facts(store: Store, repo: Repository, fetched: Fetched, today: date) -> Scene:
+def load_review_facts(store: Store, repo: Repository, fetched: Fetched, today: date) -> ReviewFacts:
     base, tracking = track_default_branch(store, repo, fetched.tips, today)
     refuse_faults(tracking.records.rules)
-    settings = tracking.records.settings
     may_write, failed = _permissions(repo, fetched.view)
-    branches = read_branches(store, repo, base, fetched.tips.branches, settings)
-    facts = ReviewFacts(
+    branches = read_branches(store, repo, base, fetched.tips.branches, tracking.records.settings)
+    return ReviewFacts(
+        repo=repo.name,
+        records=tracking.records,
         tracked_rules=tracking.tracked_rules,
         today=today,
-        settings=settings,
+        base=base,
         branches=branches,
         forge=fetched.view,
         may_write=may_write,
-        unread_sources=has_unread(store, repo.name),
+        unread_sources=read_state(store, repo.name).has_unread,
         deleted=_to_restore(tracking, fetched.view, branches.values()),
-        untracked=tracking.records.statements.untracked,
+        unanswered=failed,
     )
-    return Scene(base, tracking, facts, failed)
 
 
 def _to_restore(tracking: Tracking, view: ForgeView | None, branches: Iterable[Branch]) -> list[TrackedRule]:
@@ -119,7 +115,7 @@ def _to_restore(tracking: Tracking, view: ForgeView | None, branches: Iterable[B
 
 
 def _permissions(repo: Repository, view: ForgeView | None) -> tuple[dict[str, bool], list[str]]:
-    """Of those whose commands await an answer. A failed look-up means "not yet", never yes or no."""
+    """Who may write, of those whose commands await an answer, and whose look-up failed."""
     if not repo.forge or not view:
         return {}, []
     may_write, failed = {}, []

@@ -51,7 +51,11 @@ def send_decisions(store: Store, work_tree: WorkTree, drafted: Sequence[RuleDeci
     if not repo.forge:
         return f"the local branch {branch}"
     facts = ReviewFacts(
-        tracking.tracked_rules, day, settings, deleted=[s for s in tracked_rules.values() if s.life.deleted]
+        repo.name,
+        tracking.records,
+        tracking.tracked_rules,
+        day,
+        deleted=[s for s in tracked_rules.values() if s.life.deleted],
     )
     text = body(Review(branch=branch, owner=None, decisions=decisions), facts)
     pull = repo.forge.open_pull(branch, default_branch, title, text)

@@ -49,7 +49,7 @@ def _sections(plan: Plan, facts: ReviewFacts) -> list[str]:
         "Waiting": [f"{code(slug, 120)}: {why}" for slug, why in sorted(plan.waiting.items())],
         "Snoozed": [f"{code(slug, 120)} until {day}" for slug, day in sorted(plan.snoozed.items())],
         "Instructions with no entry, which `govbot adopt --write` adds": [
-            f"{code(path)}: {count:,} untracked" for path, count in facts.untracked.items()
+            f"{code(path)}: {count:,} untracked" for path, count in facts.records.statements.untracked.items()
         ],
         "Reworded, until `govbot adopt --write` updates their entries": flagged("reworded"),
         "Broken checks": flagged("broken"),

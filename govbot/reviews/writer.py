@@ -11,7 +11,7 @@ from govbot.lifecycle.deciding import edits_for
 from govbot.repository import Repository
 from govbot.reviews.body import body, title
 from govbot.reviews.branches import build
-from govbot.reviews.loading import Scene
+from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.review import Review, ReviewResult, Step, digest
 from govbot.rules.changes import Edits, diff
 from govbot.settings.layout import Files
@@ -26,11 +26,16 @@ Addition = Callable[
 
 class ReviewWriter:
     def __init__(
-        self, repo: Repository, scene: Scene, files: Callable[[], Files], review: Review, addition: Addition
+        self,
+        repo: Repository,
+        facts: ReviewFacts,
+        files: Callable[[], Files],
+        review: Review,
+        addition: Addition,
     ) -> None:
-        self._repo, self._scene, self._files, self._review, self._addition = (
+        self._repo, self._facts, self._files, self._review, self._addition = (
             repo,
-            scene,
+            facts,
             files,
             review,
             addition,
@@ -86,21 +91,21 @@ class ReviewWriter:
     @cached_property
     def _change(self) -> tuple[Files, Edits]:
         """The decisions are made on top of a prune's own edits, since both change the rule files."""
-        scene, added = self._scene, self._extra[0]
-        decisions, records = self._review.decisions, scene.tracking.records
+        facts, added = self._facts, self._extra[0]
+        decisions, records = self._review.decisions, facts.records
         before, edits = edits_for(
             decisions,
-            scene.facts.rules,
+            facts.rules,
             records,
             {**self._files(), **added},
-            partial(self._repo.git.file, scene.base),
+            partial(self._repo.git.file, facts.base),
             self._repo.git,
         )
         before = {path: data for path, data in before.items() if path not in added}
         return {**before, **self._files()}, {**added, **edits}
 
     def _text(self) -> str:
-        return body(self._review, self._scene.facts, self._asked, self._extra[1])
+        return body(self._review, self._facts, self._asked, self._extra[1])
 
     def _marker(self) -> Marker:
         review = self._review
@@ -116,7 +121,7 @@ class ReviewWriter:
     def _push(self) -> None:
         review = self._review
         commit, self._seal = build(
-            self._repo.git, self._scene.base, self._change[1], review.decisions, title(review)
+            self._repo.git, self._facts.base, self._change[1], review.decisions, title(review)
         )
         self._move(commit)
 
@@ -125,7 +130,7 @@ class ReviewWriter:
         self._repo.move_branch(self._review.branch, commit, found.head if found else None)
 
     def _open(self) -> None:
-        view, review = self._scene.facts.forge, self._review
+        view, review = self._facts.forge, self._review
         assert view
         text = hide(self._text(), self._marker())
         review.pull = self._forge.open_pull(review.branch, view.default_branch, title(review), text)
@@ -135,7 +140,7 @@ class ReviewWriter:
             self._forge.comment(self._pull, hide(notice.text, notice.keys))
 
     def _ask(self) -> None:
-        owner, records = self._review.owner, self._scene.tracking.records
+        owner, records = self._review.owner, self._facts.records
         fallbacks = dict.fromkeys(
             (records.owners.get(records.settings.rule_file), records.settings.default_owner)
         )

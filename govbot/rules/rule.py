@@ -1,6 +1,6 @@
 """Rules as they are compiled from a repository's files, and where their words stand."""
 
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal
 
 from msgspec import Struct
@@ -46,6 +46,10 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def has_check(self) -> bool:
         return self.check not in (None, "judgement")
+
+    def expiry(self, created_at: date | None, term_days: int) -> date | None:
+        start = self.reviewed_at or created_at
+        return self.expires_at or (start + timedelta(term_days) if start else None)
 
 
 class Place(Struct, frozen=True, array_like=True):

@@ -6,16 +6,17 @@ from msgspec.structs import replace
 
 from govbot.git.command import Git
 from govbot.git.log import continues
-from govbot.git.remote import deepen
 from govbot.rules.history import History
 from govbot.rules.loading import add_work_tree, catch_up, from_the_start
 from govbot.rules.records import Records
 from govbot.rules.rule import RuleSet
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files
+from govbot.store.cache import Cache
 from govbot.store.database import Store
-from govbot.store.repositories import recall, remember
 from govbot.work_tree import WorkTree
+
+_HISTORY = Cache("history", Records)
 
 
 def history_at(
@@ -27,8 +28,7 @@ def history_at(
     line: str,
     complete: Callable[[Records], None] | None = None,
 ) -> Records:
-    key = f"history of {line}"
-    records = recall(store, repo, key, Records)
+    records = _HISTORY.of(line).get(store, repo)
     if records and (records.history.cut_off or _reads_differently(records.settings, settings)):
         records = None
     if records and records.commit == commit and records.settings == settings:
@@ -36,11 +36,11 @@ def history_at(
     if records and records.commit and (records.commit == commit or continues(git, records.commit, commit)):
         catch_up(records, git, commit)
     else:
-        records = from_the_start(git, commit, settings, cut_off=not deepen(git))
+        records = from_the_start(git, commit, settings, cut_off=git.is_shallow())
     records = replace(records, settings=settings, commit=commit)
     if complete:
         complete(records)
-    remember(store, repo, key, records)
+    _HISTORY.of(line).put(store, repo, records)
     return records
 
 

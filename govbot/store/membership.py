@@ -6,9 +6,9 @@ from sqlalchemy import Connection, exists
 from sqlmodel import col, delete, select, update
 
 from govbot.store.database import Store
-from govbot.store.repositories import ensure_repositories, ensure_repository, id_of
+from govbot.store.repositories import State, ensure_repositories, ensure_repository, id_of
 from govbot.store.tables import (
-    Cache,
+    CacheEntry,
     Cycle,
     Opened,
     Sighting,
@@ -62,7 +62,7 @@ def rename(store: Store, old: str, new: str) -> None:
 
 
 def _merge(connection: Connection, old: int, new: int) -> None:
-    """Move a renamed repository's evidence to its new name."""
+    """Move a renamed repository's evidence and state to its new name."""
     for model in (StoredRun, StoredCount, Sighting, Cycle):
         rows, twin = table(model), table(model).alias()
         same = [twin.c[key.name] == key for key in rows.primary_key if key.name != "repository_id"]
@@ -70,11 +70,12 @@ def _merge(connection: Connection, old: int, new: int) -> None:
         connection.execute(
             rows.update().where(rows.c.repository_id == old, ~is_there).values(repository_id=new)
         )
-    for rows in (table(model) for model in (StoredRun, StoredCount, Sighting, Cache, StoredStatuses, Opened)):
+    for rows in (
+        table(model) for model in (StoredRun, StoredCount, Sighting, CacheEntry, StoredStatuses, Opened)
+    ):
         connection.execute(rows.delete().where(rows.c.repository_id == old))
-    connection.execute(delete(StoredRepository).where(col(StoredRepository.id) == old))
-    connection.execute(
-        update(StoredRepository)
-        .where(col(StoredRepository.id) == new)
-        .values(revision=StoredRepository.revision + 1)
-    )
+    rows = table(StoredRepository)
+    before = connection.execute(rows.select().where(rows.c.id == old)).one()
+    state = {name: value for name in State._fields if (value := getattr(before, name))}
+    connection.execute(rows.delete().where(rows.c.id == old))
+    connection.execute(rows.update().where(rows.c.id == new).values(revision=rows.c.revision + 1, **state))

@@ -1,22 +1,15 @@
-"""Repositories by name, and what is remembered about each besides its runs."""
+"""Repositories by name, and the state that is kept of each besides its runs."""
 
-import zlib
 from collections.abc import Collection, Iterable
 from datetime import date, datetime
-from decimal import Decimal
 from itertools import islice
-from typing import TypeVar
+from typing import NamedTuple
 
-import msgspec
 from sqlalchemy import Connection, ScalarSelect
-from sqlmodel import col, delete, func, select, update
+from sqlmodel import col, func, select, update
 
-from govbot import __version__
-from govbot.exact_json import EXACT_JSON
 from govbot.store.database import Store
-from govbot.store.tables import Cache, Sighting, StoredRepository, table
-
-T = TypeVar("T")
+from govbot.store.tables import Sighting, StoredRepository, table
 
 _KEYS_A_QUERY = 5_000
 
@@ -76,58 +69,34 @@ def first_seen(store: Store, repo: str, slugs: Collection[str], today: date) -> 
     return seen | dict.fromkeys(new, today)
 
 
-def pack(value: object) -> bytes:
-    return zlib.compress(f"{__version__}\n".encode() + EXACT_JSON.encode(value), 1)
+class State(NamedTuple):
+    """What could not be worked out again if it were lost."""
+
+    pruned_on: date | None = None
+    own_unread: bool = False  # some of its own sources could not be read in its last cycle
+    given_unread: bool = False  # nor could some of the reports given with --reports
+
+    @property
+    def has_unread(self) -> bool:
+        return self.own_unread or self.given_unread
 
 
-def packed_json(content: bytes | None) -> bytes:
-    """Nothing if another version of govbot worked it out."""
-    version, _, data = zlib.decompress(content).partition(b"\n") if content else (b"", b"", b"")
-    return data if version.decode() == __version__ else b""
-
-
-def unpack(content: bytes | None, shape: type[T]) -> T | None:
-    try:
-        return msgspec.json.Decoder(shape, float_hook=Decimal).decode(packed_json(content))
-    except msgspec.DecodeError:
-        return None
-
-
-def recall(store: Store, repo: str, key: str, shape: type[T]) -> T | None:
+def read_state(store: Store, repo: str) -> State:
+    rows = table(StoredRepository)
+    query = rows.select().with_only_columns(*(rows.c[name] for name in State._fields))
     with store.reading() as connection:
-        return unpack(_cached(connection, repo, key), shape)
+        return State(*connection.execute(query.where(rows.c.key == repo.lower())).first() or ())
 
 
-def recall_all(store: Store, key: str, shape: type[T]) -> dict[str, T | None]:
-    query = select(StoredRepository.name, Cache.content).join(
-        Cache, col(Cache.repository_id) == StoredRepository.id
-    )
-    with store.reading() as connection:
-        rows = connection.execute(query.where(Cache.key == key, StoredRepository.retired == "")).all()
-    return {name: unpack(content, shape) for name, content in rows}
+def save_state(store: Store, repo: str, state: State) -> None:
+    """Call it holding the repository's lock."""
+    if state != read_state(store, repo):
+        with store.writing() as connection:
+            row = col(StoredRepository.id) == ensure_repository(store, connection, repo)
+            connection.execute(update(StoredRepository).where(row).values(state._asdict()))
 
 
-def remember(store: Store, repo: str, key: str, value: object, changes_statuses: bool = False) -> None:
-    content = pack(value)
-    with store.reading() as connection:
-        if _cached(connection, repo, key) == content:
-            return
-    with store.writing() as connection:
-        number = ensure_repository(store, connection, repo)
-        store.upsert(connection, table(Cache), [{"repository_id": number, "key": key, "content": content}])
-        if changes_statuses:
-            changed = update(StoredRepository).where(col(StoredRepository.id) == number)
-            connection.execute(changed.values(revision=StoredRepository.revision + 1))
-
-
-def forget(store: Store, repo: str, key: str) -> None:
-    with store.writing() as connection:
-        connection.execute(
-            delete(Cache).where(col(Cache.repository_id) == id_of(repo), col(Cache.key) == key)
-        )
-
-
-def _cached(connection: Connection, repo: str, key: str) -> bytes | None:
-    return connection.scalar(
-        select(Cache.content).where(Cache.repository_id == id_of(repo), Cache.key == key)
-    )
+def mark_changed(connection: Connection, number: int) -> None:
+    """Make the repository's stored statuses stale."""
+    changed = update(StoredRepository).where(col(StoredRepository.id) == number)
+    connection.execute(changed.values(revision=StoredRepository.revision + 1))

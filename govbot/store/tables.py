@@ -2,7 +2,7 @@
 
 from datetime import date, datetime
 
-from sqlalchemy import BigInteger, Table
+from sqlalchemy import BigInteger, Table, false
 from sqlmodel import Field, SQLModel
 
 
@@ -16,6 +16,9 @@ class StoredRepository(SQLModel, table=True):
     fleet: str = ""  # the fleet that last listed it
     forge_id: str = ""  # stays the same through a rename
     retired: str = ""  # why it is no longer governed; its runs are kept
+    pruned_on: date | None = None
+    own_unread: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+    given_unread: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
 
 
 class StoredChecklist(SQLModel, table=True):
@@ -67,7 +70,8 @@ class Sighting(SQLModel, table=True):
     day: date
 
 
-class Cache(SQLModel, table=True):
+class CacheEntry(SQLModel, table=True):
+    __tablename__ = "cache"
     repository_id: int = Field(primary_key=True)
     key: str = Field(primary_key=True)
     content: bytes

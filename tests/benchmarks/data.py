@@ -4,14 +4,13 @@ import json
 from datetime import UTC, datetime, timedelta
 
 from govbot.git.diffs import Commit
-from govbot.lifecycle.stored_statuses import RULES_KEY
+from govbot.lifecycle.stored_statuses import DEFAULT_RULES
 from govbot.rules.compile import compile_rules
 from govbot.rules.following import advance
 from govbot.rules.history import History
 from govbot.rules.records import Records
 from govbot.rules.rule import RuleSet
 from govbot.settings.keys import Settings
-from govbot.store.repositories import remember
 from tests.support.repo import RULES, Repo, ago, rule
 
 FLEET_RUNS, FLEET_REPOS = 131_246, 5_169
@@ -78,9 +77,9 @@ def store_rule_files(store, chance, fleet):
     """Leaves each repository's rules in the store, as a cycle would."""
     for repo, names in fleet.items():
         rules = compile_rules({RULES: rule_file(chance, names).encode()}, Settings())
-        ledger = Records(settings=Settings(), rules=rules, history=History())
-        advance(ledger.history, RuleSet(), rules, Commit("0" * 40, ago(200), "Tester", ""))
-        remember(store, repo, RULES_KEY, ledger, changes_statuses=True)
+        records = Records(settings=Settings(), rules=rules, history=History())
+        advance(records.history, RuleSet(), rules, Commit("0" * 40, ago(200), "Tester", ""))
+        DEFAULT_RULES.put(store, repo, records)
 
 
 def year_of_runs(folder, chance):

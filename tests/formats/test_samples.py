@@ -1,9 +1,16 @@
 """What each release stored. The samples are never regenerated: a new format gets a new folder."""
 
 import shutil
+import sqlite3
+import zlib
+from contextlib import closing
+from datetime import date
 from pathlib import Path
 
 import pytest
+
+from govbot.store.database import Store
+from govbot.store.repositories import State, read_state
 
 SAMPLE = Path(__file__).with_name("0.1")
 AS_OF = ("--as-of", "2026-11-15")
@@ -45,3 +52,15 @@ def test_the_lock_is_fresh_and_the_override_counts(shop):
     shop.govbot("lock", "--check")
     [reason] = shop.govbot("check", "--json", "--as-of", "2027-01-05").json["reasons"]
     assert reason["waived"] == 1
+
+
+def test_the_state_that_0_1_kept_in_its_cache_is_carried_over(tmp_path):
+    path = shutil.copy(SAMPLE / "govbot.db", tmp_path)
+    with closing(sqlite3.connect(path)) as old, old:
+        number, name = old.execute("SELECT id, name FROM repository").fetchone()
+        for key, value in {"pruned": b'"2026-10-02"', "unread sources": b'{"the operator\'s":true}'}.items():
+            old.execute(
+                "REPLACE INTO cache VALUES (?, ?, ?)", (number, key, zlib.compress(b"0.1.0\n" + value))
+            )
+    with closing(Store(f"sqlite:///{path}")) as store:
+        assert read_state(store, name) == State(date(2026, 10, 2), own_unread=False, given_unread=True)

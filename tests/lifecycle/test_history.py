@@ -119,8 +119,28 @@ def shallow(repo, tmp_path):
     return Repo(tmp_path / "clone" / "shop", f"file://{repo.root}", "--depth=1")
 
 
-def test_a_shallow_clone_is_deepened(shallow):
+@pytest.mark.parametrize("command", ["check", "status", "lint"])
+def test_only_a_cycle_deepens_a_shallow_clone(shallow, command):
+    assert shallow.status()["created_at"] is None
+    shallow.govbot(command)
+    assert shallow.git("rev-parse", "--is-shallow-repository") == "true"
+    shallow.govbot("review")
     assert shallow.status()["created_at"] == str(ago(200))
+
+
+def test_only_the_default_branch_speaks_for_a_repository(repo):
+    repo.commit_rules(rule(), day=ago(9))
+    repo.git("checkout", "-qb", "idea")
+    repo.commit_rules(rule("forbidden/no-idea"))
+    repo.govbot("check")
+    assert [*repo.statuses()] == ["forbidden/no-idea"]
+    assert [*repo.statuses("--all")] == ["forbidden/no-print"]
+
+
+def test_check_and_status_agree_on_an_expiry_that_is_not_written_down(repo):
+    repo.commit_rules(rule(expires_at=None), day=ago(200))
+    warning = repo.govbot("check").err
+    assert f"expired on {repo.status()['expires_at']}" in warning
 
 
 def test_a_shallow_clone_that_cannot_be_deepened_neither_dates_nor_weakens_a_rule(shallow):

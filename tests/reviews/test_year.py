@@ -31,6 +31,7 @@ def test_dead_rules_go_and_nothing_else_is_weakened(hub):
             f"Mind {slug}.",
             severity="block" if kind == "deterrent" else "warn",
             owner=chance.choice(["@writer", "@maintainer"]),
+            check="command",  # which the bot cannot replay, so the receipts are all the evidence
             expires_at=None,
         )
         for kind, slugs in SLUGS.items()

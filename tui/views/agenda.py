@@ -5,31 +5,29 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from govbot.evidence.gathering import has_unread
-from govbot.forge.threads import ForgeView, Thread
+from govbot.forge.threads import Thread
 from govbot.git.command import Git
 from govbot.git.remote import local_branches
 from govbot.lifecycle.decisions import still_applies
 from govbot.lifecycle.status import Status
 from govbot.lifecycle.tracking import Tracking
+from govbot.reviews.branches import BRANCHES
 from govbot.reviews.facts import ReviewFacts
-from govbot.reviews.loading import VIEW_KEY
+from govbot.reviews.loading import FORGE_VIEW
 from govbot.reviews.prune.contents import report_for
 from govbot.reviews.prune.report import PruneReport, upcoming
-from govbot.reviews.review import Branch, digest
+from govbot.reviews.review import digest
 from govbot.rules.history import Action, Life, PastDecision
 from govbot.settings.layout import Files
 from govbot.store.database import Store
-from govbot.store.repositories import recall, recall_all
+from govbot.store.repositories import read_state
 from govbot.tui.views.board import Board
 from govbot.tui.views.detail import records_of
 
 
 def open_pulls(store: Store, repo: str | None = None) -> list[tuple[str, Thread]]:
     """Each with its repository's name. Without `repo`, those of every repository."""
-    views = (
-        {repo: recall(store, repo, VIEW_KEY, ForgeView)} if repo else recall_all(store, VIEW_KEY, ForgeView)
-    )
+    views = {repo: FORGE_VIEW.get(store, repo)} if repo else FORGE_VIEW.get_all(store)
     threads = ((name, thread) for name, view in sorted(views.items()) if view for thread in view.threads)
     return [
         (name, thread) for name, thread in threads if thread.is_pull and thread.marker and not thread.closed
@@ -39,16 +37,17 @@ def open_pulls(store: Store, repo: str | None = None) -> list[tuple[str, Thread]
 def prune_preview(store: Store, tracking: Tracking, files: Files) -> PruneReport:
     """The quarterly prune as it would look today."""
     repo = tracking.repo
-    branches = recall(store, repo, "branches", dict[str, Branch]) or {}
+    branches = BRANCHES.get(store, repo) or {}
     now = ReviewFacts(
         tracked_rules=tracking.tracked_rules,
         today=tracking.as_of,
-        settings=tracking.records.settings,
+        repo=repo,
+        records=tracking.records,
         branches={branch.name: branch for branch in branches.values()},
-        forge=recall(store, repo, VIEW_KEY, ForgeView),
-        unread_sources=has_unread(store, repo),
+        forge=FORGE_VIEW.get(store, repo),
+        unread_sources=read_state(store, repo).has_unread,
     )
-    return report_for(store, tracking, now, files)
+    return report_for(store, now, files)
 
 
 class Proposed(NamedTuple):
@@ -91,7 +90,7 @@ def open_reviews(store: Store, board: Board, git: Git | None, repo: str | None) 
 def _on_local_branches(store: Store, here: Tracking, git: Git) -> Iterator[Proposed]:
     """With no forge, reviews are branches."""
     tracked_rules, tips = {tracked.rule.slug: tracked for tracked in here.tracked_rules}, local_branches(git)
-    for branch in (recall(store, here.repo, "branches", dict[str, Branch]) or {}).values():
+    for branch in (BRANCHES.get(store, here.repo) or {}).values():
         for decision in branch.decisions if branch.name in tips else ():
             tracked = tracked_rules.get(decision.slug)
             if tracked and still_applies(decision, tracked):

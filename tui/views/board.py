@@ -8,7 +8,7 @@ from govbot.lifecycle.assess import totals
 from govbot.lifecycle.fleet import all_statuses, most_urgent
 from govbot.lifecycle.pools import pools
 from govbot.lifecycle.status import Pool, Status, Totals
-from govbot.lifecycle.tracking import Tracking, track_work_tree
+from govbot.lifecycle.tracking import Tracking, cache_default_rules, track_work_tree
 from govbot.settings.keys import Lifecycle
 from govbot.settings.layout import Files
 from govbot.store.database import Store
@@ -31,7 +31,7 @@ class Board:
     pools: dict[str, Pool] = field(default_factory=dict)
 
     def work_tree(self, repo: str) -> Tracking | None:
-        """The work tree's assessment, if it is this repository's."""
+        """The work tree's rules, if it is this repository's."""
         return self.here if self.here and self.here.repo.lower() == repo.lower() else None
 
     def limits(self, repo: str) -> Lifecycle:
@@ -60,6 +60,8 @@ def first_rules(store: Store, day: date) -> Board:
 def load_board(store: Store, work_tree: WorkTree, day: date, is_fleet: bool) -> Board:
     files = work_tree.files() if is_fleet else work_tree.files_with_rules()
     here = track_work_tree(store, work_tree, day, files) if work_tree.layout.rule_files(files) else None
+    if here and is_fleet:
+        cache_default_rules(store, work_tree, here.records)
     statuses = here.statuses if here and not is_fleet else all_statuses(store, day)
     repo = None if is_fleet else work_tree.name
     return Board(

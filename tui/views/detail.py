@@ -7,14 +7,13 @@ from govbot.errors import BadInput
 from govbot.evidence.loading import run_groups
 from govbot.lifecycle.fleet import stored_rules
 from govbot.lifecycle.status import PastViolation, TrackedRule
-from govbot.lifecycle.stored_statuses import RULES_KEY
+from govbot.lifecycle.stored_statuses import DEFAULT_RULES
 from govbot.lifecycle.tracking import Tracking, recent_violations
 from govbot.rules.pinned import PolicyView, policy_views
 from govbot.rules.records import Records
 from govbot.rules.rule import Place
 from govbot.settings.keys import Lifecycle
 from govbot.store.database import Store
-from govbot.store.repositories import recall
 from govbot.tui.views.board import Board
 
 
@@ -58,7 +57,7 @@ def _find(store: Store, board: Board, repo: str, slug: str) -> tuple[Records | N
 
 def records_of(store: Store, board: Board, repo: str) -> Records | None:
     here = board.work_tree(repo)
-    return here.records if here else recall(store, repo, RULES_KEY, Records)
+    return here.records if here else DEFAULT_RULES.get(store, repo)
 
 
 def policies_of(store: Store, board: Board, repo: str) -> list[PolicyView]:

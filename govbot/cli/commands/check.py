@@ -40,15 +40,15 @@ def command(
     """
     from govbot.checker.check import CheckOptions, check, prepare_check, replay_trace
     from govbot.cli.checking import annotations, as_sarif, print_results
-    from govbot.lifecycle.warnings import expiry_warnings, silent_rules
+    from govbot.lifecycle.warnings import lifecycle_warnings
 
     work_tree, day = WorkTree(), as_of or today()
     in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
     traced = replay_trace(work_tree, trace) if trace else None
     pending = prepare_check(work_tree, CheckOptions(base, staged, in_ci, traced), as_of)
     results, receipt = check(work_tree, pending)
-    silent = [f"{slug} is silent. Run `govbot show {slug}`." for slug in silent_rules(work_tree, day)]
-    for warning in (*pending.notices, *expiry_warnings(pending, day), *silent):
+    advice = lifecycle_warnings(work_tree, pending.rules.rules, pending.settings.lifecycle.term_days, day)
+    for warning in (*pending.notices, *advice):
         note(warning)
     if as_json or shape == Format.JSON:
         print_json(receipt)

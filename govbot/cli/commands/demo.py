@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from msgspec.structs import replace
 
+from govbot.bot.cycle import cycle_here
 from govbot.cli.commands.tui import has_terminal, open_dashboard
 from govbot.cli.options import AsJson
 from govbot.cli.output import print_json, say, say_painted
@@ -29,7 +30,6 @@ def command(
     """
     from govbot.demo import make_sample
     from govbot.lifecycle.tracking import track_work_tree
-    from govbot.repository import repository_of
     from govbot.reviews.applying import review
     from govbot.store.opening import open_store
 
@@ -37,8 +37,8 @@ def command(
     folder, day = (folder or Path(mkdtemp(prefix="govbot-demo-"))).resolve(), today()
     make_sample(folder, day)
     work_tree = WorkTree(folder)
+    outcome, _ = cycle_here(work_tree, review, day, dry_run=False)
     with open_store(work_tree) as store:
-        outcome = review(store, repository_of(work_tree), day)
         statuses = track_work_tree(store, work_tree, day).statuses
     if as_json:
         print_json({"folder": str(folder), "as_of": day, "rules": statuses, "reviews": outcome.reviews})

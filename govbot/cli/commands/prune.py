@@ -5,10 +5,13 @@ from typing import Annotated
 
 import typer
 
+from govbot.bot.cycle import cycle_here
 from govbot.cli.options import AsJson, AsOf, DryRun
 from govbot.cli.output import exit_if_faults, note, print_json, say
 from govbot.cli.reviews import print_outcome
 from govbot.dates import today
+from govbot.reviews.prune.formats import FORMATS, as_markdown
+from govbot.reviews.pruning import prune
 from govbot.work_tree import WorkTree
 
 
@@ -29,24 +32,13 @@ def command(
     `--as-of` implies `--dry-run`, which prints the report.
     Example: `govbot prune --dry-run --output report.html`
     """
-    from govbot.evidence.gathering import gather
-    from govbot.repository import repository_of
-    from govbot.reviews.prune.formats import FORMATS, as_markdown
-    from govbot.reviews.pruning import prune
-    from govbot.store.locks import exclusive
-    from govbot.store.opening import open_store
-
     for path in output or ():
         if path.suffix and path.suffix not in FORMATS and not path.is_dir():
             raise typer.BadParameter(
                 f"{path} must end in one of {', '.join(FORMATS)}.", param_hint="--output"
             )
-    work_tree = WorkTree()
-    repo = repository_of(work_tree, dry_run or as_of is not None)
-    with open_store(work_tree) as store, exclusive(store, repo.name) as repo.before_writing:
-        # There is one prune a quarter, so it must not be spent on a store that is behind.
-        gathered = gather(store, repo, repo.fetch())
-        report, outcome = prune(store, repo, as_of or today())
+    dry_run = dry_run or as_of is not None
+    (report, outcome), problems = cycle_here(WorkTree(), prune, as_of or today(), dry_run)
     for path in output or ():
         for file in (
             [path] if path.suffix in FORMATS else [path / f"{report.quarter}{end}" for end in FORMATS]
@@ -57,7 +49,7 @@ def command(
     if as_json:
         print_json(report)
     else:
-        if repo.dry_run:
+        if dry_run:
             say(as_markdown(report))
-        print_outcome(outcome, repo.dry_run, in_full=False)
-    exit_if_faults(gathered.problems)
+        print_outcome(outcome, dry_run, in_full=False)
+    exit_if_faults(problems)

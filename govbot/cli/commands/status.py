@@ -43,7 +43,7 @@ def command(
 
     Example: `govbot status --owner @acme/platform --flag silent`
     """
-    from govbot.lifecycle.tracking import track_work_tree
+    from govbot.lifecycle.tracking import cache_default_rules, track_work_tree
     from govbot.store.opening import open_store
 
     wanted = Filter(
@@ -56,6 +56,8 @@ def command(
     files = work_tree.files() if everywhere else work_tree.files_with_rules()
     with open_store(work_tree) as store:
         here = track_work_tree(store, work_tree, day, files) if work_tree.layout.rule_files(files) else None
+        if here:
+            cache_default_rules(store, work_tree, here.records)
         if everywhere:
             _print_all(store, day, wanted, as_json)
         elif here:

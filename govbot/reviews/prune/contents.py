@@ -2,7 +2,6 @@
 
 from govbot.instructions.adopt.entries import Adoption
 from govbot.lifecycle.fleet import shared_slugs
-from govbot.lifecycle.tracking import Tracking
 from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.markdown import bullets, code
 from govbot.reviews.plan import plan_prune
@@ -19,16 +18,14 @@ def report_path(settings: Settings, quarter: str) -> str:
     return f"{settings.prune.folder}/{quarter}.md"
 
 
-def report_for(
-    store: Store, tracking: Tracking, facts: ReviewFacts, files: Files, review: Review | None = None
-) -> PruneReport:
+def report_for(store: Store, facts: ReviewFacts, files: Files, review: Review | None = None) -> PruneReport:
     """For the open prune `review`, or without one for the prune as it would be today."""
     quarter = review.quarter if review else quarter_name(facts.today, facts.settings.prune.first_month)
     planned, spared = plan_prune(facts, quarter)
     words, pools = word_counts(files, facts.settings), shared_slugs(store, facts.today)
     return prune_report(
-        tracking.repo,
-        tracking.records,
+        facts.repo,
+        facts.records,
         facts.tracked_rules,
         review or planned,
         spared,
