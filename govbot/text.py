@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 # Control characters, and the marks that reorder text on a screen.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -40,7 +41,6 @@ def plural(count: int, noun: str) -> str:
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    from difflib import get_close_matches  # only ever needed on the way to an error
 
     return "".join(f"Did you mean {match}?" for match in get_close_matches(word, list(known), n=1))
 

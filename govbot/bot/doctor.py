@@ -210,7 +210,7 @@ def _access(forge: Forge, settings: Settings) -> Iterator[_Found]:
         return
     if about.permissions and not about.permissions.get("push") and not login.endswith("[bot]"):
         yield "problem", f"{login} cannot push to {about.full_name}.", "Give it write access."
-    elif forge.client.access.kind == "gitea" and not (about.permissions or {}).get("admin"):
+    elif not forge.can_look_up_access(about):
         yield (
             "problem",
             f"{login} cannot look up who may give commands.",
@@ -222,10 +222,7 @@ def _access(forge: Forge, settings: Settings) -> Iterator[_Found]:
         {"actions/artifacts": "Actions"} if settings.artifacts.workflows else {}
     )
     for path, permission in probes.items():
-        if (
-            forge.client.request("GET", f"{forge.path}/{path}", {"per_page": 1}, expected=(403, 404)).status
-            > 400
-        ):
+        if not forge.can_read(path):
             yield "problem", f"The token cannot read {path}.", f"Give it the {permission} permission."
     if not about.has_issues and settings.review.standing_issue:
         yield "warning", "Issues are off, so there is no standing issue.", "Turn them on in the repository."

@@ -4,8 +4,25 @@ from importlib import import_module
 
 from govbot.builtin_checks.base import Check
 
+BUILT_IN_CHECKS = (
+    "paths",
+    "added_lines",
+    "changed_together",
+    "message",
+    "command",
+    "run",
+    "fresh_file",
+    "feedback",
+    "questions",
+    "approved",
+    "manifest",
+    "policy",
+    "external",
+    "judgement",
+)
 
-def find_check(name: str) -> Check:
-    """Imported on demand, since a hook needs few of them."""
-    check: Check = import_module(f"{__name__}.{name}").CHECK
+
+def find_check(name: str | None) -> Check:
+    """The check of this name, or else a function of the project's. A hook imports only what it needs."""
+    check: Check = import_module(f"{__name__}.{name if name in BUILT_IN_CHECKS else 'function'}").CHECK
     return check

@@ -2,7 +2,16 @@
 
 import re
 
-from govbot.builtin_checks.base import Check, Machine, in_scope, is_written_by_reviews, out_of_scope, verdict
+from govbot.builtin_checks.base import (
+    EXCEPT,
+    Argument,
+    Check,
+    Machine,
+    in_scope,
+    is_written_by_reviews,
+    out_of_scope,
+    verdict,
+)
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 from govbot.git.diffs import Change, patch_adding, text_of
 
@@ -42,4 +51,14 @@ def _as_new(change: Change, machine: Machine) -> Change:
     return Change(change.path, patch_adding("", text))
 
 
-CHECK = Check(evaluate, lambda rule: ("edit", "diff"), required=("pattern",), optional=("in", "except"))
+CHECK = Check(
+    evaluate,
+    lambda rule: ("edit", "diff"),
+    violated_when="an added line matches a pattern",
+    arguments={
+        "pattern": Argument("pattern", "searched for in each added line", "required"),
+        "in": Argument("scope", "globs of the files to look in; all if absent"),
+        "except": EXCEPT,
+    },
+    reads_lines=True,
+)

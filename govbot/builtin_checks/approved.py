@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from govbot.builtin_checks.base import Check, Machine, abstain, out_of_scope, verdict
+from govbot.builtin_checks.base import EXCEPT, Argument, Check, Machine, abstain, out_of_scope, verdict
 from govbot.builtin_checks.command import matching, unreadable
 from govbot.builtin_checks.events import Command, Event, Finding, Occasion, Outcome, Prepared
 from govbot.builtin_checks.paths import touched
@@ -43,4 +43,15 @@ def _occasions(rule: Prepared) -> Iterator[Occasion]:
         yield from ("edit", "stop", "check")
 
 
-CHECK = Check(evaluate, _occasions, any_of=("paths", "pattern"), optional=("except", "unless"))
+CHECK = Check(
+    evaluate,
+    _occasions,
+    violated_when="a change or command was not signed for beforehand",
+    arguments={
+        "paths": Argument("globs", "globs of the files that need approval", "one of"),
+        "except": EXCEPT,
+        "pattern": Argument("pattern", "the commands that do, as in [`command`](command.md)", "one of"),
+        "unless": Argument("pattern", "a pattern that excuses that same command"),
+    },
+    not_replayed="past commits had no approvals to show",
+)

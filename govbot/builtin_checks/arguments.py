@@ -2,13 +2,14 @@
 
 import re
 import shlex
+from collections.abc import Callable
+from importlib import import_module
 from itertools import groupby
 from posixpath import normpath
-from re import _constants, _parser  # type: ignore[attr-defined]
 from typing import Any
 
-from govbot.builtin_checks.base import composed
-from govbot.builtin_checks.events import Globs, Pattern
+from govbot.builtin_checks.base import ArgumentKind, composed
+from govbot.builtin_checks.events import Globs, Occasion, Pattern
 from govbot.errors import Unreadable
 
 _DURATION = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([a-z]*)")
@@ -19,17 +20,20 @@ _UNITS = {
     **dict.fromkeys(("d", "day", "days"), 86_400),
     **dict.fromkeys(("w", "week", "weeks"), 604_800),
 }
+_ON: tuple[Occasion, ...] = ("start", "command", "edit", "stop", "check")
 _SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"})
 
 
 def read_pattern(source: str) -> Pattern:
     try:
-        re.compile(source)
+        ignores_case = bool(re.compile(source).flags & re.IGNORECASE)
     except (re.error, OverflowError, RecursionError) as error:
         fix = "Put \\ before characters such as ( [ * + ? that stand for themselves."
         raise Unreadable(f"is not a regular expression: {error}", fix) from None
-    parsed = _parser.parse(source)
-    literals, ignores_case = _required_texts(parsed), bool(parsed.state.flags & re.IGNORECASE)
+    try:
+        literals = _required_texts(import_module("re._parser").parse(source))
+    except (ImportError, AttributeError, TypeError, ValueError):
+        literals = [""]  # the parser is private to `re`, and without it every line is searched
     if ignores_case:
         literals = [text.lower() if text.isascii() else "" for text in literals]
     return Pattern(source, tuple(literals), ignores_case)
@@ -40,11 +44,11 @@ def _required_texts(parts: Any) -> list[str]:
     found = [[""]]
     for kind, run in groupby(parts, key=lambda part: part[0]):
         values = [value for _, value in run]
-        if kind is _constants.LITERAL:
+        if str(kind) == "LITERAL":
             found.append(["".join(map(chr, values))])
-        elif kind is _constants.SUBPATTERN:
+        elif str(kind) == "SUBPATTERN":
             found += (_required_texts(inner) for _, flags, _, inner in values if not flags)
-        elif kind is _constants.BRANCH:
+        elif str(kind) == "BRANCH":
             found += ([text for side in sides for text in _required_texts(side)] for _, sides in values)
     return max(found, key=lambda texts: min(map(len, texts)))
 
@@ -91,3 +95,23 @@ def read_path(text: str) -> str:
     if path.startswith("/") or ".." in path.split("/") or "\0" in path:
         raise Unreadable(f"is {text}, which is outside the repository", "Give a path from its root.")
     return path
+
+
+def read_occasions(text: str) -> list[Occasion]:
+    names = text.replace(",", " ").lower().split()
+    if not names or not set(names) <= set(_ON):
+        raise Unreadable(f"is {text!r}", f"List some of {', '.join(_ON)}.")
+    return [occasion for occasion in _ON if occasion in names]
+
+
+READERS: dict[ArgumentKind, Callable[[Any], object]] = {
+    "globs": read_globs,
+    "scope": read_globs,
+    "pattern": read_pattern,
+    "path": read_path,
+    "command": read_argv,
+    "timeout": read_seconds,
+    "age": read_seconds,
+    "occasions": read_occasions,
+    "policy": str,
+}

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from unicodedata import normalize
 
 from govbot.builtin_checks.events import Event, Finding, Globs, Occasion, Outcome, Prepared, Rulebook
 
@@ -11,6 +12,13 @@ if TYPE_CHECKING:
 
     from govbot.builtin_checks.events import Cover, Kind
     from govbot.policies.load import PolicyFile
+
+
+# A `scope` is globs outside which the rule is silent. A `timeout` says nothing of the rule, as an `age` does.
+ArgumentKind = Literal[
+    "globs", "scope", "pattern", "path", "command", "timeout", "age", "occasions", "policy"
+]
+LISTS: tuple[ArgumentKind, ...] = ("globs", "scope")
 
 
 class CheckError(Exception):
@@ -58,12 +66,25 @@ class Machine(Protocol):
         """Which of the subjects a valid entry covers, made no later than the time given for each."""
 
 
+class Argument(NamedTuple):
+    """A field of a rule that its check reads. Lint, mutation and the check's page all follow from this."""
+
+    kind: ArgumentKind
+    means: str
+    need: Literal["required", "one of", "optional"] = "optional"
+
+
 class Check(NamedTuple):
     evaluate: Callable[[Prepared, Event, Machine], Outcome]
     occasions: Callable[[Prepared], Iterable[Occasion]]
-    required: tuple[str, ...] = ()
-    optional: tuple[str, ...] = ()
-    any_of: tuple[str, ...] = ()
+    violated_when: str
+    arguments: Mapping[str, Argument] = {}
+    not_replayed: str = "it reads the work tree"  # why, if its occasions are not ones that git records
+    runs_code: bool = False  # of the project's, which the bot never does
+    reads_lines: bool = False  # and so a replay must fetch the files
+
+
+EXCEPT = Argument("globs", "globs to leave out")
 
 
 def turn_phase(rule: Prepared) -> tuple[Occasion]:
@@ -87,7 +108,6 @@ def composed(text: str) -> str:
     """macOS tools may spell é as two characters."""
     if text.isascii():
         return text
-    from unicodedata import normalize
 
     return normalize("NFC", text)
 

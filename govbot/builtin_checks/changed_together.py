@@ -1,6 +1,14 @@
 """`changed_together`: a change to some files comes with a change to others."""
 
-from govbot.builtin_checks.base import Check, Machine, is_review, is_written_by_reviews, matches, out_of_scope
+from govbot.builtin_checks.base import (
+    Argument,
+    Check,
+    Machine,
+    is_review,
+    is_written_by_reviews,
+    matches,
+    out_of_scope,
+)
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 
 
@@ -16,4 +24,12 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     return Outcome("fail", f"Nothing in {wanted} changed.", (Finding("changed without it", cause),))
 
 
-CHECK = Check(evaluate, lambda rule: ("diff",), required=("when", "then"))
+CHECK = Check(
+    evaluate,
+    lambda rule: ("diff",),
+    violated_when="some files changed and others did not",
+    arguments={
+        "when": Argument("scope", "globs of the files that call for it", "required"),
+        "then": Argument("globs", "globs, of which one must have changed too", "required"),
+    },
+)

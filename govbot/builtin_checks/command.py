@@ -2,7 +2,7 @@
 
 import re
 
-from govbot.builtin_checks.base import Check, Machine, abstain, out_of_scope, verdict
+from govbot.builtin_checks.base import Argument, Check, Machine, abstain, out_of_scope, verdict
 from govbot.builtin_checks.events import Event, Finding, Outcome, Pattern, Prepared
 from govbot.builtin_checks.shell.programs import Words, simple_commands
 
@@ -54,4 +54,15 @@ def _starts_outside_quotes(pattern: Pattern, words: Words) -> bool:
     return match is not None
 
 
-CHECK = Check(evaluate, lambda rule: ("command",), required=("pattern",), optional=("unless",))
+CHECK = Check(
+    evaluate,
+    lambda rule: ("command",),
+    violated_when="an agent runs a matching command",
+    arguments={
+        "pattern": Argument(
+            "pattern", "searched for in each command, with its words joined by single spaces", "required"
+        ),
+        "unless": Argument("pattern", "a pattern that excuses that same command"),
+    },
+    not_replayed="git does not record commands",
+)

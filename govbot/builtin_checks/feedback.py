@@ -5,7 +5,7 @@ import shlex
 import msgspec
 
 from govbot.builtin_checks.arguments import read_argv
-from govbot.builtin_checks.base import Check, Machine, abstain, turn_phase
+from govbot.builtin_checks.base import Argument, Check, Machine, abstain, turn_phase
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 from govbot.text import decode
 
@@ -44,4 +44,16 @@ def _argv(record: _Record) -> list[str]:
     return shlex.split(record.command) if isinstance(record.command, str) else record.command
 
 
-CHECK = Check(evaluate, turn_phase, required=("run", "log"))
+CHECK = Check(
+    evaluate,
+    turn_phase,
+    violated_when="a log does not show that a command last succeeded",
+    arguments={
+        "run": Argument("command", "the command to look for", "required"),
+        "log": Argument(
+            "path",
+            'a file with a line such as `{"command": "make test", "exit_code": 0}` for each run',
+            "required",
+        ),
+    },
+)

@@ -1,7 +1,7 @@
 """`fresh_file`: a state file is there, and was written lately."""
 
 from govbot.builtin_checks.arguments import read_seconds
-from govbot.builtin_checks.base import Check, Machine, abstain, turn_phase
+from govbot.builtin_checks.base import Argument, Check, Machine, abstain, turn_phase
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 
 _CLOCK_DRIFT = 300  # seconds
@@ -21,4 +21,12 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     return Outcome("pass", f"{path} was written within {max_age}.")
 
 
-CHECK = Check(evaluate, turn_phase, required=("path",), optional=("max_age",))
+CHECK = Check(
+    evaluate,
+    turn_phase,
+    violated_when="a state file is missing or old",
+    arguments={
+        "path": Argument("path", "the file, from the root", "required"),
+        "max_age": Argument("age", "such as `90s`, `10m`, `24h` or `7d`; any age if absent"),
+    },
+)

@@ -4,19 +4,10 @@ import ast
 from collections.abc import Iterable
 from contextlib import suppress
 
-from govbot.builtin_checks.base import Check, turn_phase_and_check
+from govbot.builtin_checks.arguments import read_occasions
+from govbot.builtin_checks.base import Argument, Check, turn_phase_and_check
 from govbot.builtin_checks.events import Occasion, Prepared
-from govbot.errors import Unreadable
 from govbot.settings.layout import Files
-
-_ON: tuple[Occasion, ...] = ("start", "command", "edit", "stop", "check")
-
-
-def read_occasions(text: str) -> list[Occasion]:
-    names = text.replace(",", " ").lower().split()
-    if not names or not set(names) <= set(_ON):
-        raise Unreadable(f"is {text!r}", f"List some of {', '.join(_ON)}.")
-    return [occasion for occasion in _ON if occasion in names]
 
 
 def function_files(code: Files) -> dict[str, str]:
@@ -38,4 +29,14 @@ def _occasions(rule: Prepared) -> Iterable[Occasion]:
     return turn_phase_and_check(rule)
 
 
-CHECK = Check(lambda rule, event, machine: machine.call_function(rule, event), _occasions)
+CHECK = Check(
+    lambda rule, event, machine: machine.call_function(rule, event),
+    _occasions,
+    violated_when="the function says so",
+    arguments={
+        "on": Argument("occasions", "when it is called"),
+        "timeout": Argument("timeout", "how long it may take"),
+    },
+    not_replayed="it runs code",
+    runs_code=True,
+)

@@ -4,7 +4,16 @@ import json
 from posixpath import basename
 
 from govbot.builtin_checks.arguments import read_argv
-from govbot.builtin_checks.base import Check, CheckError, Machine, abstain, in_scope, out_of_scope
+from govbot.builtin_checks.base import (
+    EXCEPT,
+    Argument,
+    Check,
+    CheckError,
+    Machine,
+    abstain,
+    in_scope,
+    out_of_scope,
+)
 from govbot.builtin_checks.events import Answer, Event, Outcome, Prepared
 from govbot.builtin_checks.run import time_allowed
 from govbot.git.diffs import Change
@@ -45,5 +54,13 @@ def _packet(rule: Prepared, changes: list[Change]) -> dict[str, object]:
 CHECK = Check(
     evaluate,
     lambda rule: ("stop", "check") if "judge" in rule.arguments else (),
-    optional=("judge", "in", "except", "timeout"),
+    violated_when="never: only a person can say",
+    arguments={
+        "judge": Argument("command", "a command that gives an opinion"),
+        "in": Argument("scope", "globs of the changes that it is shown"),
+        "except": EXCEPT,
+        "timeout": Argument("timeout", "how long it may take; 30 seconds if absent"),
+    },
+    not_replayed="it takes judgement",
+    runs_code=True,
 )

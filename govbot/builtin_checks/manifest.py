@@ -7,6 +7,7 @@ from posixpath import dirname, join, normpath
 import msgspec
 
 from govbot.builtin_checks.base import (
+    Argument,
     Check,
     CheckError,
     Machine,
@@ -72,4 +73,14 @@ def _entries(text: str) -> Iterator[tuple[str, str]]:
             raise ValueError(f"line {number} is not a SHA-256 and a name")
 
 
-CHECK = Check(evaluate, turn_phase_and_check, required=("manifest",), optional=("in",))
+CHECK = Check(
+    evaluate,
+    turn_phase_and_check,
+    violated_when="a file differs from its recorded digest",
+    arguments={
+        "manifest": Argument("path", "the output of `sha256sum`, or an in-toto statement", "required"),
+        "in": Argument(
+            "scope", "globs of the files that must be listed; if absent, only the listed ones are compared"
+        ),
+    },
+)

@@ -1,6 +1,6 @@
 """`message`: each commit message has one pattern, or lacks another."""
 
-from govbot.builtin_checks.base import Check, Machine, is_review, out_of_scope, verdict
+from govbot.builtin_checks.base import Argument, Check, Machine, is_review, out_of_scope, verdict
 from govbot.builtin_checks.events import Event, Finding, Outcome, Pattern, Prepared
 from govbot.git.diffs import Message
 
@@ -31,4 +31,12 @@ def _holds(pattern: Pattern, text: str) -> bool:
     return any(map(pattern.search, [*text.splitlines(), text]))
 
 
-CHECK = Check(evaluate, lambda rule: ("commits",), any_of=("require", "forbid"))
+CHECK = Check(
+    evaluate,
+    lambda rule: ("commits",),
+    violated_when="a commit message lacks or has a pattern",
+    arguments={
+        "require": Argument("pattern", "a pattern that some line must hold", "one of"),
+        "forbid": Argument("pattern", "a pattern that no line may hold", "one of"),
+    },
+)

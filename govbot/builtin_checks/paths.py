@@ -1,6 +1,6 @@
 """`paths`: no matching file is added, changed, renamed or removed."""
 
-from govbot.builtin_checks.base import Check, Machine, in_scope, out_of_scope, verdict
+from govbot.builtin_checks.base import EXCEPT, Argument, Check, Machine, in_scope, out_of_scope, verdict
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 from govbot.git.diffs import Change
 
@@ -27,4 +27,9 @@ def _how(change: Change, path: str) -> str:
     return "removed" if change.removed else "changed"
 
 
-CHECK = Check(evaluate, lambda rule: ("edit", "diff"), required=("paths",), optional=("except",))
+CHECK = Check(
+    evaluate,
+    lambda rule: ("edit", "diff"),
+    violated_when="a matching file is added, changed, renamed or removed",
+    arguments={"paths": Argument("globs", "globs of the protected files", "required"), "except": EXCEPT},
+)

@@ -1,6 +1,6 @@
 """`policy`: the decisions that a model declared are the ones that a pinned policy gives."""
 
-from govbot.builtin_checks.base import Check, Machine, abstain, out_of_scope, turn_phase_and_check
+from govbot.builtin_checks.base import Argument, Check, Machine, abstain, out_of_scope, turn_phase_and_check
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 from govbot.policies.verify import verify
 from govbot.text import decode, plural
@@ -22,4 +22,12 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     return Outcome("pass", f"{plural(found.checked, 'decision')} verified against {policy.name}.")
 
 
-CHECK = Check(evaluate, turn_phase_and_check, required=("policy", "decisions"))
+CHECK = Check(
+    evaluate,
+    turn_phase_and_check,
+    violated_when="a declared decision does not follow its policy",
+    arguments={
+        "policy": Argument("policy", "the policy's name", "required"),
+        "decisions": Argument("path", "a file as `govbot policy verify` reads it", "required"),
+    },
+)

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from govbot.builtin_checks.base import Check, Machine, abstain, out_of_scope, turn_phase, verdict
+from govbot.builtin_checks.base import Argument, Check, Machine, abstain, out_of_scope, turn_phase, verdict
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 from govbot.text import decode, shorten
 
@@ -52,4 +52,14 @@ def _plain(text: str) -> str:
     return f" {words} "
 
 
-CHECK = Check(evaluate, turn_phase, required=("state", "notes"))
+CHECK = Check(
+    evaluate,
+    turn_phase,
+    violated_when="an assumption has no source and no question",
+    arguments={
+        "state": Argument(
+            "path", 'a file such as `{"assumptions": [{"id": "A1", "text": "…", "source": "…"}]}`', "required"
+        ),
+        "notes": Argument("path", "a file or folder of questions", "required"),
+    },
+)

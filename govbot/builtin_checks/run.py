@@ -1,7 +1,7 @@
 """`run`: a command exits 0."""
 
 from govbot.builtin_checks.arguments import read_argv, read_seconds
-from govbot.builtin_checks.base import Check, Machine, matches, out_of_scope, turn_phase_and_check
+from govbot.builtin_checks.base import Argument, Check, Machine, matches, out_of_scope, turn_phase_and_check
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
 
 _LINES_SHOWN = 20
@@ -25,4 +25,15 @@ def time_allowed(rule: Prepared, machine: Machine, setting: str) -> float:
     return read_seconds(given) if given else machine.book.limits[setting]
 
 
-CHECK = Check(evaluate, turn_phase_and_check, required=("run",), optional=("when", "timeout"))
+CHECK = Check(
+    evaluate,
+    turn_phase_and_check,
+    violated_when="a command exits non-zero",
+    arguments={
+        "run": Argument("command", "the command, run from the root with no shell", "required"),
+        "when": Argument("scope", "globs; run it only if one of these changed"),
+        "timeout": Argument("timeout", "how long it may take; 5 minutes if absent"),
+    },
+    not_replayed="it runs code",
+    runs_code=True,
+)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from govbot.builtin_checks import find_check
 from govbot.builtin_checks.events import Event, Prepared, Rulebook
 from govbot.checker.check import git_of, work_tree_rules
 from govbot.checker.judging import evaluate, with_time_limits, without_audit_log
@@ -61,17 +62,6 @@ class Summary(Struct, kw_only=True):
 
 def can_replay(rule: Prepared) -> bool:
     return bool(rule.occasions & {"diff", "commits"}) and not rule.fault
-
-
-def why_not_replayed(rule: Prepared) -> str:
-    reasons = {
-        "command": "git does not record commands",
-        "approved": "past commits had no approvals to show",
-        "external": "another tool reports it",
-        "judgement": "it takes judgement",
-        **dict.fromkeys(("run", "function"), "it runs code"),
-    }
-    return rule.fault or reasons.get(rule.check, "it reads the work tree")
 
 
 def summarise(rules: Sequence[Prepared], commits: Sequence[Replayed]) -> list[Summary]:
@@ -155,7 +145,11 @@ def backtest(
     commits = within[-most:] if most else within
     rules = list(filter(can_replay, book.rules))
     replayed = replay(git, book, commits, progress)
-    skipped = {rule.slug: why_not_replayed(rule) for rule in book.rules if not can_replay(rule)}
+    skipped = {
+        rule.slug: rule.fault or find_check(rule.check).not_replayed
+        for rule in book.rules
+        if not can_replay(rule)
+    }
     summaries = summarise(rules, replayed) if replayed else []
     return Backtest(replayed, summaries, skipped, shallow, book.version, bool(rules))
 
@@ -169,7 +163,7 @@ def replay(
         return []
     if git.is_partial():  # the files are fetched together, and only if a rule reads their lines
         blobs = blobs_of(git, [one.sha for one in commits])
-        missing = git.obtain(blobs) if any(rule.check == "added_lines" for rule in rules) else blobs
+        missing = git.obtain(blobs) if any(find_check(rule.check).reads_lines for rule in rules) else blobs
     # Most of the time goes on git's diffs, which it makes on one core.
     work = partial(_replay_in_parts, partial(_replay, git.folder, book, rules, missing), commits, progress)
     return with_time_limits(work, git.folder)

@@ -6,9 +6,10 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from govbot.builtin_checks import find_check
+from govbot.builtin_checks.base import ArgumentKind
 from govbot.builtin_checks.events import Answer, Outcome
-from govbot.rules.lint_checks import PATTERN_ARGUMENTS
-from govbot.rules.rule import Argument, Rule
+from govbot.rules.rule import ArgumentValue, Rule
 
 Kind = Literal["must_pass", "must_fail", "stale_source", "mismatched_provenance", "uncertain", "bypass"]
 Mark = Literal["ok", "false_acceptance", "false_rejection", "error", "abstention"]
@@ -59,29 +60,29 @@ def selftest_result(tried: Sequence[Tried]) -> Outcome | None:
 
 
 _NOTHING = "govbot-mutant"
-_SAYS_NOTHING_OF_THE_RULE = ("timeout", "on")
-_REPLACEMENTS = {
-    **dict.fromkeys(PATTERN_ARGUMENTS, ("(?!)", "matches nothing")),
-    "run": ("git --version", "is a command that always passes"),
-    "max_age": ("9999w", "has no limit"),
+_REPLACEMENTS: dict[ArgumentKind | None, tuple[str, str]] = {
+    "pattern": ("(?!)", "matches nothing"),
+    "command": ("git --version", "is a command that always passes"),
+    "age": ("9999w", "has no limit"),
 }
 
 
 def mutants(rule: Rule) -> Iterator[tuple[str, Rule]]:
     """Each changed rule, after what was changed."""
+    kinds = {name: argument.kind for name, argument in find_check(rule.check).arguments.items()}
     for name, value in rule.arguments.items():
-        if name not in _SAYS_NOTHING_OF_THE_RULE:
-            for change, changed in _changes(name, value):
+        if kinds.get(name) not in ("timeout", "occasions"):
+            for change, changed in _changes(kinds.get(name), value):
                 yield f"`{name}` {change}", replace(rule, arguments=rule.arguments | {name: changed})
 
 
-def _changes(name: str, value: Argument) -> Iterator[tuple[str, Argument]]:
+def _changes(kind: ArgumentKind | None, value: ArgumentValue) -> Iterator[tuple[str, ArgumentValue]]:
     if isinstance(value, tuple):
         yield from (
             (f"lacks {item}", (*value[:n], _NOTHING, *value[n + 1 :])) for n, item in enumerate(value)
         )
-    elif value.isdecimal() and name not in _REPLACEMENTS:
+    elif value.isdecimal() and kind not in _REPLACEMENTS:
         yield f"is {int(value) + 1}", str(int(value) + 1)
     else:
-        changed, change = _REPLACEMENTS.get(name, (_NOTHING, "is something else"))
+        changed, change = _REPLACEMENTS.get(kind, (_NOTHING, "is something else"))
         yield change, changed

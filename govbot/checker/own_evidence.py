@@ -12,19 +12,22 @@ from typing import NamedTuple
 
 import msgspec
 
+from govbot.builtin_checks import find_check
 from govbot.builtin_checks.events import Outcome, Prepared, Rulebook
 from govbot.checker.backtest import REPLAYED, SAVED, Backtest, as_runs, can_replay, replay, written_on
 from govbot.checker.cases import selftest_result
 from govbot.checker.judging import with_time_limits
 from govbot.checker.rulebook import rulebook
-from govbot.checker.selftests import RUN_THE_PROJECT, read_cases, try_cases
+from govbot.checker.selftests import read_cases, try_cases
 from govbot.dates import day_of, today
 from govbot.errors import BadInput
+from govbot.evidence.ingest import ingest
 from govbot.evidence.reports.receipts import as_receipt
 from govbot.evidence.reports.results import worth_keeping
 from govbot.evidence.rows import batches
 from govbot.evidence.runs import BY_CYCLE, Checklist, Result, Run
 from govbot.evidence.saving import RunWriter, replace_replays
+from govbot.evidence.sources import in_memory
 from govbot.git.command import Git
 from govbot.git.log import continues
 from govbot.git.replay import landed
@@ -33,6 +36,7 @@ from govbot.rules.stored_records import work_tree_history
 from govbot.settings.layout import RECEIPTS_FOLDER, Files, Layout
 from govbot.store.cache import Cache
 from govbot.store.database import Store
+from govbot.store.opening import open_store
 from govbot.work_tree import WorkTree
 
 
@@ -103,7 +107,7 @@ def _run_cases(store: Store, repo: str, git: Git, records: Records, book: Rulebo
     """Gives the digest of what was run."""
     layout, lives = Layout(records.settings), records.history.lives
     rules = {
-        layout.cases_file(r.slug): r for r in book.rules if r.occasions and r.check not in RUN_THE_PROJECT
+        layout.cases_file(r.slug): r for r in book.rules if r.occasions and not find_check(r.check).runs_code
     }
     files = git.files(book.revision or "", [layout.cases_folder], rules.__contains__) if rules else {}
     digests = {rules[path].slug: lives[rules[path].slug].definitions[-1].digest for path in files}
@@ -141,8 +145,6 @@ class Saved(NamedTuple):
 
 
 def save_backtest(work_tree: WorkTree, done: Backtest) -> Saved:
-    from govbot.evidence.saving import replace_replays
-    from govbot.store.opening import open_store
 
     if not done.commits:
         return Saved()
@@ -161,9 +163,6 @@ def save_backtest(work_tree: WorkTree, done: Backtest) -> Saved:
 
 def store_selftests(work_tree: WorkTree, made: dict[str, object]) -> None:
     """So that `status` shows the result at once."""
-    from govbot.evidence.ingest import ingest
-    from govbot.evidence.sources import in_memory
-    from govbot.store.opening import open_store
 
     report = in_memory("the self-tests", json.dumps(made).encode, lambda: datetime.now(UTC))
     with open_store(work_tree) as store:

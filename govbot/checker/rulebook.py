@@ -4,14 +4,17 @@ import re
 
 from msgspec.structs import asdict
 
+from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
 from govbot.builtin_checks.arguments import read_globs, read_path, read_pattern
+from govbot.builtin_checks.base import LISTS, ArgumentKind
 from govbot.builtin_checks.events import Pattern, Prepared, Rulebook
-from govbot.rules.lint_checks import PATH_ARGUMENTS, PATTERN_ARGUMENTS, argument_faults, check_of
+from govbot.rules.lint_checks import argument_faults, arguments_of
 from govbot.rules.lock import contract_version
 from govbot.rules.rule import Rule, RuleSet
-from govbot.rules.values import BUILT_IN_CHECKS
 from govbot.settings.keys import Settings
 from govbot.settings.layout import INSTRUCTION_FILE, SETTINGS_FILE, Layout
+
+_TRANSLATED: tuple[tuple[ArgumentKind, ...], ...] = (("path",), LISTS, ("pattern",))
 
 
 def rulebook(rules: RuleSet, settings: Settings, revision: str | None = None) -> Rulebook:
@@ -44,9 +47,8 @@ def prepare(rule: Rule) -> Prepared:
     texts = {name: value for name, value in rule.arguments.items() if isinstance(value, str)}
     lists = {name: value for name, value in rule.arguments.items() if isinstance(value, tuple)}
     fault = next(argument_faults(rule), None)
-    translated = built_in and not fault
-    if built_in and fault is None:
-        texts |= {name: read_path(texts[name]) for name in PATH_ARGUMENTS if name in texts}
+    paths, globs, patterns = ({} if fault else arguments_of(rule, *kinds) for kinds in _TRANSLATED)
+    texts |= {name: read_path(path) for name, path in paths.items()}
     prepared = Prepared(
         slug=rule.slug,
         category=rule.category or "",
@@ -55,12 +57,10 @@ def prepare(rule: Rule) -> Prepared:
         description=rule.description,
         arguments=texts if built_in else texts | {"check": rule.check or ""},
         lists=lists,
-        globs={name: read_globs(globs) for name, globs in lists.items() if translated},
-        patterns={
-            name: read_pattern(texts[name]) for name in PATTERN_ARGUMENTS if translated and name in texts
-        },
+        globs={name: read_globs(value) for name, value in globs.items()},
+        patterns={name: read_pattern(value) for name, value in patterns.items()},
         occasions=frozenset(),
         fault=str(fault or ""),
         is_stated=bool(rule.stated_in),
     )
-    return prepared._replace(occasions=frozenset(check_of(rule).occasions(prepared)))
+    return prepared._replace(occasions=frozenset(find_check(rule.check).occasions(prepared)))

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args
 
+from govbot.builtin_checks import find_check
 from govbot.builtin_checks.arguments import read_path, read_seconds
 from govbot.builtin_checks.base import CheckError
 from govbot.builtin_checks.events import Command, Event, Judged, Occasion, Prepared, Rulebook
@@ -29,8 +30,6 @@ from govbot.git.discovery import is_root
 from govbot.rules.lock import definition_digest
 from govbot.settings.file import read_toml
 from govbot.work_tree import WorkTree
-
-RUN_THE_PROJECT = ("run", "function", "judgement")
 
 
 @dataclass
@@ -107,7 +106,7 @@ def try_cases(rule: Prepared, cases: Sequence[Case], home: Path, book: Rulebook)
     for number, case in enumerate(cases, 1):
         name = case.name or f"case {number}"
         try:
-            with _scratch(home, rule.check in RUN_THE_PROJECT) as root:
+            with _scratch(home, find_check(rule.check).runs_code) as root:
                 machine = LocalMachine(root, book, home=home)
                 [judged] = evaluate([rule], _stage(case, machine), machine)
         except (OSError, CheckError) as error:

@@ -1,10 +1,12 @@
 """Finding the command, running it, and turning failures into messages and exit statuses."""
 
-import pkgutil
+import ast
+import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
-from typing import Annotated
+from importlib.resources import files
+from typing import Annotated, Any
 
 import typer
 
@@ -23,12 +25,15 @@ PANELS = {
 }
 
 
-def command_names() -> list[str]:
-    present = {module.name for module in pkgutil.iter_modules(commands.__path__)}
-    return [name for names in PANELS.values() for name in names if name in present]
+COMMANDS = {name: panel for panel, names in PANELS.items() for name in names}
+_HIDDEN = ("hook",)  # agents call it, not people
 
 
-def build(names: Iterable[str]) -> typer.Typer:
+def _command(name: str) -> Any:
+    return import_module(f"{commands.__name__}.{name}").command
+
+
+def build(names: Iterable[str], load: Callable[[str], Any] = _command) -> typer.Typer:
     app = typer.Typer(
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -37,19 +42,30 @@ def build(names: Iterable[str]) -> typer.Typer:
     )
     app.callback()(_govbot)
     for name in names:
-        command = import_module(f"{commands.__name__}.{name}").command
-        panel = next(panel for panel, members in PANELS.items() if name in members)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, rich_help_panel=panel)
+        if isinstance(command := load(name), typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=COMMANDS[name])
         else:
-            app.command(name, rich_help_panel=panel)(command)
+            app.command(name, rich_help_panel=COMMANDS[name], hidden=name in _HIDDEN)(command)
     return app
 
 
+def _summary(name: str) -> Callable[[], None]:
+    """A command's help alone, read from its source. Importing every command would take most of a second."""
+    module = ast.parse(files(commands).joinpath(f"{name}.py").read_bytes())
+    functions = (node for node in module.body if isinstance(node, ast.FunctionDef) and node.name == "command")
+
+    def listed() -> None: ...
+
+    listed.__doc__ = ast.get_docstring(next(functions, module))
+    return listed
+
+
 def run(arguments: Sequence[str]) -> int:
-    names = command_names()
-    # Only the command asked for is imported.
-    app = build([arguments[0]] if arguments and arguments[0] in names else names)
+    typed = (
+        arguments or (os.environ.get("_TYPER_COMPLETE_ARGS") or os.environ.get("COMP_WORDS", "")).split()[1:]
+    )
+    asked = [word for word in typed if word in COMMANDS][:1]
+    app = build(asked) if asked and typed[0] in (*asked, "--") else build(COMMANDS, _summary)
     try:
         app(args=list(arguments), prog_name="govbot")
     except SystemExit as ending:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from shlex import quote
 
 from govbot.builtin_checks.events import Finding, Judged
 from govbot.checker.results import explain, label
@@ -45,7 +46,6 @@ def print_results(
 
 
 def _next_step(judged: Judged, base: str | None) -> str:
-    from shlex import quote
 
     options = f"{quote(judged.rule.slug)}{f' --base {quote(base)}' if base else ''} --reason …"
     if judged.outcome.answer != "fail":

@@ -9,8 +9,11 @@ import typer
 from govbot.cli.options import slugs_for
 from govbot.cli.output import note, print_diff, print_json, say
 from govbot.dates import today
+from govbot.lifecycle.deciding import commit_command, draft_decisions, write_draft
+from govbot.reviews.sending import send_decisions
 from govbot.rules.history import Action
 from govbot.rules.rule import Severity
+from govbot.store.opening import open_store
 from govbot.work_tree import WorkTree
 
 Slugs = Annotated[
@@ -30,16 +33,12 @@ def decide(
     as_json: bool,
     to: Severity | None = "info",
 ) -> None:
-    from govbot.lifecycle.deciding import commit_command, draft_decisions, write_draft
-    from govbot.store.opening import open_store
 
     work_tree, sent = WorkTree(), None
     work_tree.files_with_rules()
     with open_store(work_tree) as store:
         draft = draft_decisions(store, work_tree, slugs, action, reason, as_of or today(), to)
         if as_pull and not dry_run:
-            from govbot.reviews.sending import send_decisions
-
             sent = send_decisions(store, work_tree, draft.decisions)
     if not dry_run and not as_pull:
         write_draft(work_tree, draft)

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from govbot.checker.signing import find_signer, sign_off, what_to_sign
 from govbot.cli.options import AsJson, day_option, slugs_for
 from govbot.cli.output import print_json, say
 from govbot.dates import today
@@ -34,7 +35,6 @@ def signing_command(kind: Literal["override", "approval"], help: str) -> Callabl
         key: Annotated[Path | None, typer.Option(help="An SSH key; else git's user.signingkey.")] = None,
         as_json: AsJson = False,
     ) -> None:
-        from govbot.checker.signing import find_signer, sign_off, what_to_sign
 
         work_tree = WorkTree()
         signer = find_signer(work_tree, person, key)

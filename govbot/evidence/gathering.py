@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from govbot.errors import BadInput, Problem, Unreadable
 from govbot.evidence.ingest import Ingested, ingest
@@ -12,14 +12,12 @@ from govbot.evidence.sources import Report, file_reports, find_reports, in_memor
 from govbot.git.command import SYMLINK, Git, within_limit
 from govbot.git.log import commit_time, versions
 from govbot.git.remote import RECEIPTS_REF, Tips, last_fetched
+from govbot.repository import Repository
 from govbot.settings.keys import Settings
 from govbot.settings.layout import REPORT_ENDINGS
 from govbot.store.cache import Cache
 from govbot.store.database import Store
 from govbot.work_tree import WorkTree
-
-if TYPE_CHECKING:
-    from govbot.repository import Repository
 
 _PUBLISHED = Cache("published", str)  # the last commit whose reports were all read
 _COMMITTED = Cache("committed", str)

@@ -1,7 +1,10 @@
 """One repository on a forge: looking at govbot's pull requests and issue, and writing to them."""
 
 from datetime import UTC, date, datetime
+from typing import Any
 from urllib.parse import quote
+
+import msgspec
 
 from govbot.errors import BadInput, ForgeError
 from govbot.forge import shapes
@@ -71,10 +74,22 @@ class Forge:
             return True
         return self.client.access.kind == "gitea" and self._writes_through_team(login)
 
+    def can_look_up_access(self, about: shapes.ApiRepository) -> bool:
+        """Whether `may_write` will be answered. Gitea tells only an admin."""
+        return self.client.access.kind != "gitea" or bool((about.permissions or {}).get("admin"))
+
+    def can_read(self, path: str) -> bool:
+        return (
+            self.client.request("GET", f"{self.path}/{path}", {"per_page": 1}, expected=(403, 404)).status
+            < 400
+        )
+
     def open_pull(self, branch: str, base: str, title: str, body: str) -> Thread:
-        wanted = {"head": branch, "base": base, "title": title, "body": body}
         try:
-            pull = self.client.request("POST", f"{self.path}/pulls", body=wanted).read(shapes.Issue)
+            with self.client.writing(self.name, "opening a pull request") as repository:
+                pull = msgspec.convert(
+                    repository.create_pull(base, branch, title=title, body=body).raw_data, shapes.Issue
+                )
         except ForgeError as error:
             if "already exists" in str(error):
                 raise ForgeError(
@@ -86,14 +101,16 @@ class Forge:
         return _thread(pull)
 
     def open_issue(self, title: str, body: str) -> None:
-        self.client.request("POST", f"{self.path}/issues", body={"title": title, "body": body})
+        with self.client.writing(self.name, "opening an issue") as repository:
+            repository.create_issue(title, body)
 
-    def edit(self, thread: Thread, **changes: str) -> None:
-        kind = "pulls" if thread.is_pull else "issues"
-        self.client.request("PATCH", f"{self.path}/{kind}/{thread.number}", body=changes)
+    def edit(self, thread: Thread, **changes: Any) -> None:
+        with self.client.writing(self.name, f"editing #{thread.number}", creates=False) as repository:
+            (repository.get_pull if thread.is_pull else repository.get_issue)(thread.number).edit(**changes)
 
     def comment(self, thread: Thread, text: str) -> None:
-        self.client.request("POST", f"{self.path}/issues/{thread.number}/comments", body={"body": text})
+        with self.client.writing(self.name, f"commenting on #{thread.number}") as repository:
+            repository.get_issue(thread.number).create_comment(text)
 
     def ask_for_review(self, pull: Thread, owner: str) -> bool:
         """False if the forge will not ask this user or team."""

@@ -1,7 +1,7 @@
 """Requests to the forge's API: credentials, pacing, paging, and failures in plain words.
 
-PyGithub's own objects follow addresses that Gitea words differently, and its paging stops after
-Gitea's first page, so requests are made through its requester and read as typed JSON.
+Writes go through PyGithub's lazy objects. Lists go through its requester and are read as typed JSON, since
+its own paging stops after Gitea's first page and cannot send an ETag.
 """
 
 import time
@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 import requests
 from github import Auth, Github, GithubException, GithubIntegration
+from github.Repository import Repository as GithubRepository
 from jwt import PyJWTError
 from urllib3 import Retry
 
@@ -74,14 +75,15 @@ class Client:
             self._auth = app.get_installation_auth(found.id)
         else:
             self._auth = Auth.Token(access.token)
-        self._requester = Github(
+        self._github = Github(
             auth=self._auth,
             base_url=access.api_url,
             retry=_READS_ONLY,
             timeout=_TIMEOUT,
             seconds_between_requests=access.write_pause / 15,  # GitHub allows 900 reads a minute
             seconds_between_writes=access.write_pause,
-        ).requester
+            lazy=True,
+        )
 
     @cached_property
     def login(self) -> str:
@@ -106,6 +108,13 @@ class Client:
         with self._translating("renewing the App's token"):
             return self.access.git_environment(self._auth.token)
 
+    @contextmanager
+    def writing(self, repo: str, what: str, creates: bool = True) -> Iterator[GithubRepository]:
+        """The repository as a lazy object. Follow no address that it returns: Gitea's are web pages."""
+        self._pace(creates)
+        with self._translating(what):
+            yield self._github.get_repo(repo)
+
     def request(
         self,
         verb: str,
@@ -115,18 +124,11 @@ class Client:
         etag: str = "",
         expected: tuple[int, ...] = (),
     ) -> Answer:
-        """Raises for any status but a success or one that is `expected`."""
-        if time.time() < self._limited_until:  # GitHub bans a client that keeps on asking
-            raise RateLimited(self._limited_until)
-        if verb == "POST":
-            self._count_creation()
+        """Make one request. It raises for any status but a success or one that is `expected`."""
+        self._pace(creates=verb == "POST")
         what, headers = f"{verb} {path.partition('?')[0]}", {"If-None-Match": etag} if etag else None
         with self._translating(what):
-            answer = Answer(*self._requester.requestJson(verb, path, dict(query or {}), headers, body))
-        if "x-ratelimit-remaining" in answer.headers:
-            self.remaining = int(answer.headers["x-ratelimit-remaining"])
-            self._limit = int(answer.headers.get("x-ratelimit-limit", 0))
-            self.resets_at = float(answer.headers.get("x-ratelimit-reset", 0))
+            answer = Answer(*self._github.requester.requestJson(verb, path, dict(query or {}), headers, body))
         self._refuse_if_limited(answer)
         if answer.status < 300 or answer.status in expected or (etag and answer.status == 304):
             return answer
@@ -148,8 +150,11 @@ class Client:
     def listed(self, path: str, shape: type[list[T]], query: Mapping[str, object] | None = None) -> list[T]:
         return [item for page in self.pages(path, query) for item in page.read(shape)]
 
-    def _count_creation(self) -> None:
-        now = time.time()
+    def _pace(self, creates: bool) -> None:
+        if (now := time.time()) < self._limited_until:  # GitHub bans a client that keeps on asking
+            raise RateLimited(self._limited_until)
+        if not creates:
+            return
         while self._creations and self._creations[0] < now - _HOUR:
             self._creations.popleft()
         if self.access.write_pause and len(self._creations) >= _CREATIONS_AN_HOUR:
@@ -157,6 +162,10 @@ class Client:
         self._creations.append(now)
 
     def _refuse_if_limited(self, answer: Answer) -> None:
+        if "x-ratelimit-remaining" in answer.headers:
+            self.remaining = int(answer.headers["x-ratelimit-remaining"])
+            self._limit = int(answer.headers.get("x-ratelimit-limit", 0))
+            self.resets_at = float(answer.headers.get("x-ratelimit-reset", 0))
         wait = answer.headers.get("retry-after", "")
         if answer.status == 429 or (
             answer.status == 403 and (wait or self.remaining == 0 or "rate limit" in answer.text.lower())

@@ -23,7 +23,7 @@ from govbot.policies.values import pins
 from govbot.rules.changes import with_lock
 from govbot.rules.compile import categories, compile_rules, refuse_faults
 from govbot.rules.lint_checks import lint_checks
-from govbot.rules.rule import Argument, Rule
+from govbot.rules.rule import ArgumentValue, Rule
 from govbot.rules.values import read_category
 from govbot.settings.layout import INSTRUCTION_FILE, Files
 from govbot.text import did_you_mean, encode_like, slugify
@@ -89,7 +89,7 @@ _USUAL_FILE = "AGENTS.md"
 
 class NewRuleRequest(NamedTuple):
     words: str
-    fields: dict[str, Argument]
+    fields: dict[str, ArgumentValue]
     slug: str | None
     category: str | None
     owner: str | None
@@ -179,7 +179,9 @@ def state_rules(
     return sections, with_lock(files, edits, settings) | words
 
 
-def _named(work_tree: WorkTree, request: NewRuleRequest, taken: set[str]) -> tuple[str, dict[str, Argument]]:
+def _named(
+    work_tree: WorkTree, request: NewRuleRequest, taken: set[str]
+) -> tuple[str, dict[str, ArgumentValue]]:
     """Its slug, and its fields with the category where the slug does not give it."""
     prefix, slash, name = slugify(request.slug or "").rpartition("/")
     known = categories(work_tree.settings)

@@ -30,7 +30,7 @@ class Expression:
         compiler = _Compiler(source, values)
         self._tree = compiler.condition(_parse(source))
         self.reads = frozenset(compiler.reads)
-        self._evaluator = _Evaluator(OPERATORS, FUNCTIONS | {"truth": truth, "items": items}, {})
+        self._evaluator = _Evaluator()
 
     def holds(self, record: Mapping[str, Any]) -> bool:
         """Raises `Missing` for what the record lacks, and `Unreadable` for what it has wrong."""
@@ -44,15 +44,20 @@ class Expression:
 
 
 class _Evaluator(EvalWithCompoundTypes):  # type: ignore[misc]
-    record: Mapping[str, Any]
+    """It changes simpleeval only through its public table of handlers, `nodes`."""
 
-    def _eval_attribute(self, node: ast.Attribute) -> Any:
+    def __init__(self) -> None:
+        super().__init__(OPERATORS, FUNCTIONS | {"truth": truth, "items": items}, {})
+        self.record: Mapping[str, Any] = {}
+        self.nodes.update({ast.Attribute: self._field, ast.Call: self._call})
+
+    def _value(self, node: ast.expr) -> Any:
+        return self.nodes[type(node)](node)
+
+    def _field(self, node: ast.Attribute) -> Any:
         """A dot reads data, never a Python attribute. On a list it reads each item."""
         owner = node.value
-        if type(owner) is ast.Attribute:
-            table = self._eval_attribute(owner)
-        else:
-            table = self.record if type(owner) is ast.Name and owner.id == "record" else self._eval(owner)
+        table = self.record if type(owner) is ast.Name and owner.id == "record" else self._value(owner)
         try:
             if type(table) is list:
                 value: Any = [item.get(node.attr) for item in items(table)]
@@ -67,11 +72,11 @@ class _Evaluator(EvalWithCompoundTypes):  # type: ignore[misc]
             raise Missing(node.attr)
         return value
 
-    def _eval_call(self, node: Any) -> Any:
+    def _call(self, node: Any) -> Any:
         if node.func.id != "has":
-            return self.functions[node.func.id](*map(self._eval, node.args))
+            return self.functions[node.func.id](*map(self._value, node.args))
         try:
-            self._eval(node.args[0])
+            self._value(node.args[0])
         except Missing:
             return False
         return True

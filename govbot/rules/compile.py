@@ -5,14 +5,15 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
+from govbot.builtin_checks import BUILT_IN_CHECKS
 from govbot.builtin_checks.function import function_files
 from govbot.errors import BadInput, Problem, Unreadable
 from govbot.policies.load import Pin, PolicyFile, load_policy
 from govbot.policies.values import IN_WORDS, REFERENCE, fill_words, pins, spell, within
 from govbot.rules.outline import split_lines
 from govbot.rules.parse import RuleFile, parse
-from govbot.rules.rule import CATEGORIES, Argument, Place, Rule, RuleSet
-from govbot.rules.values import BUILT_IN_CHECKS, read_category
+from govbot.rules.rule import CATEGORIES, ArgumentValue, Place, Rule, RuleSet
+from govbot.rules.values import read_category
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files, Layout
 from govbot.text import decode, did_you_mean
@@ -142,7 +143,7 @@ def _fill(text: str, pinned: Mapping[str, Pin]) -> str:
     )
 
 
-def _fill_argument(argument: Argument, pinned: Mapping[str, Pin]) -> Argument:
+def _fill_argument(argument: ArgumentValue, pinned: Mapping[str, Pin]) -> ArgumentValue:
     if isinstance(argument, str):
         return _fill(argument, pinned)
     items: list[str] = []

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from govbot.rules.fields import Field
 from govbot.rules.outline import split_lines
 from govbot.rules.parse import RuleFile, Section
-from govbot.rules.rule import Argument
+from govbot.rules.rule import ArgumentValue
 from govbot.rules.values import unquote
 from govbot.text import decode, encode_like, line_ending, one_line
 
-Changes = Mapping[str, Argument | None]  # new values by field; None drops the field
+Changes = Mapping[str, ArgumentValue | None]  # new values by field; None drops the field
 
 
 def edit_rules(data: bytes, parsed: RuleFile, edits: Mapping[str, Changes | None]) -> bytes:
@@ -93,7 +93,7 @@ def _last_of_first_run(fields: tuple[Field, ...]) -> Field:
     return last
 
 
-def _new_line(fields: tuple[Field, ...], last: Field, name: str, value: Argument) -> str:
+def _new_line(fields: tuple[Field, ...], last: Field, name: str, value: ArgumentValue) -> str:
     model = next((field for field in fields if re.search(r"[ _-]", field.spelled)), last)
     separator = re.search(r"[ _-]", model.spelled)
     spelled = name.replace("_", separator[0] if separator else "_")
@@ -108,11 +108,11 @@ def _new_line(fields: tuple[Field, ...], last: Field, name: str, value: Argument
     return last.lead + spelled + joint + _as_value(value, quoted) + hard_break
 
 
-def _like(field: Field, value: Argument) -> str:
+def _like(field: Field, value: ArgumentValue) -> str:
     return _as_value(value, unquote(field.value) != field.value)
 
 
-def _as_value(text: Argument, quoted: bool) -> str:
+def _as_value(text: ArgumentValue, quoted: bool) -> str:
     """`text` on one line, in backticks where it could otherwise act as markup or read back changed."""
     if not isinstance(text, str):
         return ", ".join(_as_value(item, quoted or "," in item) for item in text)

@@ -6,13 +6,13 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from govbot.builtin_checks import BUILT_IN_CHECKS
 from govbot.errors import Problem, Unreadable
 from govbot.rules.fields import Field, read_fields
 from govbot.rules.outline import HeadedBlock, outline
 from govbot.rules.rule import Rule
 from govbot.rules.values import (
     ARGUMENTS,
-    BUILT_IN_CHECKS,
     LIST_ARGUMENTS,
     READERS,
     read_category,

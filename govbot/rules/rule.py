@@ -12,7 +12,7 @@ Severity = Literal["block", "warn", "info"]
 SEVERITIES: tuple[Severity, ...] = ("block", "warn", "info")
 CATEGORIES = ("startup", "forbidden", "definition_of_done", "uncertainty", "approval", "convention")
 
-Argument = str | tuple[str, ...]
+ArgumentValue = str | tuple[str, ...]
 
 
 def is_below(severity: Severity, other: Severity) -> bool:
@@ -27,7 +27,7 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     severity: Severity
     check: str | None
     stated_in: tuple[str, ...] = ()  # the instruction files whose words `description` quotes
-    arguments: dict[str, Argument] = {}
+    arguments: dict[str, ArgumentValue] = {}
     code: str = ""  # a digest of the files behind a check of the project's own
     notes: dict[str, str] = {}
     pinned: dict[str, Pin] = {}

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from posixpath import normpath
 from typing import Any
 
+from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
+from govbot.builtin_checks.base import LISTS
 from govbot.dates import read_day
 from govbot.errors import Unreadable
 from govbot.rules.rule import Severity
@@ -27,17 +29,8 @@ SPELLINGS = {
     "owners": "owner",
 }
 
-LIST_ARGUMENTS = frozenset({"paths", "except", "in", "when", "then"})
-ARGUMENTS = LIST_ARGUMENTS | {
-    *("pattern", "unless", "require", "forbid", "run", "timeout", "path", "max_age"),
-    *("log", "state", "notes", "manifest", "policy", "decisions", "judge"),
-}
-BUILT_IN_CHECKS = frozenset(
-    {
-        *("paths", "added_lines", "changed_together", "message", "command", "run", "fresh_file"),
-        *("feedback", "questions", "approved", "manifest", "policy", "external", "judgement"),
-    }
-)
+ARGUMENTS = {name: one for check in BUILT_IN_CHECKS for name, one in find_check(check).arguments.items()}
+LIST_ARGUMENTS = frozenset(name for name, argument in ARGUMENTS.items() if argument.kind in LISTS)
 
 _SEVERITIES: dict[str, Severity] = {
     **dict.fromkeys(("block", "blocking", "error"), "block"),

@@ -3,6 +3,7 @@
 import json
 import re
 from enum import EnumType
+from pathlib import Path
 from typing import Literal, get_args, get_origin
 
 import msgspec
@@ -10,7 +11,8 @@ from msgspec import inspect
 from typer.main import get_command
 
 from govbot.bot.members import Fleet
-from govbot.cli.app import PANELS, build, command_names
+from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
+from govbot.cli.app import COMMANDS, PANELS, build
 from govbot.evidence.reports.receipts import receipt_schema
 from govbot.settings.keys import Settings
 
@@ -22,11 +24,29 @@ def pages():
         "docs/commands.md": commands(),
         "docs/settings.md": settings(),
         "docs/receipt.schema.json": json.dumps(receipt_schema(), indent=2) + "\n",
+        **dict(check_pages()),
     }
 
 
+def check_pages():
+    """These are written by hand, but for one table each."""
+    checks = {name: find_check(name) for name in BUILT_IN_CHECKS}
+    listed = [f"| [`{name}`](checks/{name}.md) | {check.violated_when} |" for name, check in checks.items()]
+    yield "docs/checks.md", _with_table("docs/checks.md", "| Check | Is violated when |", listed)
+    for name, check in checks.items():
+        one_of = " or ".join(f"`{key}`" for key, one in check.arguments.items() if one.need == "one of")
+        needs = {"required": "; required", "one of": f"; {one_of} is required", "optional": ""}
+        if rows := [f"| `{key}` | {one.means}{needs[one.need]} |" for key, one in check.arguments.items()]:
+            yield f"docs/checks/{name}.md", _with_table(f"docs/checks/{name}.md", "| Argument | Is |", rows)
+
+
+def _with_table(path, head, rows):
+    before, _, table = (Path(__file__).parents[2] / path).read_text().partition(head)
+    return "\n".join([before + head, "|---|---|", *rows, "", table.partition("\n\n")[2]])
+
+
 def commands():
-    found = get_command(build(command_names())).commands
+    found = get_command(build(COMMANDS)).commands
     parts = [
         f"{_MADE}# Commands",
         "Each works from any folder of the repository. The exit status is 0 when all is well, 1 for a\n"

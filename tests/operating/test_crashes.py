@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import pytest
 
-from govbot.reviews import writer as writing
+from govbot.reviews import writer
 from tests.support.repo import GOVBOT, TODAY, Repo, ago, json_lines, receipt, rule
 from tests.support.world import SLUG, expired
 
@@ -117,9 +117,9 @@ def test_killed_during_review(hub, seed):
 
 def test_postgresql_restarting_mid_cycle(hub, own_postgres, monkeypatch):
     hub.start(rule(), expired("done/a", owner="@maintainer"), quiet=[SLUG])
-    build = writing.build
+    build = writer.build
     with monkeypatch.context() as once:
-        once.setattr(writing, "build", lambda *given: own_postgres.restart() or build(*given))
+        once.setattr(writer, "build", lambda *given: own_postgres.restart() or build(*given))
         assert "database failed" in hub.run(status=3).err
     assert hub.pulls() == []  # with its lock gone, it wrote nothing more
     hub.run()

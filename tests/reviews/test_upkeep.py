@@ -96,13 +96,13 @@ def test_a_persons_branch_is_not_reused_after_its_pull_request_closes(hub):
 
 
 def test_a_push_that_lands_mid_cycle_is_protected_by_the_lease(hub, monkeypatch):
-    from govbot.reviews import writer as writing
+    from govbot.reviews import writer
 
     hub.start(expired("done/a")).run()
-    pull, build, theirs = hub.the_pull(), writing.build, []
+    pull, build, theirs = hub.the_pull(), writer.build, []
     hub.comment(pull.number, "/delete")
     monkeypatch.setattr(
-        writing, "build", lambda *given: theirs.append(hub.push(pull.branch, {"a": "b"})) or build(*given)
+        writer, "build", lambda *given: theirs.append(hub.push(pull.branch, {"a": "b"})) or build(*given)
     )
     assert "Left for the next cycle" in hub.run(status=3).err
     assert [hub.branches()[pull.branch]] == theirs

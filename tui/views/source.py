@@ -15,6 +15,9 @@ from govbot.git.command import Git
 from govbot.git.remote import parse_remote
 from govbot.instructions.files import find_files
 from govbot.lifecycle.deciding import Draft, commit_command, draft_decisions, write_draft
+from govbot.repository import repository_of
+from govbot.reviews.loading import fetch
+from govbot.reviews.sending import send_decisions
 from govbot.rules.history import Action
 from govbot.rules.rule import Severity
 from govbot.store.database import Store
@@ -90,9 +93,6 @@ class Source:
             return False
         access = forge_access(parse_remote(url))
         if access and access.has_credentials:
-            from govbot.repository import repository_of
-            from govbot.reviews.loading import fetch
-
             fetch(self.store, repository_of(work_tree))  # which fetches the receipts too
         else:
             remote.fetch(Git(work_tree.root, token_environment(url)), receipts_only=True)
@@ -107,7 +107,6 @@ class Source:
         return self._how_to_commit()
 
     def send(self, draft: Draft) -> str:
-        from govbot.reviews.sending import send_decisions
 
         self.sent.append(
             f"Sent as {send_decisions(self.store, WorkTree(self.work_tree.root), draft.decisions)}"

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from shlex import join
 
 from govbot.builtin_checks.events import Command, Event, Judged
 from govbot.checker.edits import Edit
@@ -110,7 +111,6 @@ def _objection(judged: Judged, event: Event, machine: LocalMachine) -> str:
 
 
 def _way_out(judged: Judged, event: Event, machine: LocalMachine) -> Sequence[str]:
-    from shlex import join
 
     verb = "approve" if judged.rule.check == "approved" and judged.outcome.answer == "fail" else "override"
     if event.commands:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,11 +10,10 @@ from govbot.cli.options import AsJson, AsOf
 from govbot.cli.output import note, print_diff, print_json, say
 from govbot.cli.starting import NO_OWNER, Owner
 from govbot.dates import today
+from govbot.instructions.adopt.entries import Adoption
+from govbot.instructions.adopt.planning import plan_adoption
 from govbot.text import plural
 from govbot.work_tree import WorkTree
-
-if TYPE_CHECKING:
-    from govbot.instructions.adopt.entries import Adoption
 
 
 def command(
@@ -35,7 +34,6 @@ def command(
 
     It never changes an instruction file, and can be run again at any time. Example: `govbot adopt --write`
     """
-    from govbot.instructions.adopt.planning import plan_adoption
 
     work_tree = WorkTree()
     plan = plan_adoption(work_tree, files or [], owner, every_bullet, as_of or today())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -10,11 +10,10 @@ from govbot.cli.options import AsJson
 from govbot.cli.output import exit_if_faults, note, paint, print_json, say, say_painted
 from govbot.cli.sarif import SarifFinding, sarif_log
 from govbot.errors import BadInput
+from govbot.instructions.audit import auditing
+from govbot.instructions.audit.auditing import Audit
 from govbot.text import plural
 from govbot.work_tree import WorkTree
-
-if TYPE_CHECKING:
-    from govbot.instructions.audit.auditing import Audit
 
 
 def command(
@@ -36,7 +35,6 @@ def command(
 
     Findings are candidates, so it exits 0 unless you ask otherwise. Example: `govbot audit AGENTS.md`
     """
-    from govbot.instructions.audit import auditing as auditing
 
     if bool(dismiss) != bool(reason.strip()):
         raise BadInput('A dismissal needs an id and a reason: --dismiss ID --reason "why".')

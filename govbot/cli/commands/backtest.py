@@ -1,18 +1,16 @@
 """`govbot backtest`."""
 
 from datetime import date
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from govbot.checker.backtest import Backtest, Summary, backtest
 from govbot.cli.options import AsJson, AsOf, day_option
 from govbot.cli.output import note, print_json, progress_bar, say
 from govbot.dates import day_of
 from govbot.text import one_line, plural, shorten
 from govbot.work_tree import WorkTree
-
-if TYPE_CHECKING:
-    from govbot.checker.backtest import Backtest, Summary
 
 
 def command(
@@ -26,7 +24,6 @@ def command(
 
     Example: `govbot backtest --since 2026-01-01 --save`
     """
-    from govbot.checker.backtest import backtest
     from govbot.checker.own_evidence import Saved, save_backtest
 
     work_tree = WorkTree()

@@ -7,9 +7,12 @@ from typing import Annotated
 
 import typer
 
+from govbot.checker.check import CheckOptions, check, prepare_check, replay_trace
+from govbot.cli.checking import annotations, as_sarif, print_results
 from govbot.cli.options import AsJson, AsOf
 from govbot.cli.output import complain, note, print_json, say
 from govbot.dates import today
+from govbot.lifecycle.warnings import lifecycle_warnings
 from govbot.work_tree import WorkTree
 
 
@@ -38,9 +41,6 @@ def command(
 
     Exits 1 if a block rule fails, errors or abstains. Example: `govbot check --base origin/main`
     """
-    from govbot.checker.check import CheckOptions, check, prepare_check, replay_trace
-    from govbot.cli.checking import annotations, as_sarif, print_results
-    from govbot.lifecycle.warnings import lifecycle_warnings
 
     work_tree, day = WorkTree(), as_of or today()
     in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")

@@ -15,6 +15,10 @@ from govbot.cli.output import print_json, say, say_painted
 from govbot.cli.reviews import print_outcome
 from govbot.cli.statuses import status_lines
 from govbot.dates import today
+from govbot.demo import make_sample
+from govbot.lifecycle.tracking import track_work_tree
+from govbot.reviews.applying import review
+from govbot.store.opening import open_store
 from govbot.work_tree import WorkTree
 
 
@@ -28,10 +32,6 @@ def command(
 
     It needs no token and no network. Example: `govbot demo`
     """
-    from govbot.demo import make_sample
-    from govbot.lifecycle.tracking import track_work_tree
-    from govbot.reviews.applying import review
-    from govbot.store.opening import open_store
 
     os.environ.pop("GOVBOT_DATABASE_URL", None)  # made-up runs must never reach a real store
     folder, day = (folder or Path(mkdtemp(prefix="govbot-demo-"))).resolve(), today()

@@ -2,6 +2,7 @@
 
 import typer
 
+from govbot.bot.doctor import examine
 from govbot.cli.options import AsJson, AsOf, FleetFile
 from govbot.cli.output import paint, print_json, say, say_painted
 from govbot.dates import today
@@ -15,7 +16,6 @@ def command(fleet: FleetFile = None, as_of: AsOf = None, as_json: AsJson = False
 
     Exits 1 for a problem, and 0 for warnings alone. Example: `govbot doctor`
     """
-    from govbot.bot.doctor import examine
 
     found = []
     for one in examine(WorkTree(), as_of or today(), fleet):

@@ -6,8 +6,11 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict
 
+from govbot.bot.health import health
 from govbot.cli.options import AsJson, duration
 from govbot.cli.output import print_json, say
+from govbot.store.cycles import failing
+from govbot.store.opening import open_store
 from govbot.text import shorten
 from govbot.work_tree import WorkTree
 
@@ -29,9 +32,6 @@ def command(
 
     Example: `govbot health --max-age 26h`
     """
-    from govbot.bot.health import health
-    from govbot.store.cycles import failing
-    from govbot.store.opening import open_store
 
     with open_store(WorkTree()) as store:
         found, failed = health(store, repo), [] if repo else failing(store)

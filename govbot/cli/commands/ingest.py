@@ -7,8 +7,10 @@ import typer
 from govbot.cli.options import AsJson, At
 from govbot.cli.output import exit_if_faults, print_json, progress_bar, say
 from govbot.errors import BadInput
+from govbot.evidence.ingest import ingest, unclaimed
 from govbot.evidence.sources import file_reports, find_reports, standard_input
 from govbot.settings.layout import REPORT_ENDINGS
+from govbot.store.opening import open_store
 from govbot.text import plural, shorten
 from govbot.work_tree import WorkTree
 
@@ -23,8 +25,6 @@ def command(
 
     Example: `govbot ingest reports/ counts.csv`
     """
-    from govbot.evidence.ingest import ingest, unclaimed
-    from govbot.store.opening import open_store
 
     work_tree = WorkTree()
     reports = [*file_reports(find_reports(path for path in paths if path != "-"))]

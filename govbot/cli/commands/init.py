@@ -4,8 +4,11 @@ from typing import Annotated, Literal
 
 import typer
 
+from govbot.cli.commands.install import command as install
 from govbot.cli.output import note, say
 from govbot.cli.starting import NO_OWNER, Owner
+from govbot.evidence.pre_push import install_pre_push
+from govbot.instructions.init import set_up
 from govbot.work_tree import WorkTree
 
 
@@ -21,7 +24,6 @@ def command(
 
     Example: `govbot init --owner @acme/platform`
     """
-    from govbot.instructions.init import set_up
 
     work_tree = WorkTree()
     done = set_up(work_tree, owner, ci)
@@ -30,12 +32,8 @@ def command(
     for path in done.kept:
         say(f"Kept {path} as it is", dim=True)
     if agent:
-        from govbot.cli.commands.install import command as install
-
         install(agent, publish=publish)
     elif publish:
-        from govbot.evidence.pre_push import install_pre_push
-
         say(install_pre_push(work_tree))
     if ci:
         say("For the workflows, set the repository variable GOVBOT_PACKAGE to what pip should install.")

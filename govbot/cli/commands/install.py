@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
+from govbot.checker.hooks.install import SETTINGS_FILES, install
 from govbot.cli.commands.hook import Agent
 from govbot.cli.output import note, say
+from govbot.evidence.pre_push import install_pre_push, publishes_on_push
 from govbot.work_tree import WorkTree
 
 _NEXT = {
@@ -32,8 +34,6 @@ def command(
 
     Example: `govbot install claude`
     """
-    from govbot.checker.hooks.install import SETTINGS_FILES, install
-    from govbot.evidence.pre_push import install_pre_push, publishes_on_push
 
     if not re.search(r"govbot\S*$", launcher):
         raise typer.BadParameter("it must end in govbot.", param_hint="--launcher")

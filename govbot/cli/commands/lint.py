@@ -7,6 +7,8 @@ import typer
 from govbot.cli.options import AsJson, AsOf
 from govbot.cli.output import paint, print_json, say, say_painted
 from govbot.dates import today
+from govbot.lint import lint, write_defaults
+from govbot.store.opening import open_store
 from govbot.text import plural
 from govbot.work_tree import WorkTree
 
@@ -22,8 +24,6 @@ def command(
 
     Exits 1 for an error, and 2 for something that cannot be read. Example: `govbot lint --fix`
     """
-    from govbot.lint import lint, write_defaults
-    from govbot.store.opening import open_store
 
     work_tree, day = WorkTree(), as_of or today()
     work_tree.files_with_rules()

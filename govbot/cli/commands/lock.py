@@ -6,6 +6,8 @@ import typer
 
 from govbot.cli.options import AsJson
 from govbot.cli.output import complain, exit_if_faults, print_json, say
+from govbot.rules.compile import compile_rules
+from govbot.rules.lock import contract_version, is_fresh, render_lock
 from govbot.text import plural
 from govbot.work_tree import WorkTree
 
@@ -18,8 +20,6 @@ def command(
 
     Example: `govbot lock --check`
     """
-    from govbot.rules.compile import compile_rules
-    from govbot.rules.lock import contract_version, is_fresh, render_lock
 
     work_tree = WorkTree()
     files, path = work_tree.files_with_rules(), work_tree.layout.lock_file

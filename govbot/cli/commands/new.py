@@ -5,16 +5,26 @@ from typing import Annotated, Any
 
 import typer
 
-from govbot.builtin_checks import find_check
+from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
 from govbot.cli.options import AsJson, DryRun
 from govbot.cli.output import note, print_json, say
 from govbot.cli.starting import NO_OWNER, Owner
 from govbot.errors import BadInput
 from govbot.instructions.adopt.suggest import JUDGEMENT, Check, suggest_check
-from govbot.instructions.new import DETERMINISTIC, ESCALATE, JUDGED, Placement, Question, place
+from govbot.instructions.new import (
+    DETERMINISTIC,
+    ESCALATE,
+    JUDGED,
+    NewRuleRequest,
+    Placement,
+    Question,
+    draft_rule,
+    place,
+    target_file,
+)
 from govbot.lifecycle.facts import layer
-from govbot.rules.rule import Argument, Severity
-from govbot.rules.values import BUILT_IN_CHECKS, LIST_ARGUMENTS, read_list
+from govbot.rules.rule import ArgumentValue, Severity
+from govbot.rules.values import LIST_ARGUMENTS, read_list
 from govbot.text import printable
 from govbot.work_tree import WorkTree
 
@@ -50,7 +60,6 @@ def command(
 
     Example: `govbot new "Leave the vendored code alone." --check paths --set paths=vendor/`
     """
-    from govbot.instructions.new import NewRuleRequest, draft_rule, target_file
 
     work_tree, asking = WorkTree(), words is None
     text = (_ask("What should the agent do, or never do?") if words is None else words).strip()
@@ -111,9 +120,12 @@ def _check_for(placement: Placement, fields: Check, suggested: Check, asking: bo
         return suggested
     if not asking and named in (None, "judgement"):
         raise BadInput("A decidable rule needs a check. Name one with --check, or pass --not-decidable.")
-    choices = ", ".join(sorted(BUILT_IN_CHECKS - {"judgement"}))
+    choices = ", ".join(name for name in BUILT_IN_CHECKS if name != "judgement")
     name = str(named or _ask(f"Which check? {choices}, or a function of yours"))
-    needed = (*find_check(name).required, *find_check(name).any_of[:1]) if name in BUILT_IN_CHECKS else ()
+    needs = {one: argument.need for one, argument in find_check(name).arguments.items()}
+    needed = [one for one in needs if needs[one] == "required"] + [
+        one for one in needs if needs[one] == "one of"
+    ][:1]
     asked = (_field(f"{one}={_ask(one)}") for one in needed if asking and one not in fields)
     return {"check": name, **dict(asked)}
 
@@ -127,7 +139,7 @@ def _ask(question: str) -> str:
     return str(typer.prompt(question, err=True))
 
 
-def _field(pair: str) -> tuple[str, Argument]:
+def _field(pair: str) -> tuple[str, ArgumentValue]:
     name, _, value = pair.partition("=")
     name = name.strip().lower().replace("-", "_")
     if not (name.isascii() and name.isidentifier() and value.strip()):

@@ -1,8 +1,11 @@
-"""`govbot policy`."""
+"""List, show and verify the pinned policies.
+
+Example: `govbot policy show refunds`
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from msgspec.structs import asdict
@@ -10,18 +13,17 @@ from msgspec.structs import asdict
 from govbot.cli.options import AsJson
 from govbot.cli.output import exit_if_faults, paint, print_json, say, say_painted
 from govbot.errors import Problem
+from govbot.policies.files import find_policy, verify_file
 from govbot.policies.values import spell
+from govbot.policies.verify import Verification
 from govbot.rules.history import ValueChange
+from govbot.rules.pinned import PolicyView, policy_views
 from govbot.text import one_line, plural, shorten
 from govbot.work_tree import WorkTree
 
-if TYPE_CHECKING:
-    from govbot.policies.verify import Verification
-    from govbot.rules.pinned import PolicyView
-
 command = typer.Typer(
     no_args_is_help=True,
-    help="List, show and verify the pinned policies.\n\nExample: `govbot policy show refunds`",
+    help=__doc__,
 )
 
 Name = Annotated[str, typer.Argument(help="The policy: its file's name, without the ending.")]
@@ -50,7 +52,6 @@ def show(name: Name, as_json: AsJson = False) -> None:
 
     Example: `govbot policy show refunds`
     """
-    from govbot.policies.files import find_policy
 
     work_tree = WorkTree()
     policy = find_policy(work_tree, name)
@@ -74,7 +75,6 @@ def verify(
     Exits 0 only if there is at least one and all match.
     Example: `govbot policy verify refunds decisions.jsonl`
     """
-    from govbot.policies.files import find_policy, verify_file
 
     policy = find_policy(WorkTree(), name)
     result = verify_file(policy, file)
@@ -88,7 +88,6 @@ def verify(
 
 def _views(work_tree: WorkTree) -> tuple[list["PolicyView"], list[Problem]]:
     from govbot.lifecycle.tracking import work_tree_records
-    from govbot.rules.pinned import policy_views
     from govbot.store.opening import open_store
 
     files = work_tree.files()

@@ -6,6 +6,7 @@ import typer
 
 from govbot.cli.options import AsJson, At
 from govbot.cli.output import exit_if_faults, print_json, say
+from govbot.evidence.publishing import publish
 from govbot.git.remote import RECEIPTS_REF
 from govbot.text import plural
 from govbot.work_tree import WorkTree
@@ -23,7 +24,6 @@ def command(
 
     Reports are first reduced to rule, count, path and line. Example: `govbot publish ruff.sarif`
     """
-    from govbot.evidence.publishing import publish
 
     done = publish(WorkTree(), paths or (), at)
     if as_json:

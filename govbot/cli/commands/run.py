@@ -4,10 +4,13 @@ from pathlib import Path
 
 import typer
 
+from govbot.bot.operation import Operation
 from govbot.cli.options import AsJson, FleetFile, Reports
 from govbot.cli.output import complain, note, print_json, say
 from govbot.cli.reviews import print_outcome
 from govbot.errors import describe
+from govbot.store.opening import open_store
+from govbot.work_tree import WorkTree
 
 
 def command(fleet: FleetFile = None, reports: Reports = None, as_json: AsJson = False) -> None:
@@ -15,9 +18,6 @@ def command(fleet: FleetFile = None, reports: Reports = None, as_json: AsJson = 
 
     Example: `govbot run --reports /var/reports`
     """
-    from govbot.bot.operation import Operation
-    from govbot.store.opening import open_store
-    from govbot.work_tree import WorkTree
 
     operation, results, status = Operation(Path.cwd(), fleet, reports or ()), [], 0
     operation.check()

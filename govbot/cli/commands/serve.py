@@ -6,6 +6,9 @@ from typing import Annotated
 
 import typer
 
+from govbot.bot.operation import Operation
+from govbot.bot.schedule import schedule
+from govbot.bot.serving import serve
 from govbot.cli.options import FleetFile, Reports, duration
 
 
@@ -26,9 +29,6 @@ def command(
     Logs go to standard error, as JSON lines unless that is a terminal.
     Example: `govbot serve --cron "0 7 * * 1-5"`
     """
-    from govbot.bot.operation import Operation
-    from govbot.bot.schedule import schedule
-    from govbot.bot.serving import serve
 
     if every and cron:
         raise typer.BadParameter("Give --every or --cron, not both.")

@@ -14,8 +14,10 @@ from govbot.dates import today
 from govbot.lifecycle.facts import evidence_facts, rule_facts
 from govbot.lifecycle.measure import LEGEND
 from govbot.lifecycle.status import PastViolation, TrackedRule
+from govbot.lifecycle.tracking import recent_violations, track_work_tree
 from govbot.lifecycle.wording import figures_sentence, past_decision
 from govbot.rules.records import Records
+from govbot.store.opening import open_store
 from govbot.text import plural
 from govbot.work_tree import WorkTree
 
@@ -31,8 +33,6 @@ def command(
 
     Example: `govbot show forbidden/no-release-edits`
     """
-    from govbot.lifecycle.tracking import recent_violations, track_work_tree
-    from govbot.store.opening import open_store
 
     work_tree, day = WorkTree(), as_of or today()
     files = work_tree.files_with_rules()

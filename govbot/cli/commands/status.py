@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import Annotated, get_args
 
 import typer
 
+from govbot.bot.health import health
 from govbot.cli.options import AsJson, AsOf
 from govbot.cli.output import (
     exit_if_faults,
@@ -19,15 +20,16 @@ from govbot.cli.output import (
 from govbot.cli.statuses import pool_lines, status_lines
 from govbot.dates import today
 from govbot.instructions.lint import untracked_sentence
+from govbot.lifecycle.fleet import all_as_json, all_statuses
 from govbot.lifecycle.pools import pools
 from govbot.lifecycle.status import Filter, Flag, Status
+from govbot.lifecycle.tracking import cache_default_rules, track_work_tree
 from govbot.lifecycle.wording import NO_RUNS
 from govbot.rules.rule import SEVERITIES
+from govbot.store.database import Store
+from govbot.store.opening import open_store
 from govbot.text import did_you_mean
 from govbot.work_tree import WorkTree
-
-if TYPE_CHECKING:
-    from govbot.store.database import Store
 
 
 def command(
@@ -43,8 +45,6 @@ def command(
 
     Example: `govbot status --owner @acme/platform --flag silent`
     """
-    from govbot.lifecycle.tracking import cache_default_rules, track_work_tree
-    from govbot.store.opening import open_store
 
     wanted = Filter(
         owners=tuple(owner or ()),
@@ -78,8 +78,6 @@ def command(
 
 
 def _print_all(store: "Store", day: date, wanted: Filter, as_json: bool) -> None:
-    from govbot.bot.health import health
-    from govbot.lifecycle.fleet import all_as_json, all_statuses
 
     if as_json and wanted == Filter():
         with progress_bar("Assessing") as progress:
@@ -101,7 +99,6 @@ def _print(
     doubts: Sequence[str] = (),
     untracked: Mapping[str, int] | None = None,
 ) -> None:
-    from govbot.bot.health import health
 
     cycles, shared = health(store, repo), pools(statuses)
     if as_json:

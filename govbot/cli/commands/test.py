@@ -1,17 +1,16 @@
 """`govbot test`."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from govbot.checker.own_evidence import store_selftests
+from govbot.checker.selftests import SelfTests, run_selftests
 from govbot.cli.options import AsJson
 from govbot.cli.output import complain, print_json, say
 from govbot.text import one_line, plural
 from govbot.work_tree import WorkTree
-
-if TYPE_CHECKING:
-    from govbot.checker.selftests import SelfTests
 
 _MISTAKES = ("false_acceptance", "false_rejection", "error", "abstention")
 
@@ -27,8 +26,6 @@ def command(
 
     Exits 1 if a case gives another result, or none ran. Example: `govbot test --mutate`
     """
-    from govbot.checker.own_evidence import store_selftests
-    from govbot.checker.selftests import run_selftests
 
     work_tree = WorkTree()
     done = run_selftests(work_tree, slugs or [], mutate)

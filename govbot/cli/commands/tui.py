@@ -9,6 +9,9 @@ import typer
 from govbot.cli.options import AsOf
 from govbot.cli.output import say
 from govbot.errors import BadInput, GovbotError
+from govbot.store.opening import open_store
+from govbot.tui.launch import launch
+from govbot.tui.views.source import Source
 from govbot.work_tree import WorkTree
 
 
@@ -45,9 +48,6 @@ def open_dashboard(
     me: str = "",
     light: bool = False,
 ) -> None:
-    from govbot.store.opening import open_store
-    from govbot.tui.launch import launch
-    from govbot.tui.views.source import Source
 
     with open_store(work_tree) as store:
         source = Source(store, work_tree, everywhere, as_of, me)

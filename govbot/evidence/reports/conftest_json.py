@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from govbot.errors import Unreadable
-from govbot.evidence.reports.context import Item, ReportContext
+from govbot.evidence.reports.context import Item, ReportContext, entries_of
 from govbot.evidence.reports.findings import UNNAMED, Findings
 
 _RULE_NAMES = ("deny", "violation", "warn")
@@ -34,13 +34,15 @@ class _Evaluation(msgspec.Struct):
     exceptions: list[_Finding] | None = None
 
 
-def is_conftest(entry: Any) -> bool:
-    return isinstance(entry, dict) and "namespace" in entry and "filename" in entry
+def is_conftest(document: Any) -> bool:
+    return any(
+        isinstance(one, dict) and "namespace" in one and "filename" in one for one in entries_of(document)
+    )
 
 
-def read_conftest(entries: list[Any], context: ReportContext) -> Iterator[Item]:
+def read_conftest(document: Any, context: ReportContext) -> Iterator[Item]:
     try:
-        evaluations = msgspec.convert(entries, list[_Evaluation], strict=False)
+        evaluations = msgspec.convert(entries_of(document), list[_Evaluation], strict=False)
     except msgspec.ValidationError as error:
         raise Unreadable(f"this is not Conftest's JSON: {error}", "Write it with `-o json`.") from None
     found = Findings("conftest")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import sha256
-from typing import IO
+from typing import IO, Any
 
 from govbot.errors import Problem, Unreadable
 from govbot.evidence.runs import Count, Run
@@ -74,3 +74,8 @@ def checked_name(name: str, what: str) -> str:
         fix = f"Use 1 to {MAX_NAME} printable characters."
         raise Unreadable(f"{what} cannot be {shorten(name, 40)!r}", fix)
     return name
+
+
+def entries_of(document: Any) -> list[Any]:
+    """The items of a JSON list, or the document alone."""
+    return document if isinstance(document, list) else [document]

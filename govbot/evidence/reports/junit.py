@@ -26,6 +26,10 @@ class _Case:
     outcomes: dict[str, Attributes] = field(default_factory=dict)
 
 
+def is_junit(head: bytes) -> bool:
+    return head.lstrip().startswith(b"<")
+
+
 def read_junit(data: bytearray, context: ReportContext) -> Iterator[Item]:
     document, reader = data.lstrip(), _Reader()
     # What was UTF-16 is UTF-8 by now, whatever it declares.

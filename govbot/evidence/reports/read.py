@@ -7,9 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
-from typing import IO, Any
-
-import msgspec
+from typing import IO
 
 from govbot.errors import Unreadable
 from govbot.evidence.reports.archives import GZIP, ZIP, read_archive
@@ -26,13 +24,25 @@ from govbot.evidence.reports.context import (
     read_whole,
 )
 from govbot.evidence.reports.counts import read_counts
-from govbot.evidence.reports.junit import read_junit
-from govbot.evidence.reports.receipts import read_receipts
+from govbot.evidence.reports.junit import is_junit, read_junit
+from govbot.evidence.reports.receipts import holds_receipts, read_receipt_list, read_receipts
 from govbot.evidence.reports.rule_report import read_rule_report, rule_lists
 from govbot.evidence.reports.sarif import is_sarif, read_sarif
 
 _HEAD = 64 * 2**10
 _ARCHIVES = (GZIP, *ZIP)
+_TITLE_IN_BRACKETS = re.compile(rb"\s*\[\w[^\n]*\][^\n]*\n[^{]*$")  # of a table
+
+# A format is known by its first bytes or, if it is JSON, by the parsed document. The first to fit wins.
+_FORMATS = (
+    ("SARIF log", MAX_SARIF, is_sarif, read_sarif),
+    ("XML", MAX_TEXT, is_junit, read_junit),
+)
+_JSON_FORMATS = (
+    (holds_receipts, read_receipt_list),
+    (is_conftest, read_conftest),
+    (rule_lists, read_rule_report),
+)
 
 
 def read_report(stream: io.BufferedReader, context: ReportContext) -> Iterator[Item]:
@@ -56,16 +66,13 @@ def _read(stream: IO[bytes], context: ReportContext) -> Iterator[Item]:
         raise Unreadable(
             "this file is empty", "An empty report is no evidence: check the tool that wrote it."
         )
-    if is_sarif(head):
-        return read_sarif(read_whole(head, stream, MAX_SARIF, "SARIF log"), context)
-    if start == b"<":
-        return read_junit(read_whole(head, stream, MAX_TEXT, "XML"), context)
+    for name, limit, starts_like, read in _FORMATS:
+        if starts_like(head):
+            return read(read_whole(head, stream, limit, name), context)
     head += stream.readline(MAX_LINE)  # one receipt of many rules may be longer than the head
     if _is_json_lines(head):
         return read_receipts(_lines(head, stream), context)
-    if start in b"{[" and not re.match(
-        rb"\s*\[\w[^\n]*\][^\n]*\n[^{]*$", head
-    ):  # a table's title, in brackets
+    if start in b"{[" and not _TITLE_IN_BRACKETS.match(head):
         return _read_json(read_whole(head, stream, MAX_JSON, "JSON"), context)
     return read_counts(read_whole(head, stream, MAX_TEXT, "table").decode(errors="replace"), context)
 
@@ -92,16 +99,8 @@ def _read_json(data: bytearray, context: ReportContext) -> Iterator[Item]:
         raise Unreadable(f"line {error.lineno} is not valid JSON: {error.msg}", "Write it again.") from None
     except (ValueError, RecursionError):
         raise Unreadable("this JSON is not UTF-8, or is nested too deeply", "Write it again.") from None
-    entries = document if isinstance(document, list) else [document]
-    if any(map(_is_receipt, entries)):
-        return read_receipts(((None, msgspec.json.encode(entry)) for entry in entries), context)
-    if any(map(is_conftest, entries)):
-        return read_conftest(entries, context)
-    if lists := rule_lists(document):
-        return read_rule_report(lists, context)
+    for is_format, read in _JSON_FORMATS:
+        if is_format(document):
+            return read(document, context)
     fix = "govbot reads receipts, SARIF, Conftest's JSON and rule_report.json."
     raise Unreadable("this JSON holds no runs that govbot knows how to read", fix)
-
-
-def _is_receipt(entry: Any) -> bool:
-    return isinstance(entry, dict) and ("checks_executed" in entry or "evaluated_at" in entry)

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from govbot.dates import read_time
 from govbot.errors import Unreadable
-from govbot.evidence.reports.context import Item, ReportContext, checked_name
+from govbot.evidence.reports.context import Item, ReportContext, checked_name, entries_of
 from govbot.evidence.reports.results import MAX_DETAIL, worth_keeping
 from govbot.evidence.runs import Checklist, Origin, Result, Run, Verdict
 from govbot.text import one_line, shorten, slugify
@@ -78,6 +78,15 @@ class _Line(msgspec.Struct, gc=False):
 
 
 _LINE = msgspec.json.Decoder(_Line, strict=False)
+
+
+def holds_receipts(document: Any) -> bool:
+    entries = (entry for entry in entries_of(document) if isinstance(entry, dict))
+    return any("checks_executed" in entry or "evaluated_at" in entry for entry in entries)
+
+
+def read_receipt_list(document: Any, context: ReportContext) -> Iterator[Item]:
+    return read_receipts(((None, msgspec.json.encode(entry)) for entry in entries_of(document)), context)
 
 
 def read_receipts(lines: Iterable[tuple[int | None, bytes]], context: ReportContext) -> Iterator[Item]:

@@ -27,8 +27,8 @@ def rule_lists(document: Any) -> dict[str, Any]:
     }
 
 
-def read_rule_report(lists: dict[str, Any], context: ReportContext) -> Iterator[Item]:
-    for key, value in lists.items():
+def read_rule_report(document: Any, context: ReportContext) -> Iterator[Item]:
+    for key, value in rule_lists(document).items():
         try:
             results = [_result(entry) for entry in msgspec.convert(value, list[_Entry], strict=False)]
         except msgspec.ValidationError as error:

@@ -12,7 +12,7 @@ from govbot.rules.compile import compile_rules, parse_rule_files
 from govbot.rules.edit import with_blank_line
 from govbot.rules.lint_checks import argument_faults
 from govbot.rules.parse import OFFERED_NOTE
-from govbot.rules.rule import Argument, RuleSet
+from govbot.rules.rule import ArgumentValue, RuleSet
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files, Layout
 from govbot.text import decode, encode_like, line_ending, printable
@@ -29,7 +29,7 @@ _HARMLESS = re.compile(r"[\w@][\w@ ./:+&'()-]*")
 
 class EntryDraft(NamedTuple):
     slug: str
-    fields: Mapping[str, Argument]
+    fields: Mapping[str, ArgumentValue]
     words: str
 
 
@@ -67,7 +67,7 @@ def _refuse_problems(rules: RuleSet) -> None:
         raise Unreadable(problem.cause, problem.fix)
 
 
-def _field_value(value: Argument) -> str:
+def _field_value(value: ArgumentValue) -> str:
     return _quoted(value) if isinstance(value, str) else ", ".join(map(_quoted, value))
 
 

@@ -19,7 +19,7 @@ from govbot.instructions.quotes import as_template
 from govbot.instructions.statements import InstructionIndex, Spot, mark
 from govbot.rules.changes import with_lock
 from govbot.rules.records import Records
-from govbot.rules.rule import Argument
+from govbot.rules.rule import ArgumentValue
 from govbot.settings.keys import Lifecycle
 from govbot.settings.layout import Files, Layout
 
@@ -100,13 +100,13 @@ def _draft(
     file, passage = copies[0]
     words = COMMENT.sub("", passage.quote).strip()
     category = category_of(words)
-    optional: dict[str, Argument | None] = {
+    optional: dict[str, ArgumentValue | None] = {
         "deterrent": "yes" if guards_harm(words, category) else None,
         "applies_to": file.scope.globs,
         "section": passage.section,
         **more,
     }
-    fields: dict[str, Argument] = {"stated_in": tuple(dict.fromkeys(spot.file.path for spot in copies))}
+    fields: dict[str, ArgumentValue] = {"stated_in": tuple(dict.fromkeys(spot.file.path for spot in copies))}
     fields |= {"severity": "warn", **check, **{name: value for name, value in optional.items() if value}}
     # Any lead-in but a ban would give every item of its list the same name.
     named_by = words if category_of(f"{passage.lead_in} x") == "forbidden" else passage.words

@@ -11,9 +11,9 @@ from govbot.builtin_checks.arguments import read_globs
 from govbot.builtin_checks.base import matches
 from govbot.instructions.scope import EVERYWHERE, Scope
 from govbot.instructions.sentences import NEGATIVE, as_one_order, is_instruction, sentences
-from govbot.rules.rule import Argument
+from govbot.rules.rule import ArgumentValue
 
-Check = dict[str, Argument]  # `check` and its arguments
+Check = dict[str, ArgumentValue]  # `check` and its arguments
 
 JUDGEMENT: Check = {"check": "judgement"}
 FORCE_PUSH = r"^git push\b.* (--force\S*|-f)(\s|$)"

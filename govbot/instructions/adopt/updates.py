@@ -15,7 +15,7 @@ from govbot.rules.changes import apply_changes
 from govbot.rules.compile import parse_rule_files
 from govbot.rules.edit import Changes, requote
 from govbot.rules.records import Records
-from govbot.rules.rule import Argument, Place, Rule, Statement
+from govbot.rules.rule import ArgumentValue, Place, Rule, Statement
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files
 
@@ -23,7 +23,7 @@ from govbot.settings.layout import Files
 class Update(NamedTuple):
     slug: str
     what: str  # in words
-    fields: dict[str, Argument | None]
+    fields: dict[str, ArgumentValue | None]
     places: Sequence[Place] = ()
     quote: tuple[str, str | None] | None = None  # the old words and the new, if those can be written
     is_reversed: bool = False  # a ban became an order or the other way round, and it has a check
@@ -108,7 +108,7 @@ def _followed(rule: Rule, template: str, statement: Statement, index: Instructio
 
 def _update(rule: Rule, quote: Quote, spots: Sequence[Spot], what: str) -> Update:
     file, passage = spots[0]
-    fields: dict[str, Argument | None] = {"stated_in": tuple(dict.fromkeys(s.file.path for s in spots))}
+    fields: dict[str, ArgumentValue | None] = {"stated_in": tuple(dict.fromkeys(s.file.path for s in spots))}
     if "section" in rule.notes:
         fields["section"] = passage.section or None
     is_same = any(map(quote.matches, passage.gists))
