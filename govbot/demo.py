@@ -62,11 +62,8 @@ def make_sample(folder: Path, today: date) -> None:
 
 
 def _rule_file(today: date) -> str:
-    days = {
-        f"{word}_{n}": today + timedelta(sign * n)
-        for n in range(100)
-        for word, sign in (("in", 1), ("ago", -1))
-    }
+    offsets = {f"{word}_{n}": sign * n for n in range(100) for word, sign in (("in", 1), ("ago", -1))}
+    days = {name: today + timedelta(offset) for name, offset in offsets.items()}
     return files("govbot.config").joinpath("demo-rules.md").read_text(encoding="utf-8").format(**days)
 
 
@@ -112,11 +109,8 @@ def _receipts(slugs: list[str], today: date) -> Iterator[Receipt]:
             for slug, (odds, first, last) in _FIRING.items():
                 if first >= days_ago >= last and chance.random() < odds:
                     waived = int(slug == "done/changelog-entry" and chance.random() < 0.6)
-                    place = (
-                        f"web/checkout.js:{chance.randrange(20, 400)}"
-                        if "/no-" in slug and "push" not in slug
-                        else None
-                    )
+                    is_in_code = "/no-" in slug and "push" not in slug
+                    place = f"web/checkout.js:{chance.randrange(20, 400)}" if is_in_code else None
                     reasons.append(Reason(slug, "fail", 1, waived, detail=place))
             yield Receipt(
                 schema=SCHEMA,

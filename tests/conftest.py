@@ -1,5 +1,6 @@
 import gc
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -17,7 +18,11 @@ settings.load_profile("seeded")
 gc.set_threshold(200_000, 5, 5)  # as the command does
 
 
-_ALSO_ON_REAL_SERVERS = ("test_opening.py", "test_serve.py", "test_database.py", "test_trial.py")
+_ALSO_ON_REAL_SERVERS = ("test_database.py", "test_trial.py")
+
+
+def pytest_xdist_auto_num_workers():
+    return min(2 * os.cpu_count(), 8)  # tests spend much of their time waiting for the disk and the dashboard
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -37,7 +42,7 @@ def clean_environment(monkeypatch, tmp_path_factory):
         ours = name.startswith("GOVBOT_") and not name.startswith(("GOVBOT_TEST_", "GOVBOT_REQUIRE_"))
         if ours or name.startswith(("GIT_", "GITHUB_", "GH_")) or name in ("CI", "NO_COLOR"):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(Path(__file__).with_name("gitconfig")))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))
 

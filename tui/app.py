@@ -1,5 +1,7 @@
-"""The dashboard: moving between its pages, and keeping what they show up to date."""
+"""The dashboard: starting it, its keys, and loading what it shows."""
 
+import gc
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -77,13 +79,8 @@ class Dashboard(App[None]):
             self.call_after_refresh(self.action_reload)
 
         if self.source.is_fleet and not self.source.as_of:
-            load(
-                self,
-                "board",
-                partial(first_rules, self.source.store, self.source.day),
-                start,
-                lambda _: start(),
-            )
+            work = partial(first_rules, self.source.store, self.source.day)
+            load(self, "board", work, start, lambda _: start())
         else:
             self.action_reload()
         self.set_interval(_FETCH_SECONDS, self._fetch)
@@ -105,14 +102,8 @@ class Dashboard(App[None]):
             if then_fetch:
                 self._fetch()
 
-        load(
-            self,
-            "board",
-            partial(self.source.load, only_if_changed),
-            finish,
-            partial(finish, None),
-            replaces=False,
-        )
+        work = partial(self.source.load, only_if_changed)
+        load(self, "board", work, finish, partial(finish, None), replaces=False)
 
     def _fetch(self) -> None:
         def finish(has_origin: bool, failure: str = "") -> None:
@@ -170,11 +161,8 @@ class Dashboard(App[None]):
         """If not, it says where that can be done."""
 
         def refer(proposed: list[Proposed]) -> None:
-            pulls = [
-                f"Answer its pull request, {one.address}, or run"
-                for one in proposed
-                if one.slug == status.slug
-            ]
+            addresses = (one.address for one in proposed if one.slug == status.slug)
+            pulls = [f"Answer its pull request, {address}, or run" for address in addresses]
             how = f"{(pulls or ['Run'])[0]} govbot in a clone of it."
             self.notify(
                 printable(f"This is not the work tree of {status.repo}. {how}"), markup=False, timeout=12
@@ -220,3 +208,17 @@ class Dashboard(App[None]):
                 yield SystemCommand(
                     f"{action.capitalize()} rule", hint, partial(screen.action_decide, action)
                 )
+
+
+# A key is handed between threads many times before it is painted. While a fleet loads, each hand-over
+# waits this long for the interpreter's lock, and the usual 5 ms add up to a stutter.
+_SWITCH_SECONDS = 0.0002
+
+
+def launch(source: Source, light: bool = False) -> bool:
+    """Whether it ended well."""
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()  # what the imports made need never be searched for garbage
+    dashboard = Dashboard(source, light)
+    dashboard.run()
+    return not dashboard.return_code

@@ -3,13 +3,8 @@
 from textual.theme import Theme
 
 MUTED, FAINT = "$foreground 70%", "$foreground 35%"
-GOOD, WARNING, BAD, NOTABLE, LABEL = (
-    "$text-success",
-    "$text-warning",
-    "$text-error",
-    "$text-accent",
-    "$text-primary",
-)
+GOOD, WARNING, BAD = "$text-success", "$text-warning", "$text-error"
+NOTABLE, LABEL = "$text-accent", "$text-primary"
 
 
 def _theme(name: str, grounds: tuple[str, str, str], ink: str, cursor: str, **colours: str) -> Theme:

@@ -16,10 +16,9 @@ from govbot.evidence.gathering import gather_remote, gather_work_tree
 from govbot.evidence.ingest import Ingested
 from govbot.lifecycle.fleet import refresh_statuses
 from govbot.repository import Repository, repository_of
-from govbot.reviews.applying import MayOpen, review
+from govbot.reviews.applying import MayOpen, prune, review
 from govbot.reviews.loading import Fetched, NoRules, default_records, fetch
 from govbot.reviews.prune.report import quarter_start
-from govbot.reviews.pruning import prune
 from govbot.reviews.review import PlanResult
 from govbot.store.cache import Cache
 from govbot.store.cycles import record_cycle
@@ -138,11 +137,8 @@ def _review_if_changed(
 
     def stamp() -> str:
         threads = [(thread.number, thread.stamp) for thread in fetched.view.threads] if fetched.view else None
-        state = (
-            revision(store, repo.name),
-            read_state(store, repo.name).has_unread,
-            repo.work_tree and repo.work_tree.settings,
-        )
+        settings = repo.work_tree and repo.work_tree.settings
+        state = revision(store, repo.name), read_state(store, repo.name).has_unread, settings
         return sha256(msgspec.json.encode([today, prunes, fetched.tips, threads, state])).hexdigest()
 
     before, settled = stamp(), _SETTLED.get(store, repo.name)
@@ -164,11 +160,8 @@ def _is_time_to_prune(store: Store, repo: Repository, fetched: Fetched, today: d
     settings = repo.settings_at(fetched.tips.default)
     last = read_state(store, repo.name).pruned_on
     if not last:
-        last = (
-            min((t.created for t in fetched.view.threads if t.marker), default=today)
-            if fetched.view
-            else today
-        )
+        threads = fetched.view.threads if fetched.view else []
+        last = min((thread.created for thread in threads if thread.marker), default=today)
         last = last if settings.review.rolling else date.min
         save_state(store, repo.name, read_state(store, repo.name)._replace(pruned_on=last))
     return settings.prune.scheduled and last < quarter_start(today, settings.prune.first_month)

@@ -16,7 +16,7 @@ from govbot.bot.operation import fleet_access
 from govbot.checker.hooks.install import SETTINGS_FILES
 from govbot.dates import day_of
 from govbot.errors import ForgeError, GovbotError, Problem, describe
-from govbot.evidence.pre_push import publishes_on_push
+from govbot.evidence.publishing import publishes_on_push
 from govbot.evidence.sources import find_reports
 from govbot.forge.access import forge_access, token_environment
 from govbot.forge.api import Forge
@@ -74,11 +74,8 @@ def _history(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
     if not work_tree.git:
         yield "problem", "This is not a git repository, so rules have no history.", "Run `git init`."
     elif work_tree.git.is_shallow():
-        yield (
-            "warning",
-            "This clone is shallow.",
-            "Run `git fetch --unshallow`; in Actions set fetch-depth: 0.",
-        )
+        fix = "Run `git fetch --unshallow`; in Actions set fetch-depth: 0."
+        yield "warning", "This clone is shallow.", fix
     else:
         yield "ok", "It is all here.", ""
 
@@ -91,11 +88,8 @@ def _rules(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
     elif lock in files and not is_fresh(files[lock], rules.rules):
         yield "problem", f"{lock} is stale.", "Run `govbot lock` and commit it."
     else:
-        yield (
-            "ok",
-            f"{plural(len(rules.rules), 'rule')}, and {'a fresh' if lock in files else 'no'} lock.",
-            "",
-        )
+        its_lock = "a fresh lock" if lock in files else "no lock"
+        yield "ok", f"{plural(len(rules.rules), 'rule')}, and {its_lock}.", ""
 
 
 def _hooks(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
@@ -103,11 +97,8 @@ def _hooks(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
         agent for agent, path in SETTINGS_FILES.items() if b"govbot hook" in (work_tree.read(path) or b"")
     ]
     if not agents:
-        yield (
-            "warning",
-            "No agent runs the rules, so `command` rules get no evidence.",
-            "Run `govbot install AGENT`.",
-        )
+        finding = "No agent runs the rules, so `command` rules get no evidence."
+        yield "warning", finding, "Run `govbot install AGENT`."
     elif not shutil.which("govbot") and any(
         b'"govbot hook' in (work_tree.read(p) or b"") for p in SETTINGS_FILES.values()
     ):
@@ -151,17 +142,11 @@ def _database(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
         cycles, kind = health(store, work_tree.name), "SQLite" if store.is_sqlite else "PostgreSQL"
     if groups:
         latest = datetime.fromtimestamp(max(group.latest for group in groups), UTC).date()
-        yield (
-            "ok",
-            f"{kind}, with {plural(sum(group.runs for group in groups), 'run')}; the latest is of {latest}.",
-            "",
-        )
+        runs = plural(sum(group.runs for group in groups), "run")
+        yield "ok", f"{kind}, with {runs}; the latest is of {latest}.", ""
     else:
-        yield (
-            "warning",
-            f"{kind}, with no run of {work_tree.name}.",
-            "Run `govbot check`, or `govbot ingest PATH`.",
-        )
+        fix = "Run `govbot check`, or `govbot ingest PATH`."
+        yield "warning", f"{kind}, with no run of {work_tree.name}.", fix
     if cycles.last_failure:
         yield "problem", str(cycles), "Mend that, and run the cycle again."
 
@@ -211,11 +196,8 @@ def _access(forge: Forge, settings: Settings) -> Iterator[_Found]:
     if about.permissions and not about.permissions.get("push") and not login.endswith("[bot]"):
         yield "problem", f"{login} cannot push to {about.full_name}.", "Give it write access."
     elif not forge.can_look_up_access(about):
-        yield (
-            "problem",
-            f"{login} cannot look up who may give commands.",
-            "Make it an admin of the repository.",
-        )
+        fix = "Make it an admin of the repository."
+        yield "problem", f"{login} cannot look up who may give commands.", fix
     else:
         yield "ok", f"Acting as {login} on {about.full_name}.", ""
     probes = {"pulls": "Pull requests"} | (

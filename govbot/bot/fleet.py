@@ -15,7 +15,7 @@ from govbot.evidence.ingest import Ingested
 from govbot.forge import shapes
 from govbot.forge.api import Forge
 from govbot.forge.client import Client, Connect
-from govbot.git.mirror import ensure_mirror
+from govbot.git.remote import ensure_mirror
 from govbot.repository import Repository
 from govbot.reviews.review import Review
 from govbot.settings.file import read_toml
@@ -119,8 +119,5 @@ def _pause(client: Client, before: int | None, behind: int) -> float:
     if before is None or not client.remaining:
         return 0
     used = before - client.remaining
-    return (
-        used * max(client.resets_at - time.time(), 0) / client.remaining
-        if used * behind > client.remaining
-        else 0
-    )
+    seconds_left = max(client.resets_at - time.time(), 0)
+    return used * seconds_left / client.remaining if used * behind > client.remaining else 0

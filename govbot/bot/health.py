@@ -17,11 +17,8 @@ class Health(Struct):
 
     def __str__(self) -> str:
         when = self.last_success
-        success = (
-            f"The last successful cycle ended {when:%Y-%m-%d %H:%M} UTC."
-            if when
-            else "No cycle has succeeded."
-        )
+        ended = when and f"The last successful cycle ended {when:%Y-%m-%d %H:%M} UTC."
+        success = ended or "No cycle has succeeded."
         return f"{success} The latest failed: {self.last_failure}" if self.last_failure else success
 
 

@@ -45,26 +45,15 @@ class Operation:
         work_tree = WorkTree(self.folder)
         given = Ingested()
         if self.reports:
-            ingest(
-                store,
-                file_reports(find_reports(self.reports)),
-                None if self.fleet else work_tree.name,
-                into=given,
-            )
+            reports = file_reports(find_reports(self.reports))
+            ingest(store, reports, None if self.fleet else work_tree.name, into=given)
             yield CycleResult(GIVEN, given)
         unread = bool(given.problems)
         if self.fleet:
             mirrors = work_tree.state_folder() / "mirrors"
-            yield from FleetPass(
-                store,
-                self.fleet,
-                partial(self._clients.of, fleet_access()),
-                mirrors,
-                today(),
-                unread,
-                self.serving,
-                self.stop,
-            ).run()
+            connect = partial(self._clients.of, fleet_access())
+            turns = FleetPass(store, self.fleet, connect, mirrors, today(), unread, self.serving, self.stop)
+            yield from turns.run()
             return
         repo = repository_of(work_tree, clients=self._clients)
         with exclusive(store, repo.name) as repo.before_writing:

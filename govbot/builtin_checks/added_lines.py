@@ -2,17 +2,8 @@
 
 import re
 
-from govbot.builtin_checks.base import (
-    EXCEPT,
-    Argument,
-    Check,
-    Machine,
-    in_scope,
-    is_written_by_reviews,
-    out_of_scope,
-    verdict,
-)
-from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
+from govbot.builtin_checks.base import EXCEPT, Argument, Check, Machine, in_scope, is_written_by_reviews
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, out_of_scope, verdict
 from govbot.git.diffs import Change, patch_adding, text_of
 
 

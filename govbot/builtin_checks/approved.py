@@ -2,9 +2,19 @@
 
 from collections.abc import Iterator
 
-from govbot.builtin_checks.base import EXCEPT, Argument, Check, Machine, abstain, out_of_scope, verdict
+from govbot.builtin_checks.base import EXCEPT, Argument, Check, Machine
 from govbot.builtin_checks.command import matching, unreadable
-from govbot.builtin_checks.events import Command, Event, Finding, Occasion, Outcome, Prepared
+from govbot.builtin_checks.events import (
+    Command,
+    Event,
+    Finding,
+    Occasion,
+    Outcome,
+    Prepared,
+    abstain,
+    out_of_scope,
+    verdict,
+)
 from govbot.builtin_checks.paths import touched
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 from unicodedata import normalize
 
-from govbot.builtin_checks.events import Event, Finding, Globs, Occasion, Outcome, Prepared, Rulebook
+from govbot.builtin_checks.events import Event, Globs, Occasion, Outcome, Prepared, Rulebook
 
 if TYPE_CHECKING:
     from datetime import date
@@ -130,16 +130,3 @@ def is_review(event: Event, book: Rulebook) -> bool:
     paths = [path for change in event.changes for path in change.paths]
     others = [path for path in paths if not book.generated.search(path)]
     return len(others) < len(paths) and all(map(book.instructions.search, others))
-
-
-def verdict(findings: Iterable[Finding], if_found: str, if_none: str, code: str = "") -> Outcome:
-    found = tuple(findings)
-    return Outcome("fail", if_found, found, code) if found else Outcome("pass", if_none)
-
-
-def out_of_scope(says: str) -> Outcome:
-    return Outcome("not_applicable", says)
-
-
-def abstain(code: str, says: str) -> Outcome:
-    return Outcome("abstain", says, code=code)

@@ -1,15 +1,7 @@
 """`changed_together`: a change to some files comes with a change to others."""
 
-from govbot.builtin_checks.base import (
-    Argument,
-    Check,
-    Machine,
-    is_review,
-    is_written_by_reviews,
-    matches,
-    out_of_scope,
-)
-from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
+from govbot.builtin_checks.base import Argument, Check, Machine, is_review, is_written_by_reviews, matches
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, out_of_scope
 
 
 def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:

@@ -2,8 +2,17 @@
 
 import re
 
-from govbot.builtin_checks.base import Argument, Check, Machine, abstain, out_of_scope, verdict
-from govbot.builtin_checks.events import Event, Finding, Outcome, Pattern, Prepared
+from govbot.builtin_checks.base import Argument, Check, Machine
+from govbot.builtin_checks.events import (
+    Event,
+    Finding,
+    Outcome,
+    Pattern,
+    Prepared,
+    abstain,
+    out_of_scope,
+    verdict,
+)
 from govbot.builtin_checks.shell.programs import Words, simple_commands
 
 

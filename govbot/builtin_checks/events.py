@@ -4,7 +4,7 @@ A hook imports this on every tool call, so it does without msgspec, which takes 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from govbot.git.diffs import Change, Message
@@ -139,3 +139,16 @@ Kind = Literal["override", "approval"]
 class Cover(NamedTuple):
     subjects: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
+
+
+def verdict(findings: Iterable[Finding], if_found: str, if_none: str, code: str = "") -> Outcome:
+    found = tuple(findings)
+    return Outcome("fail", if_found, found, code) if found else Outcome("pass", if_none)
+
+
+def out_of_scope(says: str) -> Outcome:
+    return Outcome("not_applicable", says)
+
+
+def abstain(code: str, says: str) -> Outcome:
+    return Outcome("abstain", says, code=code)

@@ -5,8 +5,8 @@ import shlex
 import msgspec
 
 from govbot.builtin_checks.arguments import read_argv
-from govbot.builtin_checks.base import Argument, Check, Machine, abstain, turn_phase
-from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
+from govbot.builtin_checks.base import Argument, Check, Machine, turn_phase
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain
 from govbot.text import decode
 
 

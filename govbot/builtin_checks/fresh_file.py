@@ -1,8 +1,8 @@
 """`fresh_file`: a state file is there, and was written lately."""
 
 from govbot.builtin_checks.arguments import read_seconds
-from govbot.builtin_checks.base import Argument, Check, Machine, abstain, turn_phase
-from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
+from govbot.builtin_checks.base import Argument, Check, Machine, turn_phase
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain
 
 _CLOCK_DRIFT = 300  # seconds
 

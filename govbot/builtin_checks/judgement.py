@@ -4,17 +4,8 @@ import json
 from posixpath import basename
 
 from govbot.builtin_checks.arguments import read_argv
-from govbot.builtin_checks.base import (
-    EXCEPT,
-    Argument,
-    Check,
-    CheckError,
-    Machine,
-    abstain,
-    in_scope,
-    out_of_scope,
-)
-from govbot.builtin_checks.events import Answer, Event, Outcome, Prepared
+from govbot.builtin_checks.base import EXCEPT, Argument, Check, CheckError, Machine, in_scope
+from govbot.builtin_checks.events import Answer, Event, Outcome, Prepared, abstain, out_of_scope
 from govbot.builtin_checks.run import time_allowed
 from govbot.git.diffs import Change
 from govbot.text import shorten

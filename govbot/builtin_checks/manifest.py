@@ -6,18 +6,8 @@ from posixpath import dirname, join, normpath
 
 import msgspec
 
-from govbot.builtin_checks.base import (
-    Argument,
-    Check,
-    CheckError,
-    Machine,
-    abstain,
-    in_scope,
-    out_of_scope,
-    turn_phase_and_check,
-    verdict,
-)
-from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
+from govbot.builtin_checks.base import Argument, Check, CheckError, Machine, in_scope, turn_phase_and_check
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain, out_of_scope, verdict
 from govbot.text import decode
 
 _SUM = re.compile(r"(?P<digest>[0-9a-fA-F]{64}) [ *]?(?P<name>.+)")

@@ -1,7 +1,7 @@
 """`message`: each commit message has one pattern, or lacks another."""
 
-from govbot.builtin_checks.base import Argument, Check, Machine, is_review, out_of_scope, verdict
-from govbot.builtin_checks.events import Event, Finding, Outcome, Pattern, Prepared
+from govbot.builtin_checks.base import Argument, Check, Machine, is_review
+from govbot.builtin_checks.events import Event, Finding, Outcome, Pattern, Prepared, out_of_scope, verdict
 from govbot.git.diffs import Message
 
 

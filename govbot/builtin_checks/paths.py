@@ -1,7 +1,7 @@
 """`paths`: no matching file is added, changed, renamed or removed."""
 
-from govbot.builtin_checks.base import EXCEPT, Argument, Check, Machine, in_scope, out_of_scope, verdict
-from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
+from govbot.builtin_checks.base import EXCEPT, Argument, Check, Machine, in_scope
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, out_of_scope, verdict
 from govbot.git.diffs import Change
 
 

@@ -1,7 +1,7 @@
 """`policy`: the decisions that a model declared are the ones that a pinned policy gives."""
 
-from govbot.builtin_checks.base import Argument, Check, Machine, abstain, out_of_scope, turn_phase_and_check
-from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
+from govbot.builtin_checks.base import Argument, Check, Machine, turn_phase_and_check
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain, out_of_scope
 from govbot.policies.verify import verify
 from govbot.text import decode, plural
 

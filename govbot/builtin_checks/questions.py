@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
-from govbot.builtin_checks.base import Argument, Check, Machine, abstain, out_of_scope, turn_phase, verdict
-from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
+from govbot.builtin_checks.base import Argument, Check, Machine, turn_phase
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain, out_of_scope, verdict
 from govbot.text import decode, shorten
 
 

@@ -1,8 +1,8 @@
 """`run`: a command exits 0."""
 
 from govbot.builtin_checks.arguments import read_argv, read_seconds
-from govbot.builtin_checks.base import Argument, Check, Machine, matches, out_of_scope, turn_phase_and_check
-from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
+from govbot.builtin_checks.base import Argument, Check, Machine, matches, turn_phase_and_check
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, out_of_scope
 
 _LINES_SHOWN = 20
 

@@ -145,11 +145,8 @@ def backtest(
     commits = within[-most:] if most else within
     rules = list(filter(can_replay, book.rules))
     replayed = replay(git, book, commits, progress)
-    skipped = {
-        rule.slug: rule.fault or find_check(rule.check).not_replayed
-        for rule in book.rules
-        if not can_replay(rule)
-    }
+    others = (rule for rule in book.rules if not can_replay(rule))
+    skipped = {rule.slug: rule.fault or find_check(rule.check).not_replayed for rule in others}
     summaries = summarise(rules, replayed) if replayed else []
     return Backtest(replayed, summaries, skipped, shallow, book.version, bool(rules))
 

@@ -1,19 +1,21 @@
 """One run of `govbot check`."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from govbot.builtin_checks.events import Command, Event, Judged, Occasion, Prepared, Rulebook
-from govbot.checker.edits import changes_of
+from govbot.checker.edits import Edit, changes_of
+from govbot.checker.hooks.payloads import BadPayload, Payload, moment_of, tool_call
 from govbot.checker.judging import changes_only_rules, judge, new_run_id, without_audit_log
 from govbot.checker.machine import MAX_STATE_BYTES, LocalMachine
 from govbot.checker.results import receipt
 from govbot.checker.rulebook import rulebook
 from govbot.checker.state import append_receipt
-from govbot.checker.traces import read_trace
-from govbot.errors import BadInput
+from govbot.dates import read_time
+from govbot.errors import BadInput, Unreadable
 from govbot.git.changes import messages_since, staged_changes, work_tree_changes
 from govbot.git.command import Git
 from govbot.git.diffs import Change, Message
@@ -21,8 +23,42 @@ from govbot.rules.compile import compile_rules
 from govbot.rules.rule import RuleSet
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Layout
-from govbot.text import did_you_mean, slugify
+from govbot.text import decode, did_you_mean, slugify
 from govbot.work_tree import WorkTree, settings_at
+
+_FIX = 'Write one object a line, such as {"command": "ls"}, or a hook\'s payload.'
+
+
+def read_trace(name: str, data: bytes) -> tuple[list[Command], list[tuple[str, Edit]]]:
+    """The commands, and each edit after the folder that it was made from."""
+    commands, edits, number = [], [], 0
+    try:
+        for number, line in enumerate(decode(data).split("\n"), 1):  # noqa: B007 (for the message)
+            if line.strip() and (step := _step(line)):
+                call = tool_call(step)
+                commands += [Command(call.command, _time(step))] if call.command is not None else []
+                edits += [(str(step.get("cwd") or ""), edit) for edit in call.edits]
+    except Unreadable as fault:
+        raise BadInput(str(fault.at(name, number))) from None
+    except (ValueError, RecursionError, OverflowError, OSError) as error:
+        raise BadInput(f"{name}:{number}: this is not a tool call: {error}. {_FIX}") from None
+    if not commands and not edits:
+        raise BadInput(f"{name} holds no command and no edit. {_FIX}")
+    return commands, edits
+
+
+def _step(line: str) -> Payload | None:
+    step = json.loads(line)
+    if not isinstance(step, dict) or not step:
+        raise BadPayload("it is not an object with a command or a tool_name")
+    return step if "hook_event_name" not in step or moment_of(step) == "tool" else None
+
+
+def _time(step: Payload) -> float | None:
+    given = step.get("timestamp") or step.get("started_at")
+    if isinstance(given, str):
+        return read_time(given).timestamp()
+    return datetime.fromtimestamp(given, UTC).timestamp() if isinstance(given, int | float) else None
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from govbot.builtin_checks.base import CheckError, Machine, abstain, out_of_scope, verdict
-from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared
+from govbot.builtin_checks.base import CheckError, Machine
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain, out_of_scope, verdict
 from govbot.builtin_checks.function import function_files
 from govbot.builtin_checks.run import time_allowed
 from govbot.checker.processes import in_child

@@ -32,11 +32,7 @@ def judge(event: Event, machine: LocalMachine) -> list[Judged]:
 
 def without_audit_log(event: Event, book: Rulebook) -> Event:
     """Adding an entry must not alter the change that it signs for. Removing one is a change."""
-    kept = (
-        change
-        for change in event.changes
-        if change.removed or change.moved_from or not _is_entry(change.path, book)
-    )
+    kept = (one for one in event.changes if one.removed or one.moved_from or not _is_entry(one.path, book))
     return event._replace(changes=tuple(kept))
 
 

@@ -23,9 +23,8 @@ from govbot.dates import day_of, today
 from govbot.errors import BadInput
 from govbot.evidence.ingest import ingest
 from govbot.evidence.reports.receipts import as_receipt
-from govbot.evidence.reports.results import worth_keeping
 from govbot.evidence.rows import batches
-from govbot.evidence.runs import BY_CYCLE, Checklist, Result, Run
+from govbot.evidence.runs import BY_CYCLE, Checklist, Result, Run, worth_keeping
 from govbot.evidence.saving import RunWriter, replace_replays
 from govbot.evidence.sources import in_memory
 from govbot.git.command import Git
@@ -77,11 +76,8 @@ def _replay_new(
     if not wanted:
         return _Gathered(commit)
     is_known = before.is_whole and wanted.items() <= before.replayed.items()
-    after = (
-        before.commit
-        if is_known and (before.commit == commit or continues(git, before.commit, commit))
-        else None
-    )
+    goes_on = is_known and (before.commit == commit or continues(git, before.commit, commit))
+    after = before.commit if goes_on else None
     first = max(
         min(day for _, day in wanted.values()), today() - timedelta(records.settings.lifecycle.replay_days)
     )
@@ -91,14 +87,8 @@ def _replay_new(
         min(int(git.text("log", "-1", "--format=%ct", after)), int(time.time())) if after and replayed else 0
     )
     since = None if after else int(datetime(*first.timetuple()[:3], tzinfo=UTC).timestamp())
-    replace_replays(
-        store,
-        repo,
-        as_runs(replayed, lives, repo, REPLAYED, BY_CYCLE, latest),
-        REPLAYED,
-        since,
-        datetime.now(UTC),
-    )
+    runs = as_runs(replayed, lives, repo, REPLAYED, BY_CYCLE, latest)
+    replace_replays(store, repo, runs, REPLAYED, since, datetime.now(UTC))
     lacks_files = any(result.verdict == "not_evaluated" for one in replayed for result in one.results)
     return _Gathered(commit, wanted, is_whole=not (lacks_files and git.is_partial()))
 

@@ -7,8 +7,7 @@ from datetime import date
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from govbot.evidence.reports.results import combine
-from govbot.evidence.runs import Checklist, Result, RunGroup
+from govbot.evidence.runs import Checklist, Result, RunGroup, combine
 from govbot.rules.history import Life, Name
 
 
@@ -53,11 +52,8 @@ class Claims:
         for reported in checklist.ids:
             if checklist.tool and reported.endswith("*"):
                 # Only a rule that names the tool takes its silence as a pass.
-                claims = [
-                    claim
-                    for tool, glob, claim in self._by_glob
-                    if tool == checklist.tool and _literal_start(glob).startswith(reported[:-1])
-                ]
+                of_tool = ((glob, claim) for tool, glob, claim in self._by_glob if tool == checklist.tool)
+                claims = [claim for glob, claim in of_tool if _literal_start(glob).startswith(reported[:-1])]
             else:
                 claims = self.of(checklist.tool, reported)
             for claim in claims:

@@ -68,18 +68,10 @@ def failing_runs(store: Store, repo: str) -> list[Run]:
     counts = counts.where(_COUNT.repository_id == id_of(repo), col(tables.StoredCount.violations) > 0)
     with store.reading() as connection:
         reader = RunReader(connection)
-        runs = [
-            Run(
-                repo,
-                r.run_id,
-                r.at,
-                reader.checklist(r.checklist_id),
-                _detailed(r.results, r.details),
-                "",
-                r.subject,
-            )
-            for r in connection.execute(query).all()
-        ]
+        runs = []
+        for row in connection.execute(query).all():
+            checklist, results = reader.checklist(row.checklist_id), _detailed(row.results, row.details)
+            runs.append(Run(repo, row.run_id, row.at, checklist, results, "", row.subject))
         runs += (
             Run(repo, "", at, Checklist((rule,)), (Result(rule, "fail", violations),))
             for rule, at, violations in connection.execute(counts)

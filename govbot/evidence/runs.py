@@ -1,9 +1,13 @@
-"""Runs of a checker, and their results."""
+"""Runs and their results, as every report is read into them."""
 
+from collections.abc import Iterable
 from datetime import date
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+
+from govbot.builtin_checks.events import BY_WEIGHT
 
 Verdict = Literal["pass", "fail", "not_applicable", "abstain", "error", "not_evaluated"]
 Origin = Literal["live", "inferred", "replayed", "selftest"]
@@ -64,3 +68,23 @@ class RunGroup(NamedTuple):
 
 
 BY_CYCLE = "default branch"  # the version of the replays that govbot makes by itself
+
+
+MAX_DETAIL = 200
+MAX_COUNT = 10**9
+_RULE = attrgetter("rule")
+
+
+def combine(one: Result, other: Result) -> Result:
+    heavier = max(one, other, key=lambda result: BY_WEIGHT.index(result.verdict))
+    counts = one.violations + other.violations, one.waived + other.waived, one.suppressed + other.suppressed
+    return Result(one.rule, heavier.verdict, *counts, heavier.detail)
+
+
+def worth_keeping(results: Iterable[Result]) -> tuple[Result, ...]:
+    """The results combined by rule, without the plain passes, which the checklist already implies."""
+    by_rule: dict[str, Result] = {}
+    for result in results:
+        by_rule[result.rule] = combine(by_rule[result.rule], result) if result.rule in by_rule else result
+    kept = [result for result in by_rule.values() if result.verdict != "pass" or result.suppressed]
+    return tuple(sorted(kept, key=_RULE) if len(kept) > 1 else kept)

@@ -98,11 +98,8 @@ class Client:
 
     def is_nearly_spent(self, reserve: float = 0.02) -> bool:
         """Whether no more than this share of the hour's requests is left."""
-        return (
-            self.remaining is not None
-            and self.remaining <= self._limit * reserve
-            and time.time() < self.resets_at
-        )
+        is_low = self.remaining is not None and self.remaining <= self._limit * reserve
+        return is_low and time.time() < self.resets_at
 
     def git_environment(self) -> dict[str, str]:
         with self._translating("renewing the App's token"):

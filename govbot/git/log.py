@@ -84,12 +84,8 @@ def versions(git: Git, globs: Sequence[str], since: str | None, commit: str) -> 
     paths = [f":(glob){glob.rstrip('/')}{below}" for glob in globs for below in ("", "/**")]
     span = f"{since}..{commit}" if since else commit
     entries = _entries(git.output(*_RAW_LOG, *_CHANGES, "--since=1.year", span, "--", *paths))
-    return [
-        (about[0].split()[0], path, blob)
-        for about, changes in entries
-        for path, blob in changes.items()
-        if blob
-    ]
+    changed = ((about[0].split()[0], changes) for about, changes in entries)
+    return [(commit, path, blob) for commit, changes in changed for path, blob in changes.items() if blob]
 
 
 def commit_time(git: Git, path: str, commit: str = "HEAD") -> datetime | None:

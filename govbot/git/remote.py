@@ -1,7 +1,9 @@
-"""The remote `origin`: its address, fetching into refs of govbot's own, and pushing with a lease."""
+"""A repository's origin: fetching from it, pushing to it, and keeping a light mirror of it."""
 
 import re
+import shutil
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 from govbot.git.command import Git, GitError
@@ -41,15 +43,9 @@ class Tips(NamedTuple):
 
 
 def fetch(git: Git, receipts_only: bool = False) -> Tips:
-    options = (
-        "--quiet",
-        "--prune",
-        "--no-tags",
-        "--no-write-fetch-head",
-        "--no-recurse-submodules",
-        "--refmap=",
-    )
-    arguments = ("fetch", *options, "origin", _RECEIPTS, *(() if receipts_only else _BRANCHES))
+    options = ("--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+
+    arguments = ("fetch", *options, "--refmap=", "origin", _RECEIPTS, *(() if receipts_only else _BRANCHES))
     try:
         git.output(*arguments)
     except GitError as error:
@@ -127,3 +123,28 @@ def deepen(git: Git) -> bool:
         git.call("fetch", "--unshallow", "--no-tags", "--no-write-fetch-head", "--refmap=", "origin", "HEAD")
         return not git.is_shallow()
     return True
+
+
+_CONFIG = """\
+[core]
+	repositoryformatversion = 1
+	bare = true
+[remote "origin"]
+	url = "{url}"
+	promisor = true
+	partialclonefilter = blob:none
+"""
+
+
+def ensure_mirror(folder: Path, url: str) -> Git:
+    config = folder / "config"
+    if not config.exists() or f'"{url}"' not in config.read_text():
+        # It is made beside its place and moved there, so that a kill never leaves half of one.
+        draft = folder.with_suffix(".draft")
+        for stale in (draft, folder):
+            shutil.rmtree(stale, ignore_errors=True)
+        draft.mkdir(parents=True)
+        Git(draft).output("init", "--quiet", "--bare", "--template=")
+        (draft / "config").write_text(_CONFIG.format(url=url))
+        draft.rename(folder)
+    return Git(folder)

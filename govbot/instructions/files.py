@@ -10,8 +10,7 @@ from typing import Protocol
 from govbot.builtin_checks.arguments import read_globs
 from govbot.builtin_checks.base import matches
 from govbot.errors import Level, Problem, Unreadable
-from govbot.instructions.document import Document, NotProse, read_text
-from govbot.instructions.generated import managed_lines, says_it_is_generated
+from govbot.instructions.document import Document, NotProse, managed_lines, read_text, says_it_is_generated
 from govbot.instructions.gist import gist, terms
 from govbot.instructions.passages import IMPORT, Passage, orders_among, passages_of
 from govbot.instructions.scope import EVERYWHERE, Scope, scope_of
@@ -131,12 +130,8 @@ class InstructionFile:
     def tracked_text(self) -> str:
         """Its lines, with those that are generated or ignored left empty."""
         blocks = self.document.blocks
-        ignored = {
-            n
-            for i, block in enumerate(blocks)
-            if self.is_ignored_at(i)
-            for n in range(block.start, block.end)
-        }
+        left_out = (block for index, block in enumerate(blocks) if self.is_ignored_at(index))
+        ignored = {number for block in left_out for number in range(block.start, block.end)}
         hidden = range(len(self.document.lines)) if self.is_generated else ignored | self.managed
         return "".join("\n" if number in hidden else line for number, line in enumerate(self.document.lines))
 
@@ -229,11 +224,8 @@ def sends_to(file: InstructionFile, path: str) -> bool:
 def _headings(file: InstructionFile, entries: Collection[str]) -> tuple[str, ...]:
     """The sections of the file that these settings name, with "" for all of it."""
     parts = (entry.partition("#") for entry in entries)
-    return tuple(
-        gist(h.lstrip("# "))
-        for glob, _, h in parts
-        if any(matches(read_globs((glob,)), n) for n in file.names)
-    )
+    ours = (h for glob, _, h in parts if any(matches(read_globs((glob,)), name) for name in file.names))
+    return tuple(gist(heading.lstrip("# ")) for heading in ours)
 
 
 def _nearest_first(path: str) -> tuple[int, str]:

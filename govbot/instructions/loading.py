@@ -79,11 +79,8 @@ def follow(followed: Followed, git: Git, commit: str, records: Records) -> None:
     missing = git.obtain(blobs)
     with git.blobs(()) as read:
         for sha, day, changes in steps:
-            files = {
-                path: read_file(path, read(blob))
-                for path, blob in changes.items()
-                if blob and blob not in missing
-            }
+            at_hand = {path: blob for path, blob in changes.items() if blob and blob not in missing}
+            files = {path: read_file(path, read(blob)) for path, blob in at_hand.items()}
             versions = {path: _version(file, changes[path] or "") for path, file in files.items()}
             advance(
                 followed.trails, sha, day, {path: _GONE for path in changes if not changes[path]} | versions

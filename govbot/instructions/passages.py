@@ -167,21 +167,17 @@ def _orders_its_list(lead_in: str) -> bool:
 def _listed_orders(items: list[Passage], above: Sequence[Block]) -> list[Passage]:
     def is_order(item: Passage) -> bool:
         nested = (BULLET.sub("", line, count=1) for line in item.words.split("\n") if BULLET.match(line))
-        return (
-            is_stem(item.lead_in)
-            or _orders_its_list(item.lead_in)
-            or any(map(instructs, (item.words, *nested)))
-        )
+        is_ordered = is_stem(item.lead_in) or _orders_its_list(item.lead_in)
+        return is_ordered or any(map(instructs, (item.words, *nested)))
 
     plainly = list(map(is_order, items))
     heading = next((_title(block) for block in above if block.kind == "heading"), "")
     # Among orders, an item is one however it is worded, unless it is long or plainly a description.
     among_orders = _HOLDS_RULES.search(heading) or 2 * sum(plainly) > len(items)
     pairs = zip(items, plainly, strict=True)
+    longest = _TERSE if among_orders else 0
     return [
-        item
-        for item, order in pairs
-        if order or (among_orders and len(item.words) < _TERSE and not describes(item.words))
+        item for item, order in pairs if order or (len(item.words) < longest and not describes(item.words))
     ]
 
 

@@ -91,14 +91,10 @@ class InstructionIndex:
             for place in statement.places:
                 (again if ended and self._trails[place].arrived > ended else tracked).add(place)
         spots = (Spot(file, one) for file in self.files.values() for one in file.instructions(every_bullet))
-        return [
-            spot
-            for spot in spots
-            if spot.place not in tracked
-            and (
-                spot.place in again or offered.isdisjoint(mark(spot, w) for w, _ in self.trail(spot).wordings)
-            )
-        ]
+        marks = (
+            (s, (mark(s, w) for w, _ in self.trail(s).wordings)) for s in spots if s.place not in tracked
+        )
+        return [spot for spot, its_marks in marks if spot.place in again or offered.isdisjoint(its_marks)]
 
     def summary(self, offered: frozenset[str], rule_file: str) -> Statements:
         loaded = [file for file in self.files.values() if file.is_loaded]
@@ -132,11 +128,8 @@ class InstructionIndex:
     def _statement(self, search: _Search) -> Statement:
         quote = search.quotes[0]
         # "Use x" is not what "Never: use x" says, if another rule quotes that.
-        hits = [
-            h
-            for h in search.hits
-            if quote.matches(h.passage.gists[0]) or not any(self._rivals(h, search).values())
-        ]
+        others = [hit for hit in search.hits if any(self._rivals(hit, search).values())]
+        hits = [hit for hit in search.hits if hit not in others or quote.matches(hit.passage.gists[0])]
         generated = [hit for hit in hits if hit.file.is_generated_at(hit.passage)]
         own = [hit for hit in hits if hit.file in search.own and hit not in generated]
         quote, trails = self._trails_of(search, may_be_former=not own)
@@ -220,11 +213,8 @@ class InstructionIndex:
         """A rewording that git does not show: one from before the entry, or written after the words left."""
         left = max((trail.left for trail in trails), default=0)
         spots = (Spot(file, p) for file in search.covering if file in search.own for p in file.passages)
-        free = [
-            s
-            for s in spots
-            if s.passage.is_prose and not self._rivals(s, search) and self.trail(s).arrived >= left
-        ]
+        later = (spot for spot in spots if spot.passage.is_prose and self.trail(spot).arrived >= left)
+        free = [spot for spot in later if not self._rivals(spot, search)]
         if inside:
             return [
                 spot for spot in free if spot.place == inside and only_explains(spot.passage, quote.words)
@@ -273,21 +263,15 @@ class InstructionIndex:
         for hit in own:
             twins = (one.passage for one in own if one.file is hit.file)
             if len({(one.section, one.lead_in) for one in twins}) > 1:
-                return _at(
-                    hit.place,
-                    "its words stand in this file twice, under different headings",
-                    "Reword or remove one.",
-                )
+                cause = "its words stand in this file twice, under different headings"
+                return _at(hit.place, cause, "Reword or remove one.")
             if rival := next(iter(self._rivals(hit, search)), None):
                 return _at(
                     hit.place, f"the rule {rival} quotes these words too", "Give each rule words of its own."
                 )
             if hit.file.is_ignored_at(hit.passage.blocks.start) or not hit.passage.is_prose:
-                return _at(
-                    hit.place,
-                    "its words stand in text that govbot does not edit",
-                    "Move them, or remove them by hand.",
-                )
+                cause = "its words stand in text that govbot does not edit"
+                return _at(hit.place, cause, "Move them, or remove them by hand.")
             if may_disturb(hit.file.document, hit.passage):
                 try:
                     take_out(hit.file.document, [hit.passage])
@@ -319,11 +303,8 @@ def _within_others(search: _Search, hits: Sequence[Spot]) -> Iterator[Place]:
     for file in search.covering:
         spans = [hit.passage.blocks for hit in hits if hit.file is file]
         whole = {file.document.blocks[index].start + 1 for span in spans for index in span}
-        yield from (
-            Place(file.path, n)
-            for n, piece in file.pieces
-            if part in piece and n not in whole and holds(piece, part)
-        )
+        lines = (line for line, piece in file.pieces if part in piece and holds(piece, part))
+        yield from (Place(file.path, line) for line in lines if line not in whole)
 
 
 def _at(place: Place, cause: str, fix: str) -> Problem:

@@ -27,12 +27,8 @@ class Editor:
         read: Callable[[str], bytes | None],
         read_blob: Callable[[str], bytes],
     ) -> None:
-        self._statements, self._values, self._read, self._read_blob = (
-            statements.rules,
-            values,
-            read,
-            read_blob,
-        )
+        self._statements, self._values = statements.rules, values
+        self._read, self._read_blob = read, read_blob
         self._texts: dict[str, str] = {}
         self.before: dict[str, bytes] = {}
 

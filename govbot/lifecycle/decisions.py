@@ -80,12 +80,8 @@ def verb(decision: RuleDecision) -> str:
 
 def _lacks_words(tracked: TrackedRule) -> bool:
     statement = tracked.statement
-    return bool(
-        statement
-        and (
-            statement.withheld_since or (statement.removals and (statement.generated or statement.is_echoed))
-        )
-    )
+    stand_elsewhere = statement and (statement.generated or statement.is_echoed)
+    return bool(statement and (statement.withheld_since or (statement.removals and stand_elsewhere)))
 
 
 def _refusal(tracked: TrackedRule, action: Action, to: Severity | None) -> str:
@@ -112,11 +108,8 @@ def _refusal(tracked: TrackedRule, action: Action, to: Severity | None) -> str:
         return "The rule has no `stated_in`, so govbot does not know its words. Run `govbot adopt --write`."
     if (to and is_below(to, rule.severity)) or (to != "warn" and statement and statement.places):
         return ""
-    return (
-        f"The rule is {rule.severity}, so it cannot be lowered to {to}."
-        if to
-        else "Its words are already out."
-    )
+    too_low = f"The rule is {rule.severity}, so it cannot be lowered to {to}."
+    return too_low if to else "Its words are already out."
 
 
 def _severity_before(tracked: TrackedRule) -> Severity | None:

@@ -125,11 +125,8 @@ def _digest_at(life: Life, step: int) -> str:
 
 def _in_force(life: Life, digest: str) -> tuple[tuple[date, date], ...]:
     starts = [date.min, *(definition.day for definition in life.definitions[1:])]
-    return tuple(
-        (since, until)
-        for definition, since, until in zip(life.definitions, starts, [*starts[1:], date.max], strict=True)
-        if definition.digest == digest
-    )
+    spans = zip(life.definitions, starts, [*starts[1:], date.max], strict=True)
+    return tuple((since, until) for definition, since, until in spans if definition.digest == digest)
 
 
 def _all_passes(
@@ -153,9 +150,7 @@ def _add_passes(day: Day, origin: Origin, count: int) -> None:
 
 
 def _with_results(
-    shared: Mapping[date, Day],
-    results: Iterable[tuple[RunGroup, int, Result]],
-    shares: Mapping[int, _Share],
+    shared: Mapping[date, Day], results: Iterable[tuple[RunGroup, int, Result]], shares: Mapping[int, _Share]
 ) -> dict[date, Day]:
     days = dict(shared)
     for group, kind, result in results:

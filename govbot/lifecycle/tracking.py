@@ -144,11 +144,8 @@ def recent_violations(store: Store, tracked: TrackedRule, as_of: date, most: int
         group = RunGroup(day_of(run.at), run.checklist, "", run.results, 1, run.at)
         result = results_by_rule(group, claims).get(tracked.rule.slug)
         if result and result.violations and group.day <= as_of and run.checklist.origin != "selftest":
-            found.append(
-                PastViolation(
-                    run.at, result.violations, result.waived, run.subject, result.detail, run.checklist.origin
-                )
-            )
+            counts = result.violations, result.waived
+            found.append(PastViolation(run.at, *counts, run.subject, result.detail, run.checklist.origin))
             if len(found) == most:
                 break
     return found

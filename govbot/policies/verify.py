@@ -1,16 +1,48 @@
 """Recomputing the decisions that a model declared."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any, Literal
 
 import msgspec
 
 from govbot.errors import Problem, Unreadable
-from govbot.policies.decision import Decider
+from govbot.policies.expression import Expression
 from govbot.policies.load import PolicyFile
 from govbot.policies.operations import Missing, shown
+
+_KEYS = ("test", "if_true", "if_false")
+_DECISION_KEYS = "A decision has `test`, `if_true` and `if_false`."
+
+
+class Decider:
+    """Raises `Unreadable` if the policy has no decision, or a wrong one."""
+
+    def __init__(self, policy: PolicyFile) -> None:
+        decision = _checked(policy.decision)
+        self.test = Expression(decision["test"], policy.values)
+        self._results = (decision["if_false"], decision["if_true"])
+
+    def result(self, record: Mapping[str, Any]) -> Any:
+        return self._results[self.test.holds(record)]
+
+
+def _checked(decision: Any) -> dict[str, Any]:
+    if not isinstance(decision, dict):
+        raise Unreadable("this policy has no `decision` table", _DECISION_KEYS)
+    for key in decision:
+        if key not in _KEYS:
+            raise Unreadable(
+                f"decision.{key} is not part of a decision", f"{_DECISION_KEYS} Values go outside it."
+            )
+    for key in _KEYS:
+        if decision.get(key) in (None, ""):
+            raise Unreadable(f"decision.{key} is missing", _DECISION_KEYS)
+        if isinstance(decision[key], list | dict) or not isinstance(decision["test"], str):
+            raise Unreadable(f"decision.{key} is not a piece of text", "Write one value, in quotes.")
+    return decision
+
 
 Outcome = Literal["stale", "wrong_record", "abstained", "mismatched", "matched"]
 

@@ -1,4 +1,4 @@
-"""Bringing a repository's review pull requests and its standing issue up to date."""
+"""Bringing a repository's reviews, its prune and its standing issue up to date."""
 
 from collections.abc import Callable, Sequence
 from datetime import date
@@ -14,9 +14,10 @@ from govbot.reviews import messages
 from govbot.reviews.branches import read_branches
 from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.loading import Fetched, fetch, load_review_facts
-from govbot.reviews.plan import plan_reviews
-from govbot.reviews.prune.contents import report_addition, report_for
-from govbot.reviews.review import Plan, PlanResult, Review, ReviewResult
+from govbot.reviews.plan import plan_prune, plan_reviews
+from govbot.reviews.prune.contents import report_addition, report_for, report_path
+from govbot.reviews.prune.report import PruneReport, quarter_name
+from govbot.reviews.review import PRUNE_BRANCHES, Plan, PlanResult, Review, ReviewResult
 from govbot.reviews.standing_issue import TITLE, issue_to_write, standing_issue
 from govbot.reviews.writer import ReviewWriter
 from govbot.rules.loading import editable_files
@@ -27,11 +28,7 @@ MayOpen = Callable[[Review], bool]
 
 
 def review(
-    store: Store,
-    repo: Repository,
-    today: date,
-    fetched: Fetched,
-    may_open: MayOpen | None = None,
+    store: Store, repo: Repository, today: date, fetched: Fetched, may_open: MayOpen | None = None
 ) -> PlanResult:
     facts = load_review_facts(store, repo, fetched, today)
     plan = plan_reviews(facts)
@@ -87,11 +84,8 @@ def carry_out(
                 tips = fetch(store, repo, afresh=True).tips
                 read_branches(store, repo, facts.base, tips.branches, facts.settings)
         except (ForgeError, GitError) as error:
-            left = [
-                f"{one.branch}: {', '.join(w.left)}"
-                for one, w in zip(reviews, writers, strict=True)
-                if w.left
-            ]
+            unfinished = ((one, writer) for one, writer in zip(reviews, writers, strict=True) if writer.left)
+            left = [f"{one.branch}: {', '.join(writer.left)}" for one, writer in unfinished]
             error.add_note(
                 f"Left for the next cycle: {'; '.join(left + ['the standing issue'] * bool(last))}."
             )
@@ -115,3 +109,31 @@ def _write_issue(repo: Repository, plan: Plan, facts: ReviewFacts) -> None:
         repo.forge.edit(issue, body=body)
     elif repo.forge and body:
         repo.forge.open_issue(TITLE, body)
+
+
+def prune(store: Store, repo: Repository, today: date, fetched: Fetched) -> tuple[PruneReport, PlanResult]:
+    """Open the quarter's pull request. From then on it is tended like any review."""
+    facts = load_review_facts(
+        store, repo, fetched if fetched.is_fresh else fetch(store, repo, afresh=True), today
+    )
+    quarter = quarter_name(today, facts.settings.prune.first_month)
+    review, _ = plan_prune(facts, quarter)
+    report = report_for(store, facts, editable_files(repo.git, facts.base, facts.settings))
+    if done := _already_pruned(repo, facts, quarter):
+        return report, PlanResult(repo=repo.name, notes=[*repo.notes, done])
+    return report, PlanResult(
+        repo=repo.name, reviews=carry_out(store, repo, facts, [review]), notes=repo.notes
+    )
+
+
+def _already_pruned(repo: Repository, facts: ReviewFacts, quarter: str) -> str:
+    branch = PRUNE_BRANCHES + quarter
+    if facts.forge and facts.forge.archived:
+        return "The repository is archived, so it was left alone."
+    for pull, marker in facts.pulls():
+        if marker.branch == branch:
+            return f"{quarter} has had its prune: {pull.url}"
+    if repo.git.entries(facts.base, [path := report_path(facts.settings, quarter)]):
+        return f"{quarter} has had its prune: {path}"
+    found = facts.branches.get(branch)
+    return f"{quarter} has had its prune: {branch}" if found and (found.edited or not facts.forge) else ""

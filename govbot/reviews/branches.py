@@ -37,11 +37,8 @@ def read_branches(
     store: Store, repo: Repository, base: str, tips: Mapping[str, str], settings: Settings
 ) -> dict[str, Branch]:
     known = BRANCHES.get(store, repo.name) or {}
-    ours = {
-        f"{name} {tip} {base}": (name, tip)
-        for name, tip in tips.items()
-        if name.startswith((REVIEW_BRANCHES, PRUNE_BRANCHES))
-    }
+    names = (name for name in tips if name.startswith((REVIEW_BRANCHES, PRUNE_BRANCHES)))
+    ours = {f"{name} {tips[name]} {base}": (name, tips[name]) for name in names}
     found = {
         key: known.get(key) or _read(repo, name, tip, base, settings) for key, (name, tip) in ours.items()
     }

@@ -28,16 +28,9 @@ def send_decisions(store: Store, work_tree: WorkTree, drafted: Sequence[RuleDeci
     settings = tracking.records.settings
     tracked_rules = {d.slug: tracking.find(d.slug, deleted_too=d.action == "restore") for d in drafted}
     # They were drafted on the work tree, and the default branch may differ from it.
+    reasons = {d.slug: d.reason if d.own_reason else "" for d in drafted}
     decisions = [
-        decide(
-            tracked_rules[d.slug],
-            d.action,
-            day,
-            d.reason if d.own_reason else "",
-            d.by,
-            d.severity,
-        )
-        for d in drafted
+        decide(tracked_rules[d.slug], d.action, day, reasons[d.slug], d.by, d.severity) for d in drafted
     ]
     title = commit_message(decisions).partition("\n")[0]
     files = editable_files(repo.git, base, settings)
@@ -50,13 +43,8 @@ def send_decisions(store: Store, work_tree: WorkTree, drafted: Sequence[RuleDeci
         repo.move_branch(branch, commit, None)
     if not repo.forge:
         return f"the local branch {branch}"
-    facts = ReviewFacts(
-        repo.name,
-        tracking.records,
-        tracking.tracked_rules,
-        day,
-        deleted=[s for s in tracked_rules.values() if s.life.deleted],
-    )
+    deleted = [tracked for tracked in tracked_rules.values() if tracked.life.deleted]
+    facts = ReviewFacts(repo.name, tracking.records, tracking.tracked_rules, day, deleted=deleted)
     text = body(Review(branch=branch, owner=None, decisions=decisions), facts)
     pull = repo.forge.open_pull(branch, default_branch, title, text)
     for owner in sorted({owner for d in decisions if (owner := facts.rules[d.slug].status.owner)}):

@@ -26,11 +26,8 @@ def bring_up_to_date(review: Review, taken: Collection[str], facts: ReviewFacts)
     renamed = (replace(decision, slug=facts.rules[decision.slug].rule.slug) for decision in review.decisions)
     held = {d.slug: d for d in renamed if still_applies(d, facts.rules[d.slug])}
     review.notices = list(apply_commands(review, held, facts))
-    revised = (
-        _revised(decision, review, facts)
-        for decision in held.values()
-        if decision.by or decision.slug not in taken
-    )
+    ours = (decision for decision in held.values() if decision.by or decision.slug not in taken)
+    revised = (_revised(decision, review, facts) for decision in ours)
     review.decisions = [decision for decision in revised if decision]
 
 

@@ -30,13 +30,8 @@ class ReviewWriter:
         review: Review,
         addition: Addition,
     ) -> None:
-        self._repo, self._facts, self._files, self._review, self._addition = (
-            repo,
-            facts,
-            files,
-            review,
-            addition,
-        )
+        self._repo, self._facts, self._files = repo, facts, files
+        self._review, self._addition = review, addition
         marker = review.pull.marker if review.pull else None
         self._asked: Asked | None = marker.asked if marker else None
         self._seal = review.found.seal if review.found else ""
@@ -90,14 +85,8 @@ class ReviewWriter:
         """The decisions are made on top of a prune's own edits, since both change the rule files."""
         facts, added = self._facts, self._extra[0]
         decisions, records = self._review.decisions, facts.records
-        before, edits = edits_for(
-            decisions,
-            facts.rules,
-            records,
-            {**self._files(), **added},
-            partial(self._repo.git.file, facts.base),
-            self._repo.git,
-        )
+        git, files = self._repo.git, {**self._files(), **added}
+        before, edits = edits_for(decisions, facts.rules, records, files, partial(git.file, facts.base), git)
         before = {path: data for path, data in before.items() if path not in added}
         return {**before, **self._files()}, {**added, **edits}
 

@@ -86,11 +86,8 @@ def compile_rules(files: Files, settings: Settings) -> RuleSet:
 def _with_code(rules: list[Rule], code: Files) -> Iterator[Rule]:
     """A function's own file decides whether its rule fires, and so may any file that holds no check."""
     homes = function_files(code)
-    own = {
-        rule.slug: homes[rule.check]
-        for rule in rules
-        if rule.check in homes and rule.check not in BUILT_IN_CHECKS
-    }
+    functions = homes.keys() - BUILT_IN_CHECKS
+    own = {rule.slug: homes[rule.check] for rule in rules if rule.check in functions}
     helpers = [data for path, data in code.items() if path not in own.values()]
     for rule in rules:
         if rule.slug in own:

@@ -13,16 +13,8 @@ from govbot.settings.keys import Settings
 from govbot.settings.layout import Files, Layout
 from govbot.text import did_you_mean
 
-_COMMON_FIELDS = (
-    "severity",
-    "expires_at",
-    "created_at",
-    "reviewed_at",
-    "owner",
-    "deterrent",
-    "category",
-    "stated_in",
-)
+_DATES = ("expires_at", "created_at", "reviewed_at")
+_COMMON_FIELDS = ("severity", *_DATES, "owner", "deterrent", "category", "stated_in")
 _NARROWING = ("except", "unless", "when", "timeout", "max_age")
 
 

@@ -5,10 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
-from govbot.builtin_checks.arguments import (
-    READERS,
-    read_globs,
-)
+from govbot.builtin_checks.arguments import READERS, read_globs
 from govbot.builtin_checks.base import ArgumentKind, matches
 from govbot.builtin_checks.function import function_files
 from govbot.errors import Level, Problem, Unreadable

@@ -11,14 +11,7 @@ from govbot.errors import Problem, Unreadable
 from govbot.rules.fields import Field, read_fields
 from govbot.rules.outline import HeadedBlock, outline
 from govbot.rules.rule import Rule
-from govbot.rules.values import (
-    ARGUMENTS,
-    LIST_ARGUMENTS,
-    READERS,
-    read_category,
-    read_list,
-    unquote,
-)
+from govbot.rules.values import ARGUMENTS, LIST_ARGUMENTS, READERS, read_category, read_list, unquote
 from govbot.text import slugify
 
 # Git cannot show an entry that was removed before it was committed, so `adopt` keeps this list.

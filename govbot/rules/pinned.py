@@ -7,10 +7,10 @@ from typing import Any
 from msgspec import Struct
 
 from govbot.errors import Level, Problem, Unreadable
-from govbot.policies.decision import Decider
 from govbot.policies.load import PolicyFile, flatten
 from govbot.policies.operations import shown
 from govbot.policies.values import pins
+from govbot.policies.verify import Decider
 from govbot.rules.history import ValueChange
 from govbot.rules.records import Records
 
@@ -106,11 +106,8 @@ def _findings(policy: PolicyFile, view: PolicyView) -> Iterator[Finding]:
             return  # what it was meant to read is unknown
     for value in view.values:
         if not value.rules and not value.read_by_decision:
-            yield (
-                f"nothing reads {value.name}",
-                f"Write ${{{value.name}}} in a rule, or remove it.",
-                "warning",
-            )
+            fix = f"Write ${{{value.name}}} in a rule, or remove it."
+            yield f"nothing reads {value.name}", fix, "warning"
 
 
 def _changed_in_one_version(policy: PolicyFile, view: PolicyView) -> Iterator[Finding]:

@@ -8,14 +8,16 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, Engine, Table, event, inspect, make_url, text
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import create_engine
 
 from govbot.errors import BadInput, GovbotError
+from govbot.store import tables
 from govbot.text import one_line
 
 if TYPE_CHECKING:
-    from sqlalchemy.dialects import postgresql, sqlite
+    from sqlalchemy.dialects import postgresql
 
 # Migrations are named `rNNNN_what.py`, so the newest is known without importing Alembic.
 REVISIONS = sorted(
@@ -62,8 +64,6 @@ class Store:
 
     def insert(self, table: Table) -> "sqlite.Insert | postgresql.Insert":
         if self.is_sqlite:
-            from sqlalchemy.dialects import sqlite
-
             return sqlite.insert(table)
         from sqlalchemy.dialects import postgresql
 
@@ -75,18 +75,19 @@ class Store:
         connection.execute(insert.on_conflict_do_update(index_elements=table.primary_key, set_=others), rows)
 
     def _migrate(self) -> None:
-        from alembic import command
-        from alembic.config import Config
-
         if self.is_sqlite:
             self._use_write_ahead_log()
         with self.writing() as connection:
             if not self.is_sqlite:
                 connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
-            if not _is_current(connection):  # another process may have just done it
-                config = Config(attributes={"connection": connection})
-                config.set_main_option("script_location", "govbot.migrations:.")
-                command.upgrade(config, "head")
+            if not inspect(connection).has_table("alembic_version"):  # a new one has nothing to migrate
+                tables.StoredRun.metadata.create_all(connection)
+                connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)"))
+                connection.execute(
+                    text("INSERT INTO alembic_version VALUES (:last)"), {"last": REVISIONS[-1]}
+                )
+            elif not _is_current(connection):  # another process may have just done it
+                upgrade(connection)
 
     def _use_write_ahead_log(self) -> None:
         """So that the dashboard reads while the scheduler writes. SQLite does not wait for this lock."""
@@ -100,6 +101,14 @@ class Store:
                     if "locked" not in str(error.orig) or time.monotonic() > deadline:
                         raise
                     time.sleep(0.02)
+
+
+def upgrade(connection: Connection, revision: str = "head") -> None:
+    from alembic import command, config
+
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", "govbot.migrations:.")
+    command.upgrade(settings, revision)
 
 
 def _engine(url: str) -> Engine:

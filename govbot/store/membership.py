@@ -5,19 +5,10 @@ from collections.abc import Mapping
 from sqlalchemy import Connection, exists
 from sqlmodel import col, delete, select, update
 
+from govbot.store import tables
 from govbot.store.database import Store
 from govbot.store.repositories import State, ensure_repositories, ensure_repository, id_of
-from govbot.store.tables import (
-    CacheEntry,
-    Cycle,
-    Opened,
-    Sighting,
-    StoredCount,
-    StoredRepository,
-    StoredRun,
-    StoredStatuses,
-    table,
-)
+from govbot.store.tables import StoredRepository, StoredStatuses, table
 
 
 def enrol(
@@ -36,12 +27,8 @@ def enrol(
         for number, row in known.items():
             changes: dict[str, str] = {}
             if number in wanted:
-                changes = {
-                    "name": wanted[number][0],
-                    "forge_id": wanted[number][1],
-                    "fleet": fleet,
-                    "retired": "",
-                }
+                its_name, forge_id = wanted[number]
+                changes = {"name": its_name, "forge_id": forge_id, "fleet": fleet, "retired": ""}
             elif row.forge_id in by_forge_id:
                 _merge(connection, number, by_forge_id[row.forge_id])
             elif row.key in reasons or (complete and row.fleet == fleet and not row.retired):
@@ -63,7 +50,7 @@ def rename(store: Store, old: str, new: str) -> None:
 
 def _merge(connection: Connection, old: int, new: int) -> None:
     """Move a renamed repository's evidence and state to its new name."""
-    for model in (StoredRun, StoredCount, Sighting, Cycle):
+    for model in (tables.StoredRun, tables.StoredCount, tables.Sighting, tables.Cycle):
         rows, twin = table(model), table(model).alias()
         same = [twin.c[key.name] == key for key in rows.primary_key if key.name != "repository_id"]
         is_there = exists().where(twin.c.repository_id == new, *same)
@@ -71,7 +58,15 @@ def _merge(connection: Connection, old: int, new: int) -> None:
             rows.update().where(rows.c.repository_id == old, ~is_there).values(repository_id=new)
         )
     for rows in (
-        table(model) for model in (StoredRun, StoredCount, Sighting, CacheEntry, StoredStatuses, Opened)
+        table(model)
+        for model in (
+            tables.StoredRun,
+            tables.StoredCount,
+            tables.Sighting,
+            tables.CacheEntry,
+            StoredStatuses,
+            tables.Opened,
+        )
     ):
         connection.execute(rows.delete().where(rows.c.repository_id == old))
     rows = table(StoredRepository)

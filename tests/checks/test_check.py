@@ -2,14 +2,18 @@
 
 import json
 import shlex
+import sys
 from pathlib import Path
 
 import jsonschema
 import pytest
 import yaml
 
+from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
+from govbot.builtin_checks.arguments import read_pattern
+from govbot.builtin_checks.base import LISTS
 from govbot.evidence.reports.receipts import receipt_schema
-from govbot.rules.values import BUILT_IN_CHECKS
+from govbot.rules.values import LIST_ARGUMENTS
 from tests.checks.support import SLUG, block, denial, reason, receipts, result, trace
 from tests.support.repo import GOVBOT, RULES, Repo, ago, govbot, receipt, span
 
@@ -230,3 +234,14 @@ def test_a_git_hook_s_variables_reach_no_command_that_a_rule_runs(repo, tmp_path
     (folder / "a").write_text("TODO\n")
     with pytest.raises(AssertionError, match="Refused by 1 rule"):
         repo.git("-C", folder, "commit", "-am", "Spoil a")
+
+
+def test_an_argument_is_a_list_for_every_check_or_for_none():
+    declared = [pair for name in BUILT_IN_CHECKS for pair in find_check(name).arguments.items()]
+    assert all((argument.kind in LISTS) == (name in LIST_ARGUMENTS) for name, argument in declared)
+
+
+def test_a_pattern_still_matches_where_the_parser_of_re_is_gone(monkeypatch):
+    assert read_pattern("print|echo").literals == ("print", "echo")
+    monkeypatch.setitem(sys.modules, "re._parser", None)
+    assert read_pattern("print|echo").search("echo 1") and not read_pattern("print|echo").search("say")

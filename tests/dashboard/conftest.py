@@ -1,16 +1,22 @@
+import shutil
+
 import pytest
 
 from govbot.demo import make_sample
 from tests.support.repo import TODAY, Repo
 
+_samples = []
+
 
 @pytest.fixture
-def shop(tmp_path):
-    """The demo's repository."""
-    make_sample(tmp_path / "sample", TODAY)
-    repo = Repo(tmp_path / "shop", tmp_path / "sample")
+def shop(tmp_path, tmp_path_factory):
+    """A clone of the demo's repository, which is made once."""
+    if not _samples:
+        _samples.append(tmp_path_factory.mktemp("demo") / "sample")
+        make_sample(_samples[0], TODAY)
+    repo = Repo(tmp_path / "shop", _samples[0])
     repo.git("remote", "remove", "origin")
-    (tmp_path / "sample/reports").rename(repo.root / "reports")
+    shutil.copytree(_samples[0] / "reports", repo.root / "reports")
     return repo
 
 

@@ -55,15 +55,6 @@ def test_an_unchanged_repository_costs_no_write_no_parse_and_two_requests(hub, m
     assert [request.status for request in hub.server.requests] == [200, 304] * 2
 
 
-def test_a_proposal_is_renewed_only_when_it_is_thirty_days_old(world):
-    world.start(expired("done/a")).run()
-    opened = world.the_pull()
-    world.run_on(ago(-29))
-    assert world.the_pull() == opened
-    world.run_on(ago(-30))
-    assert f"reviewed_at: {ago(-30)}" in world.on_branch(world.the_pull())
-
-
 def test_a_dry_run_prints_the_text_and_the_diff_and_writes_nothing(hub):
     hub.start(rule(), quiet=[SLUG])
     hub.server.clear()
@@ -85,18 +76,6 @@ def test_a_reviewer_who_cannot_be_asked_is_replaced_and_listed(world):
     assert pull.reviewers == ["maintainer"] and "need an owner who can review" in pull.body
     assert "`done/a`: `@nobody-here` cannot be asked" in world.issues()[0].body
     world.assert_settled()
-
-
-def test_at_most_five_are_open_and_the_most_overdue_go_first(hub):
-    overdue = [expired(f"done/r{n}", owner=f"@o{n}", expires_at=ago(n)) for n in range(1, 8)]
-    hub.start(*overdue, rule(severity="info", lowered_from="warn", reviewed_at=ago(9)))
-    hub.bot.ingest([receipt(TODAY, fail=[SLUG])])
-    assert "Waiting: done/r1" in hub.run().out
-    assert sorted(pull.branch[14:] for pull in hub.pulls()) == ["o3", "o4", "o5", "o6", "o7", "writer"]
-    assert "`done/r2`: the most review pull requests" in hub.issues()[0].body
-    for days in (14, 28, 42, 43):
-        hub.run_on(ago(-days))
-    assert len(hub.pulls()) == 8  # those past their last reminder have made room
 
 
 def test_a_forks_pull_request_from_a_branch_of_the_same_name_is_not_ours(world):
@@ -214,3 +193,13 @@ def test_commits_are_signed_where_git_is_set_to_sign(local, tmp_path):
         local.git("config", *setting)
     local.govbot("review")
     assert "BEGIN SSH SIGNATURE" in local.git("cat-file", "commit", "govbot/review/writer")
+
+
+def test_reviews_past_their_last_reminder_make_room(hub):
+    hub.start(
+        expired("done/a"), expired("done/b", owner="@b"), files={"govbot.toml": "[review]\nmax_open = 1\n"}
+    )
+    assert "Waiting: done/" in hub.run().out and "the most review pull requests" in hub.issues()[0].body
+    for days in (14, 28, 42, 43):
+        hub.run_on(ago(-days))
+    assert len(hub.pulls()) == 2

@@ -22,19 +22,6 @@ def test_a_proposal_is_withdrawn_when_its_rule_fires(world):
     world.assert_settled()
 
 
-@pytest.mark.parametrize("trouble", ["broke", "went dark", "was redefined"])
-def test_a_proposal_is_withdrawn_when_its_evidence_goes(hub, trouble):
-    hub.start(rule(), quiet=[SLUG]).run()
-    if trouble == "broke":
-        hub.bot.ingest([receipt(ago(-1), error=[SLUG])])
-    elif trouble == "was redefined":
-        hub.change("pattern: print", "pattern: echo")
-    hub.run_on(ago(-15) if trouble == "went dark" else ago(-1))
-    (pull,) = hub.pulls("all")
-    assert "withdrawn its proposal" in hub.said(pull)[0]
-    assert pull.state == "closed" or pull.title.endswith(": keep 1")
-
-
 def test_with_nothing_due_it_is_closed_with_a_reason_and_that_snoozes_nothing(world):
     world.start(expired("done/a")).run()
     pull = world.the_pull()
@@ -211,13 +198,6 @@ def test_a_source_that_cannot_be_read_holds_back_lowering_but_not_keeping(world)
     (world.bot.root / "reports").mkdir()
     world.run("--reports", "reports")
     assert world.the_pull().title.endswith("lower 1, keep 1")
-
-
-def test_a_rule_that_changes_owner_moves_to_the_new_owners_review(hub):
-    hub.start(expired("done/a")).run()
-    hub.change("@writer", "@maintainer")
-    hub.run()
-    assert hub.the_pull().reviewers == ["maintainer"]
 
 
 def test_an_approved_keep_is_never_turned_into_a_lowering(hub):

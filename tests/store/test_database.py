@@ -4,13 +4,16 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlmodel import SQLModel
+from sqlalchemy import NullPool
+from sqlmodel import SQLModel, create_engine
 
-from govbot.store.database import Store
+from govbot.store.database import Store, upgrade
 from tests.support.repo import RULES, TODAY, receipt, rule
 
 
 def test_the_migrations_build_the_tables_that_the_code_declares(database):
+    with create_engine(database, poolclass=NullPool).begin() as connection:
+        upgrade(connection, "0001")
     with closing(Store(database)) as store, store.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
 

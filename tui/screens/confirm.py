@@ -60,15 +60,8 @@ class Confirm(Dialog[str]):
         self._is_busy = True
         self.query_one("#message", Static).update(doing)
         # It is the app's worker, so that the outcome is told even if this dialog has been left.
-        load(
-            self.app,
-            "deciding",
-            partial(act, self._draft),
-            self._done,
-            self._failed,
-            replaces=False,
-            must_finish=must_finish,
-        )
+        work = partial(act, self._draft)
+        load(self.app, "deciding", work, self._done, self._failed, replaces=False, must_finish=must_finish)
 
     def _done(self, outcome: str) -> None:
         if self.is_attached and self.is_active:

@@ -88,15 +88,10 @@ class Decide(Dialog[str]):
     def _subject(self) -> list[Content]:
         if len(self._statuses) == 1:
             return [line(self._statuses[0].reason)]
-        named = [
-            joined(
-                [
-                    line(status.slug).truncate(44, ellipsis=True),
-                    text.action(status.proposal) or line("not due"),
-                ]
-            )
-            for status in self._statuses[:_MOST_NAMED]
-        ]
+        shown = self._statuses[:_MOST_NAMED]
+        slugs = (line(status.slug).truncate(44, ellipsis=True) for status in shown)
+        proposals = (text.action(status.proposal) or line("not due") for status in shown)
+        named = [joined(pair) for pair in zip(slugs, proposals, strict=True)]
         rest = len(self._statuses) - _MOST_NAMED
         return [*named, line(f"and {rest:,} more", MUTED)] if rest > 0 else named
 

@@ -1,4 +1,4 @@
-"""A box over the page, with its keys beneath it."""
+"""The frame that dialogs share, and the one that asks for a line of text."""
 
 from typing import ClassVar, TypeVar
 
@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Footer
+from textual.widgets import Footer, Input, Static
 
 from govbot.tui.text import line
 
@@ -31,3 +31,16 @@ class Dialog(ModalScreen[T]):
 
     def action_close(self) -> None:
         self.dismiss()
+
+
+class Ask(Dialog[str]):
+    def __init__(self, question: str, hint: str, example: str) -> None:
+        super().__init__(question)
+        self._hint, self._example = hint, example
+
+    def body(self) -> ComposeResult:
+        yield Static(self._hint, markup=False, classes="hint")
+        yield Input(placeholder=self._example, compact=True)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.dismiss(event.value)

@@ -14,7 +14,7 @@ from govbot.lifecycle.status import Status
 from govbot.rules.history import Action
 from govbot.text import plural
 from govbot.tui.background import load
-from govbot.tui.screens.ask import Ask
+from govbot.tui.screens.dialog import Ask
 from govbot.tui.screens.page import OPEN, Page
 from govbot.tui.screens.picker import Choice, Picker
 from govbot.tui.screens.preview import Preview

@@ -54,11 +54,8 @@ def _compile(folder: Path) -> tuple[Path, Rulebook | None]:
     rules = [rule._replace(occasions=sorted(rule.occasions)) for rule in book.rules]  # type: ignore[arg-type]
     sources = {path: data.decode("latin-1") for path, data in files.items()}
     with suppress(OSError):  # a read-only checkout is only slower
-        save(
-            root,
-            _NAME,
-            {"govbot": __version__, "names": names, "sources": sources, "book": [rules, *book[1:]]},
-        )
+        kept = {"govbot": __version__, "names": names, "sources": sources, "book": [rules, *book[1:]]}
+        save(root, _NAME, kept)
     return root, book
 
 

@@ -93,16 +93,8 @@ def _briefing(machine: LocalMachine) -> str:
             "govbot checks this repository's rules.",
             [r for r in unstated if r.severity != "info"],
         )
-    return "\n".join(
-        [
-            opening,
-            *(
-                f"- {r.description}"
-                for r in unstated
-                if r.description and (r.category == "startup" or r in told)
-            ),
-        ]
-    )
+    wanted = (r.description for r in unstated if r.category == "startup" or r in told)
+    return "\n".join([opening, *(f"- {words}" for words in wanted if words)])
 
 
 def _objection(judged: Judged, event: Event, machine: LocalMachine) -> str:

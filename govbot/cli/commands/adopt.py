@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from govbot.cli.options import AsJson, AsOf
+from govbot.cli.options import NO_OWNER, AsJson, AsOf, Owner
 from govbot.cli.output import note, print_diff, print_json, say
-from govbot.cli.starting import NO_OWNER, Owner
 from govbot.dates import today
 from govbot.instructions.adopt.entries import Adoption
 from govbot.instructions.adopt.planning import plan_adoption
@@ -58,11 +57,8 @@ def command(
     _print_summary(done, write)
     if plan.unowned:
         note(NO_OWNER)
-    say(
-        "Next: read the entries, then run `govbot backtest --save`."
-        if write
-        else "Next: run this again with --write."
-    )
+    step = "read the entries, then run `govbot backtest --save`" if write else "run this again with --write"
+    say(f"Next: {step}.")
 
 
 def _print_summary(done: "Adoption", written: bool) -> None:

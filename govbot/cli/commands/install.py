@@ -9,7 +9,7 @@ import typer
 from govbot.checker.hooks.install import SETTINGS_FILES, install
 from govbot.cli.commands.hook import Agent
 from govbot.cli.output import note, say
-from govbot.evidence.pre_push import install_pre_push, publishes_on_push
+from govbot.evidence.publishing import install_pre_push, publishes_on_push
 from govbot.work_tree import WorkTree
 
 _NEXT = {
@@ -44,11 +44,8 @@ def command(
     if remove:
         say(f"Removed govbot's hooks from {path}." if changed else f"{path} has no hook of govbot's.")
         return
-    say(
-        f"Added govbot's hooks to {path}. {_NEXT[agent]}"
-        if changed
-        else f"{path} already has govbot's hooks."
-    )
+    added = f"Added govbot's hooks to {path}. {_NEXT[agent]}"
+    say(added if changed else f"{path} already has govbot's hooks.")
     if launcher == "govbot" and not shutil.which(launcher):
         note("govbot is not on PATH, so the agent will not find it. Put it there, or pass --launcher.")
     if publish:

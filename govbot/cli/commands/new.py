@@ -6,9 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
-from govbot.cli.options import AsJson, DryRun
+from govbot.cli.options import NO_OWNER, AsJson, DryRun, Owner
 from govbot.cli.output import note, print_json, say
-from govbot.cli.starting import NO_OWNER, Owner
 from govbot.errors import BadInput
 from govbot.instructions.adopt.suggest import JUDGEMENT, Check, suggest_check
 from govbot.instructions.new import (

@@ -10,8 +10,8 @@ from govbot.cli.options import AsJson, AsOf, DryRun
 from govbot.cli.output import exit_if_faults, note, print_json, say
 from govbot.cli.reviews import print_outcome
 from govbot.dates import today
+from govbot.reviews.applying import prune
 from govbot.reviews.prune.formats import FORMATS, as_markdown
-from govbot.reviews.pruning import prune
 from govbot.work_tree import WorkTree
 
 

@@ -29,9 +29,6 @@ def command(
     if as_json:
         print_json(done)
     elif not quiet:
-        say(
-            f"Published {plural(done.records, 'record')} to {RECEIPTS_REF}."
-            if done.commit
-            else "Nothing new to publish."
-        )
+        published = f"Published {plural(done.records, 'record')} to {RECEIPTS_REF}."
+        say(published if done.commit else "Nothing new to publish.")
     exit_if_faults(done.problems)

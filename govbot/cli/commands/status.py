@@ -7,16 +7,9 @@ from typing import Annotated, get_args
 import typer
 
 from govbot.bot.health import health
+from govbot.cli import output
 from govbot.cli.options import AsJson, AsOf
-from govbot.cli.output import (
-    exit_if_faults,
-    note,
-    print_json,
-    print_json_with_lists,
-    progress_bar,
-    say,
-    say_painted,
-)
+from govbot.cli.output import note, print_json, say, say_painted
 from govbot.cli.statuses import pool_lines, status_lines
 from govbot.dates import today
 from govbot.instructions.lint import untracked_sentence
@@ -46,12 +39,8 @@ def command(
     Example: `govbot status --owner @acme/platform --flag silent`
     """
 
-    wanted = Filter(
-        owners=tuple(owner or ()),
-        flags=_among(flag, get_args(Flag), "--flag"),
-        severities=_among(severity, SEVERITIES, "--severity"),
-        due=due,
-    )
+    flags, severities = _among(flag, get_args(Flag), "--flag"), _among(severity, SEVERITIES, "--severity")
+    wanted = Filter(owners=tuple(owner or ()), flags=flags, severities=severities, due=due)
     work_tree, day = WorkTree(), as_of or today()
     files = work_tree.files() if everywhere else work_tree.files_with_rules()
     with open_store(work_tree) as store:
@@ -61,31 +50,24 @@ def command(
         if everywhere:
             _print_all(store, day, wanted, as_json)
         elif here:
-            _print(
-                store,
-                work_tree.name,
-                day,
-                wanted.apply(here.statuses),
-                as_json,
-                here.doubts,
-                here.records.statements.untracked,
-            )
+            untracked = here.records.statements.untracked
+            _print(store, work_tree.name, day, wanted.apply(here.statuses), as_json, here.doubts, untracked)
     if here and not here.groups and not as_json and not everywhere:
         say(NO_RUNS)
     for doubt in here.doubts if here else ():
         note(doubt)
-    exit_if_faults(here.records.rules.faults if here else [])
+    output.exit_if_faults(here.records.rules.faults if here else [])
 
 
 def _print_all(store: "Store", day: date, wanted: Filter, as_json: bool) -> None:
 
     if as_json and wanted == Filter():
-        with progress_bar("Assessing") as progress:
+        with output.progress_bar("Assessing") as progress:
             lists, shared = all_as_json(store, day, progress)
         about = {"as_of": day, "last_success": health(store).last_success, "shared": shared}
-        print_json_with_lists(about, "rules", lists)
+        output.print_json_with_lists(about, "rules", lists)
         return
-    with progress_bar("Assessing") as progress:
+    with output.progress_bar("Assessing") as progress:
         statuses = wanted.apply(all_statuses(store, day, progress))
     _print(store, None, day, statuses, as_json)
 
@@ -103,14 +85,8 @@ def _print(
     cycles, shared = health(store, repo), pools(statuses)
     if as_json:
         about: dict[str, object] = {"as_of": day, "rules": statuses, "last_success": cycles.last_success}
-        print_json(
-            about
-            | (
-                {"doubts": doubts, "untracked": sum((untracked or {}).values())}
-                if repo
-                else {"shared": shared}
-            )
-        )
+        own = {"doubts": doubts, "untracked": sum((untracked or {}).values())}
+        print_json(about | (own if repo else {"shared": shared}))
         return
     say_painted(status_lines(repo or "All repositories", statuses, day, name_repos=not repo))
     say_painted(pool_lines(shared))

@@ -10,7 +10,7 @@ from govbot.cli.options import AsOf
 from govbot.cli.output import say
 from govbot.errors import BadInput, GovbotError
 from govbot.store.opening import open_store
-from govbot.tui.launch import launch
+from govbot.tui.app import launch
 from govbot.tui.views.source import Source
 from govbot.work_tree import WorkTree
 

@@ -10,8 +10,7 @@ from itertools import islice
 from govbot.dates import column_order, read_time
 from govbot.errors import Problem, Unreadable
 from govbot.evidence.reports.context import Item, ReportContext, checked_name
-from govbot.evidence.reports.results import MAX_COUNT
-from govbot.evidence.runs import Count
+from govbot.evidence.runs import MAX_COUNT, Count
 from govbot.text import shorten, slugify
 
 _REQUIRED = ("date", "rule", "violations")

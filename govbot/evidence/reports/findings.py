@@ -6,8 +6,7 @@ import msgspec
 
 from govbot.dates import read_time
 from govbot.evidence.reports.context import MAX_NAME, ReportContext
-from govbot.evidence.reports.results import MAX_DETAIL, worth_keeping
-from govbot.evidence.runs import Checklist, Origin, Result, Run, Verdict
+from govbot.evidence.runs import MAX_DETAIL, Checklist, Origin, Result, Run, Verdict, worth_keeping
 from govbot.text import one_line
 
 UNNAMED = "unnamed"

@@ -34,10 +34,7 @@ _ARCHIVES = (GZIP, *ZIP)
 _TITLE_IN_BRACKETS = re.compile(rb"\s*\[\w[^\n]*\][^\n]*\n[^{]*$")  # of a table
 
 # A format is known by its first bytes or, if it is JSON, by the parsed document. The first to fit wins.
-_FORMATS = (
-    ("SARIF log", MAX_SARIF, is_sarif, read_sarif),
-    ("XML", MAX_TEXT, is_junit, read_junit),
-)
+_FORMATS = (("SARIF log", MAX_SARIF, is_sarif, read_sarif), ("XML", MAX_TEXT, is_junit, read_junit))
 _JSON_FORMATS = (
     (holds_receipts, read_receipt_list),
     (is_conftest, read_conftest),

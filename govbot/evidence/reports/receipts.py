@@ -11,8 +11,7 @@ from msgspec import Meta, Struct
 from govbot.dates import read_time
 from govbot.errors import Unreadable
 from govbot.evidence.reports.context import Item, ReportContext, checked_name, entries_of
-from govbot.evidence.reports.results import MAX_DETAIL, worth_keeping
-from govbot.evidence.runs import Checklist, Origin, Result, Run, Verdict
+from govbot.evidence.runs import MAX_DETAIL, Checklist, Origin, Result, Run, Verdict, worth_keeping
 from govbot.text import one_line, shorten, slugify
 
 SCHEMA = "govbot.receipt/1"

@@ -7,8 +7,7 @@ import msgspec
 
 from govbot.errors import Unreadable
 from govbot.evidence.reports.context import Item, ReportContext, checked_name
-from govbot.evidence.reports.results import worth_keeping
-from govbot.evidence.runs import Checklist, Result, Run
+from govbot.evidence.runs import Checklist, Result, Run, worth_keeping
 from govbot.text import slugify
 
 

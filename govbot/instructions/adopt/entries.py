@@ -145,17 +145,9 @@ def _left_alone(index: InstructionIndex, only: Collection[str] | None) -> Iterat
             yield file.problem
         elif file.is_generated:
             sources = ", ".join(source.path for source in file.sources[:3])
-            fix = (
-                f"govbot tracks its source: {sources}."
-                if sources
-                else "To track its source, name that in `instructions.include`."
-            )
+            unknown = "To track its source, name that in `instructions.include`."
+            fix = f"govbot tracks its source: {sources}." if sources else unknown
             yield Problem(path, None, "this file is generated, so it is left alone", fix, "warning")
         elif file.managed:
-            yield Problem(
-                path,
-                min(file.managed) + 1,
-                "another tool manages this block, so it is left alone",
-                "",
-                "warning",
-            )
+            cause = "another tool manages this block, so it is left alone"
+            yield Problem(path, min(file.managed) + 1, cause, "", "warning")

@@ -76,11 +76,8 @@ def _within(check: Check, scope: Scope) -> Check:
         return JUDGEMENT
     if check["check"] == "added_lines":
         # Prose may name what code may not do.
-        return (
-            check
-            | ({"in": scope.paths} if scope.paths else {})
-            | ({} if scope.globs else {"except": ("*.md",)})
-        )
+        narrowed: Check = {"in": scope.paths} if scope.paths else {}
+        return check | narrowed | ({} if scope.globs else {"except": ("*.md",)})
     if check["check"] == "paths" and scope.folder and not scope.globs:
         inside = (path.removeprefix("/").removeprefix(f"{scope.folder}/") for path in check["paths"])
         return check | {"paths": tuple(scope.below(f"**/{p}" if p[:1] == "*" else p) for p in inside)}

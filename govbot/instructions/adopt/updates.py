@@ -60,11 +60,8 @@ def apply_updates(
                 update.places[0],
                 "See that its check still fits, and copy the new words to its entry by hand.",
             )
-            left.append(
-                Problem(
-                    place.path, place.line, f"{update.slug} was reworded, and {fault.cause}", fix, "warning"
-                )
-            )
+            cause = f"{update.slug} was reworded, and {fault.cause}"
+            left.append(Problem(place.path, place.line, cause, fix, "warning"))
             wanted.remove(update)
     changes: dict[str, Changes] = {update.slug: update.fields for update in wanted if update.fields}
     edits = apply_changes(files, changes, settings) if changes else {}
@@ -81,11 +78,8 @@ def _found(rule: Rule, template: str, index: InstructionIndex) -> Update | None:
         if not spots and quote.gist:  # a description may open the paragraph
             ending = (Spot(f, p) for f in files for p in f.passages if p.gists[1].endswith(f". {quote.gist}"))
             spots = [spot for spot in ending if only_explains(spot.passage, quote.words)]
-        free = [
-            s
-            for s in spots
-            if s.passage.is_prose and not s.file.is_generated_at(s.passage) and not index.is_claimed(s)
-        ]
+        editable = (s for s in spots if s.passage.is_prose and not s.file.is_generated_at(s.passage))
+        free = [spot for spot in editable if not index.is_claimed(spot)]
         if free:
             scopes = [spot.file.scope for spot in free]
             scope = next(

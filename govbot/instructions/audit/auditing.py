@@ -116,10 +116,5 @@ def _read(path: Path, root: Path) -> InstructionFile:
         with path.open("rb") as stream:
             return read_file(name, stream.read(MAX_BYTES + 1))
     except OSError as error:
-        return InstructionFile(
-            name,
-            b"",
-            {name},
-            EVERYWHERE,
-            fault=Unreadable(f"it cannot be read: {error.strerror}", "Check the path."),
-        )
+        fault = Unreadable(f"it cannot be read: {error.strerror}", "Check the path.")
+        return InstructionFile(name, b"", {name}, EVERYWHERE, fault=fault)

@@ -23,16 +23,8 @@ def report_for(store: Store, facts: ReviewFacts, files: Files, review: Review | 
     quarter = review.quarter if review else quarter_name(facts.today, facts.settings.prune.first_month)
     planned, spared = plan_prune(facts, quarter)
     words, pools = word_counts(files, facts.settings), shared_slugs(store, facts.today)
-    return prune_report(
-        facts.repo,
-        facts.records,
-        facts.tracked_rules,
-        review or planned,
-        spared,
-        words,
-        pools,
-        facts.today,
-    )
+    rules, review = facts.tracked_rules, review or planned
+    return prune_report(facts.repo, facts.records, rules, review, spared, words, pools, facts.today)
 
 
 def report_addition(report: PruneReport, adoption: Adoption, settings: Settings) -> tuple[Files, str]:

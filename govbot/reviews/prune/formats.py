@@ -39,18 +39,8 @@ def _markdown_parts(report: PruneReport) -> Iterator[str]:
     yield f"# Agent rules, {report.quarter}"
     yield f"Evidence from {report.since} to {report.as_of}. {summary(report)}"
     yield "## Every rule"
-    names = (
-        "Rule",
-        "Owner",
-        "Severity",
-        "Runs",
-        "Violations",
-        "Quiet days",
-        "Weeks",
-        "Flags",
-        "Proposal",
-        "This prune",
-    )
+    figures = ("Runs", "Violations", "Quiet days", "Weeks")
+    names = ("Rule", "Owner", "Severity", *figures, "Flags", "Proposal", "This prune")
     yield "\n".join([table_head(*names), *map(_markdown_row, report.rules)])
     yield f"Weeks, oldest first: {code(LEGEND)}"
     lists = {
