@@ -4,17 +4,9 @@ import json
 import os
 from pathlib import Path
 
+from govbot.checker.hooks import payloads
 from govbot.checker.hooks.guard import Guardrails
-from govbot.checker.hooks.payloads import (
-    BadPayload,
-    Moment,
-    Payload,
-    call_id,
-    folders_of,
-    moment_of,
-    session_of,
-    tool_call,
-)
+from govbot.checker.hooks.payloads import BadPayload, Moment, Payload
 from govbot.checker.hooks.replies import Ruling, reply
 from govbot.checker.state import load, save, session_file
 
@@ -30,7 +22,7 @@ def answer(agent: str, data: bytes) -> str:
         raise BadPayload("it is not a JSON object")
     agent = "cursor" if "cursor_version" in payload else agent  # Cursor also runs Claude Code's hooks
     words = {}
-    if (moment := moment_of(payload)) and payload.get("status", "completed") == "completed":
+    if (moment := payloads.moment_of(payload)) and payload.get("status", "completed") == "completed":
         try:
             ruling = _ruling(moment, payload)
         except Exception as error:
@@ -41,16 +33,18 @@ def answer(agent: str, data: bytes) -> str:
 
 def _ruling(moment: Moment, payload: Payload) -> Ruling:
     """By the first folder with rules: an agent that has left its project is still held to them."""
-    folders = [*folders_of(payload), *filter(None, [os.environ.get("CLAUDE_PROJECT_DIR")]), "."]
-    call = tool_call(payload) if moment == "tool" else None
+    folders = [*payloads.folders_of(payload), *filter(None, [os.environ.get("CLAUDE_PROJECT_DIR")]), "."]
+    call = payloads.tool_call(payload) if moment == "tool" else None
     for folder in folders:
-        guard = Guardrails(folder, session_of(payload))
+        guard = Guardrails(folder, payloads.session_of(payload))
         if call is None:
-            ruling = guard.at_start() if moment == "start" else guard.at_stop(call_id(payload))
+            ruling = guard.at_start() if moment == "start" else guard.at_stop(payloads.call_id(payload))
         elif call.command is not None:
-            ruling = guard.before_command(call.command, call_id(payload))
+            ruling = guard.before_command(call.command, payloads.call_id(payload))
         elif call.edits:
-            ruling = guard.before_edits(call.edits, call_id(payload), str(Path(folders[0]).absolute()))
+            ruling = guard.before_edits(
+                call.edits, payloads.call_id(payload), str(Path(folders[0]).absolute())
+            )
         else:
             return Ruling()
         if ruling.root:
@@ -61,7 +55,7 @@ def _ruling(moment: Moment, payload: Payload) -> Ruling:
 def _failure(moment: Moment, payload: Payload, error: Exception) -> Ruling:
     said = f"govbot could not check this: {str(error) or type(error).__name__}"
     # Settings that cannot be read must not stand in the way of the edit that mends them.
-    edits = () if moment != "tool" or isinstance(error, BadPayload) else tool_call(payload).edits
+    edits = () if moment != "tool" or isinstance(error, BadPayload) else payloads.tool_call(payload).edits
     mending = bool(edits) and all(
         Path(edit.path).name == "govbot.toml" and not edit.removes for edit in edits
     )
@@ -84,7 +78,7 @@ def _count_stop(ruling: Ruling, payload: Payload) -> int:
     """How often this turn was sent back before."""
     if isinstance(count := payload.get("loop_count"), int) or not ruling.root:
         return count or 0
-    name = session_file(session_of(payload), "stops")
+    name = session_file(payloads.session_of(payload), "stops")
     count = load(ruling.root, name).get("stops")
     before = count if isinstance(count, int) else 0
     after = 0 if ruling.allowed or before >= ruling.stop_retries else before + 1

@@ -9,18 +9,9 @@ from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
 from govbot.cli.options import NO_OWNER, AsJson, DryRun, Owner
 from govbot.cli.output import note, print_json, say
 from govbot.errors import BadInput
+from govbot.instructions import new
 from govbot.instructions.adopt.suggest import JUDGEMENT, Check, suggest_check
-from govbot.instructions.new import (
-    DETERMINISTIC,
-    ESCALATE,
-    JUDGED,
-    NewRuleRequest,
-    Placement,
-    Question,
-    draft_rule,
-    place,
-    target_file,
-)
+from govbot.instructions.new import Placement, Question, draft_rule, place, target_file
 from govbot.lifecycle.facts import layer
 from govbot.rules.rule import ArgumentValue, Severity
 from govbot.rules.values import LIST_ARGUMENTS, read_list
@@ -82,18 +73,23 @@ def command(
     if not placement.is_rule:
         _report_no_rule(placement, as_json)
     fields = {"severity": severity} | _check_for(placement, fields, suggested, asking) | fields
-    category = category or ("approval" if placement is ESCALATE and not slug else None)
-    new = draft_rule(work_tree, NewRuleRequest(text, fields, slug, category, owner, file))
+    category = category or ("approval" if placement is new.ESCALATE and not slug else None)
+    drafted = draft_rule(work_tree, new.NewRuleRequest(text, fields, slug, category, owner, file))
     if not dry_run:
-        work_tree.write(new.edits)
+        work_tree.write(drafted.edits)
     if as_json:
         print_json(
-            {"placement": placement.name, "written": not dry_run, "layer": layer(new.rule), "rule": new.rule}
+            {
+                "placement": placement.name,
+                "written": not dry_run,
+                "layer": layer(drafted.rule),
+                "rule": drafted.rule,
+            }
         )
         return
-    say(f"{new.section}\nPlaced as: {placement.name}. {placement.advice}")
-    say(f"{'Would add' if dry_run else 'Added'} {new.rule.slug}, in {', '.join(new.edits)}.")
-    for caution in new.cautions + [NO_OWNER] * new.unowned:
+    say(f"{drafted.section}\nPlaced as: {placement.name}. {placement.advice}")
+    say(f"{'Would add' if dry_run else 'Added'} {drafted.rule.slug}, in {', '.join(drafted.edits)}.")
+    for caution in drafted.cautions + [NO_OWNER] * drafted.unowned:
         note(caution)
 
 
@@ -108,11 +104,11 @@ def _report_no_rule(placement: Placement, as_json: bool) -> None:
 def _check_for(placement: Placement, fields: Check, suggested: Check, asking: bool) -> Check:
     """The check and arguments that the flags leave open."""
     named = fields.get("check")
-    if placement is not DETERMINISTIC:
-        gated = placement is ESCALATE and ("paths" in fields or "pattern" in fields)
+    if placement is not new.DETERMINISTIC:
+        gated = placement is new.ESCALATE and ("paths" in fields or "pattern" in fields)
         fitting = "approved" if gated else "judgement"
         if named not in (None, fitting):
-            why = "no program can decide it" if placement is JUDGED else "a person decides each case"
+            why = "no program can decide it" if placement is new.JUDGED else "a person decides each case"
             raise BadInput(f"By these answers {why}, so its check is {fitting}. Leave --check out.")
         return {"check": fitting}
     if not named and suggested != JUDGEMENT and (not asking or _accepts(suggested)):

@@ -9,20 +9,10 @@ from urllib.parse import unquote
 import msgspec
 
 from govbot.errors import Unreadable
-from govbot.evidence.reports import ruff
+from govbot.evidence.reports import ruff, sarif_log
 from govbot.evidence.reports.context import Item, ReportContext
 from govbot.evidence.reports.findings import UNNAMED, Findings, place
-from govbot.evidence.reports.sarif_log import (
-    Component,
-    Descriptor,
-    Location,
-    Log,
-    Notification,
-    Reference,
-    SarifResult,
-    Tool,
-    ToolRun,
-)
+from govbot.evidence.reports.sarif_log import Location, Log, SarifResult, ToolRun
 from govbot.evidence.runs import Verdict
 from govbot.text import one_line, shorten
 
@@ -119,13 +109,13 @@ def _add_invocations(run: ToolRun, found: Findings) -> None:
                 found.gave(rule, "error")
 
 
-def _level(notice: Notification, tool: Tool) -> str:
+def _level(notice: sarif_log.Notification, tool: sarif_log.Tool) -> str:
     kind = notice.descriptor and _look_up(notice.descriptor, tool, attrgetter("notifications"))
     usual = kind.default_configuration if kind else None
     return (notice.level or (usual and usual.level) or "warning").lower()
 
 
-def _rule_at_fault(notice: Notification, tool: Tool) -> str | None:
+def _rule_at_fault(notice: sarif_log.Notification, tool: sarif_log.Tool) -> str | None:
     if notice.associated_rule:
         return _rule_id(notice.associated_rule, tool)
     named = _SEMGREP_BAD_RULE.match((notice.message and notice.message.text) or "")
@@ -133,7 +123,7 @@ def _rule_at_fault(notice: Notification, tool: Tool) -> str | None:
 
 
 def _without_missing_definitions(
-    results: list[SarifResult], tool: Tool, found: Findings
+    results: list[SarifResult], tool: sarif_log.Tool, found: Findings
 ) -> list[SarifResult]:
     """ESLint reports a rule that it could not load as if the code had broken it."""
     real = []
@@ -191,13 +181,13 @@ def _add_quiet_rules(run: ToolRun, found: Findings) -> None:
         found.gave(rule, "not_evaluated")  # a finding outranks this, as it must for ruff
 
 
-def _rule_of(finding: SarifResult, tool: Tool) -> str:
-    named = finding.rule or Reference()
+def _rule_of(finding: SarifResult, tool: sarif_log.Tool) -> str:
+    named = finding.rule or sarif_log.Reference()
     index = named.index if named.index is not None else finding.rule_index
     return finding.rule_id or _rule_id(msgspec.structs.replace(named, index=index), tool) or UNNAMED
 
 
-def _rule_id(reference: Reference, tool: Tool) -> str | None:
+def _rule_id(reference: sarif_log.Reference, tool: sarif_log.Tool) -> str | None:
     if reference.id:
         return reference.id
     rule = _look_up(reference, tool, attrgetter("rules"))
@@ -205,8 +195,10 @@ def _rule_id(reference: Reference, tool: Tool) -> str | None:
 
 
 def _look_up(
-    reference: Reference, tool: Tool, among: Callable[[Component], list[Descriptor] | None]
-) -> Descriptor | None:
+    reference: sarif_log.Reference,
+    tool: sarif_log.Tool,
+    among: Callable[[sarif_log.Component], list[sarif_log.Descriptor] | None],
+) -> sarif_log.Descriptor | None:
     component = _component(reference, tool)
     known = (among(component) if component else None) or []
     if reference.index is not None and 0 <= reference.index < len(known):
@@ -215,7 +207,7 @@ def _look_up(
     return next(same, None)
 
 
-def _component(reference: Reference, tool: Tool) -> Component | None:
+def _component(reference: sarif_log.Reference, tool: sarif_log.Tool) -> sarif_log.Component | None:
     wanted, extensions = reference.tool_component, tool.extensions or []
     if wanted and wanted.index is not None and wanted.index >= 0:
         return extensions[wanted.index] if wanted.index < len(extensions) else None
@@ -224,7 +216,7 @@ def _component(reference: Reference, tool: Tool) -> Component | None:
     return tool.driver
 
 
-def _components(tool: Tool) -> list[Component]:
+def _components(tool: sarif_log.Tool) -> list[sarif_log.Component]:
     return [tool.driver, *(tool.extensions or ())]
 
 
