@@ -8,11 +8,12 @@ from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
 from govbot.builtin_checks.arguments import read_globs, read_path, read_pattern
 from govbot.builtin_checks.base import LISTS, ArgumentKind
 from govbot.builtin_checks.events import Pattern, Prepared, Rulebook
+from govbot.instructions.agent_files import INSTRUCTION_FILE
 from govbot.rules.lint_checks import argument_faults, arguments_of
 from govbot.rules.lock import contract_version
 from govbot.rules.rule import Rule, RuleSet
 from govbot.settings.keys import Settings
-from govbot.settings.layout import INSTRUCTION_FILE, SETTINGS_FILE, Layout
+from govbot.settings.layout import SETTINGS_FILE, Layout
 
 _TRANSLATED: tuple[tuple[ArgumentKind, ...], ...] = (("path",), LISTS, ("pattern",))
 

@@ -9,7 +9,7 @@ import typer
 from govbot.cli.options import slugs_for
 from govbot.cli.output import note, print_diff, print_json, say
 from govbot.dates import today
-from govbot.lifecycle.deciding import commit_command, draft_decisions, write_draft
+from govbot.lifecycle.editing import commit_command, draft_decisions, write_draft
 from govbot.reviews.sending import send_decisions
 from govbot.rules.history import Action
 from govbot.rules.rule import Severity

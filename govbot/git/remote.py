@@ -77,11 +77,12 @@ def local_default(git: Git) -> str | None:
 
 def known_default(git: Git) -> str | None:
     """The default branch's newest commit that this clone has seen on origin, or else its own."""
-    fetched = git.commit_of(f"{_SEEN}/default")
-    pulled = next(
-        filter(None, (git.commit_of(f"refs/remotes/origin/{n}") for n in ("HEAD", "main", "master"))), None
+    names = (f"{_SEEN}/default", *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")))
+    tips = dict(
+        map(str.split, git.text("for-each-ref", "--format=%(refname) %(objectname)", *names).splitlines())
     )
-    if fetched and pulled:
+    fetched, pulled = tips.pop(names[0], None), next(iter(tips.values()), None)
+    if fetched and pulled and fetched != pulled:
         return pulled if git.is_ancestor(fetched, pulled) else fetched
     return fetched or pulled or local_default(git)
 

@@ -1,4 +1,4 @@
-"""Finding every file that an agent loads, in a work tree or a commit alike."""
+"""Finding and reading the files that `agent_files` names, and their imports, in a work tree or a commit alike."""
 
 import posixpath
 import re
@@ -10,15 +10,16 @@ from typing import Protocol
 from govbot.builtin_checks.arguments import read_globs
 from govbot.builtin_checks.base import matches
 from govbot.errors import Level, Problem, Unreadable
+from govbot.instructions.agent_files import INSTRUCTION_FILE
 from govbot.instructions.document import Document, NotProse, managed_lines, read_text, says_it_is_generated
 from govbot.instructions.gist import gist, terms
 from govbot.instructions.passages import IMPORT, Passage, orders_among, passages_of
 from govbot.instructions.scope import EVERYWHERE, Scope, scope_of
 from govbot.settings.keys import Settings
-from govbot.settings.layout import INSTRUCTION_FILE, Layout, is_prose
+from govbot.settings.layout import Layout, is_prose
 
 _SOURCE = re.compile(r"(?:^|/)\.(?:ruler|rulesync)/")  # from which those tools write the agents' files
-_AGENT_FOLDER = re.compile(r"(?:^|/)\.(?:claude|cursor|github)(?:/(?:rules|instructions)(?:/[^.]*)?)?$")
+_LINKED_FOLDER = re.compile(r"(?:^|/)\.(?:claude|cursor|github)(?:/(?:rules|instructions)(?:/[^.]*)?)?$")
 _FOR_PEOPLE = re.compile(r"(?:^|/)(?:README|CONTRIBUTING)[^/]*$", re.IGNORECASE)
 _CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`")
 _NESTED = r"\n\s*(?:[-*+]|\d+[.)]) "
@@ -235,7 +236,7 @@ def _nearest_first(path: str) -> tuple[int, str]:
 def _with_linked_folders(tree: Tree) -> dict[str, str]:
     """Each file by every name that it has, as when `.claude/rules` is a link to a shared folder."""
     names = {path: path for path in tree.paths if is_prose(path)}
-    for link in filter(_AGENT_FOLDER.search, tree.paths):
+    for link in filter(_LINKED_FOLDER.search, tree.paths):
         if tree.link(link) and (folder := _resolve(tree, link, is_folder=True)):
             inside = [path for path in names.values() if path.startswith(f"{folder}/")]
             names |= {link + path.removeprefix(folder): path for path in inside}

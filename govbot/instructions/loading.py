@@ -7,6 +7,7 @@ import msgspec
 from govbot.dates import today
 from govbot.git.command import SYMLINK, Git
 from govbot.git.log import changed_blobs
+from govbot.instructions.agent_files import INSTRUCTION_FILE, INSTRUCTION_GLOBS
 from govbot.instructions.files import (
     InstructionFile,
     InstructionFiles,
@@ -20,7 +21,7 @@ from govbot.instructions.statements import InstructionIndex
 from govbot.instructions.trails import Trails, Version, advance
 from govbot.policies.values import pins
 from govbot.rules.records import Records
-from govbot.settings.layout import INSTRUCTION_FILE, INSTRUCTION_GLOBS, Layout
+from govbot.settings.layout import Layout
 
 _GONE = Version("", ())
 

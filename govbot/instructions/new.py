@@ -12,6 +12,7 @@ from govbot.instructions.adopt.examples import cases_for
 from govbot.instructions.adopt.naming import category_of, guards_harm, slug_for
 from govbot.instructions.adopt.planning import prose_file
 from govbot.instructions.adopt.suggest import suggest_check
+from govbot.instructions.agent_files import INSTRUCTION_FILE
 from govbot.instructions.document import Document
 from govbot.instructions.edit import append
 from govbot.instructions.files import InstructionFile, find_files, imports_of, read_file
@@ -25,7 +26,7 @@ from govbot.rules.compile import categories, compile_rules, refuse_faults
 from govbot.rules.lint_checks import lint_checks
 from govbot.rules.rule import ArgumentValue, Rule
 from govbot.rules.values import read_category
-from govbot.settings.layout import INSTRUCTION_FILE, Files
+from govbot.settings.layout import Files
 from govbot.text import did_you_mean, encode_like, slugify
 from govbot.work_tree import WorkTree
 

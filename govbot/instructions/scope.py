@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from govbot.errors import Unreadable
+from govbot.instructions.agent_files import AGENT_FOLDER
 from govbot.text import one_line
 
 FRONT_MATTER = re.compile(
@@ -20,7 +21,6 @@ _UNQUOTED = re.compile(
 )
 _GLOB = re.compile(r"(?:\{[^}]*\}|[^,])+")
 _EVERYTHING = {"*", "**", "**/*"}
-_AGENT_FOLDER = re.compile(r"(?:^|/)\.(?:cursor|github|claude|gemini|windsurf|ruler|rulesync)(?:/.*)?$")
 _ROUTE = re.compile(r"(?<![^/])\[[\w.\[\]]+\](?![^/])")  # a folder such as `[id]`, and no set of letters
 
 
@@ -47,7 +47,7 @@ EVERYWHERE = Scope()
 
 
 def scope_of(path: str, text: str = "") -> Scope:
-    scope = Scope(_AGENT_FOLDER.sub("", posixpath.dirname(path)))
+    scope = Scope(AGENT_FOLDER.sub("", posixpath.dirname(path)))
     front_matter = _front_matter(text)
     if str(front_matter.get("alwaysApply")).lower() == "true":
         return scope

@@ -9,6 +9,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from govbot.errors import Problem, Unreadable
+from govbot.instructions.agent_files import INSTRUCTION_FILE
 from govbot.instructions.edit import may_disturb, take_out
 from govbot.instructions.files import InstructionFile, InstructionFiles, sends_to
 from govbot.instructions.gist import SIMILAR, echoes, holds, similarity, terms
@@ -19,7 +20,6 @@ from govbot.instructions.sentences import is_instruction, sentences
 from govbot.instructions.trails import Trail, Trails
 from govbot.rules.history import History, Life
 from govbot.rules.rule import Place, Removal, Statement, Statements
-from govbot.settings.layout import INSTRUCTION_FILE
 
 _MOST_VERSIONS = 8
 

@@ -1,4 +1,4 @@
-"""The lifecycle: a rule's flags, whether it is due, and what to propose."""
+"""Putting each rule's history, figures and proposal together as its status."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

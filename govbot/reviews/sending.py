@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from govbot.lifecycle.deciding import edits_for
 from govbot.lifecycle.decisions import commit_message, decide
+from govbot.lifecycle.editing import edits_for
 from govbot.repository import repository_of
 from govbot.reviews.body import body
 from govbot.reviews.branches import build

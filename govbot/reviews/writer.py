@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from govbot.forge.api import Forge
 from govbot.forge.threads import Asked, Marker, Thread, hide, visible
-from govbot.lifecycle.deciding import edits_for
+from govbot.lifecycle.editing import edits_for
 from govbot.repository import Repository
 from govbot.reviews.body import body, title
 from govbot.reviews.branches import build

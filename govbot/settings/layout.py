@@ -16,17 +16,6 @@ CODEOWNERS_FILES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".git
 POLICY_ENDINGS = (".json", ".toml", ".yaml", ".yml")
 MAX_FILE_BYTES = 10 * 2**20
 
-# What agents load, at any depth, and the sources from which Ruler and rulesync write those files.
-INSTRUCTION_GLOBS = (
-    *("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", ".claude/rules/**/*.md", "GEMINI.md"),
-    *(".cursorrules", ".cursor/rules/**/*.mdc"),
-    *(".github/copilot-instructions.md", ".github/instructions/**/*.instructions.md"),
-    *(".ruler/**/*.md", ".rulesync/rules/**/*.md"),
-)
-INSTRUCTION_FILE = re.compile(
-    r"(?:^|/)(?:{})\Z".format("|".join(re.escape(g).replace(r"\*\*/\*", ".*") for g in INSTRUCTION_GLOBS))
-)
-
 
 def is_prose(path: str) -> bool:
     """Whether govbot may quote and edit it."""

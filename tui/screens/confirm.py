@@ -10,7 +10,7 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Static
 
-from govbot.lifecycle.deciding import Draft
+from govbot.lifecycle.editing import Draft
 from govbot.tui.background import load
 from govbot.tui.screens.dialog import Dialog
 from govbot.tui.text import line, prose

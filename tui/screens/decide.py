@@ -11,7 +11,7 @@ from textual.containers import HorizontalGroup
 from textual.content import Content
 from textual.widgets import Button, Input, Static
 
-from govbot.lifecycle.deciding import Draft
+from govbot.lifecycle.editing import Draft
 from govbot.lifecycle.status import Status
 from govbot.rules.history import WEAKENING, Action
 from govbot.rules.rule import Severity

@@ -14,7 +14,7 @@ from govbot.git import remote
 from govbot.git.command import Git
 from govbot.git.remote import parse_remote
 from govbot.instructions.files import find_files
-from govbot.lifecycle.deciding import Draft, commit_command, draft_decisions, write_draft
+from govbot.lifecycle.editing import Draft, commit_command, draft_decisions, write_draft
 from govbot.repository import repository_of
 from govbot.reviews.loading import fetch
 from govbot.reviews.sending import send_decisions

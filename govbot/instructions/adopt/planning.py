@@ -7,6 +7,7 @@ from pathlib import Path
 
 from govbot.errors import BadInput
 from govbot.instructions.adopt.entries import Adoption, adopt
+from govbot.instructions.agent_files import INSTRUCTION_GLOBS
 from govbot.instructions.document import NotProse
 from govbot.instructions.files import Tree, find_files
 from govbot.instructions.loading import instruction_files, read_from_the_start
@@ -14,7 +15,7 @@ from govbot.instructions.owners import default_owner, owner_to_write
 from govbot.rules.changes import diff
 from govbot.rules.compile import refuse_faults
 from govbot.rules.loading import read_records_afresh
-from govbot.settings.layout import INSTRUCTION_GLOBS, is_prose
+from govbot.settings.layout import is_prose
 from govbot.work_tree import WorkTree
 
 

@@ -1,4 +1,4 @@
-"""A person's keep, lower, delete or restore, made in the work tree."""
+"""The edits to rule and instruction files that decisions stand for."""
 
 import getpass
 import os
