@@ -1,4 +1,4 @@
-"""Finding and reading the files that `agent_files` names, and their imports, in a work tree or a commit alike."""
+"""Reading the files that `agent_files` names, and their imports, in a work tree or a commit alike."""
 
 import posixpath
 import re
