@@ -54,6 +54,12 @@ def is_gathered(store: Store, repo: str, commit: str) -> bool:
     return progress is not None and progress.commit == commit and progress.is_whole
 
 
+def is_behind(store: Store, repo: str, git: Git, commit: str) -> bool:
+    """Whether replays stop short of this commit. A cycle may have seen newer ones than a clone has."""
+    progress = _GATHERED.get(store, repo)
+    return not progress or git.is_ancestor(progress.commit, commit)
+
+
 def gather_own(store: Store, repo: str, git: Git, commit: str | None, records: Records) -> None:
     """Replay the commits up to this one that are new to today's checks, and run the cases that changed."""
     if not commit or not records.commit or records.rules.faults:

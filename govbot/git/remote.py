@@ -70,7 +70,7 @@ def local_branches(git: Git) -> dict[str, str]:
 
 def local_default(git: Git) -> str | None:
     """The default branch of a repository with no remote."""
-    names = (git.answer("config", "--get", "init.defaultBranch"), "main", "master")
+    names = (git.answer("config", "--get", "init.defaultBranch"), "main", "master", "trunk", "develop")
     tips = (git.commit_of(revision) for revision in (*(f"refs/heads/{n}" for n in names if n), "HEAD"))
     return next(filter(None, tips), None)
 

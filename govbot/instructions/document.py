@@ -50,7 +50,9 @@ class Document:
         self.text = text
         self.ending = line_ending(text)
         self.lines = split_lines(text)
-        self.blocks = _with_parents(_blocks(text, [line.rstrip("\r\n") for line in self.lines]))
+        # Text copied from a web page may have no-break spaces, which markdown does not allow after a bullet.
+        as_read = [line.rstrip("\r\n").replace("\xa0", " ") for line in self.lines]
+        self.blocks = _with_parents(_blocks(text, as_read))
 
     def source(self, first: int, last: int) -> str:
         """These blocks as they are in the file."""

@@ -66,6 +66,13 @@ def forbids(text: str) -> bool:
     return _NOT.search(re.sub(r"`[^`]*`", "", text)) is not None
 
 
+def reverses(new: str, old: str) -> bool:
+    """Whether a rewording turns a ban into an order, or the other way round, or bans what it asked for."""
+    banned, was_banned = (terms("".join(_NOT.split(text, 1)[1:])) for text in (new, old))
+    is_swapped = bool(was_banned) and was_banned.isdisjoint(banned) and was_banned <= terms(new)
+    return is_swapped or forbids(new) != forbids(old)
+
+
 def terms(text: str) -> frozenset[str]:
     return _terms(text)[0]
 

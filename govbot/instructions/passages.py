@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from govbot.instructions.document import BULLET, LISTED, TAG, Block, Document
-from govbot.instructions.gist import gist
+from govbot.instructions.gist import forbids, gist
 from govbot.instructions.sentences import describes, instructs, is_duty, is_stem, plain, sentences
 
 IMPORT = re.compile(r"(?:^|(?<=[\s(]))@((?:[\w.-]+/)*[\w.-]+\.(?:mdc?|markdown|txt))\b")
@@ -24,6 +24,12 @@ _POINTS_AHEAD = re.compile(
     re.IGNORECASE,
 )
 _BINDS = re.compile(r"\b(?:before|after|only|prefer)\b", re.IGNORECASE)
+_CONDITIONS_FOLLOW = re.compile(
+    r"(?i)\b(?:only|never|not|avoid)\b[^.]*\b(?:when|if|unless|except(?: for)?):$"
+)
+# An entry in a catalogue of tools, folders or features says what one does, in the words of an order.
+_NAMES_A_THING = re.compile(r"\*\*`?[\w@.-]*(?:[_/]|[a-z][A-Z])[\w./ -]*`?\*\*(?::| [—–-]) ")
+_OFFERS = re.compile(r"\b(?:provides|supports|offers|includes|features|available)\b", re.IGNORECASE)
 _TERSE = 200  # characters
 _PASTED_TAG = re.compile(r"docs?\b|documentation|reference|examples?\b|\bapi\b|manual|readme|changelog|llms")
 _ORDERS_TAG = re.compile(r"rule|instruction|guide|convention|standard|important|constraint|polic")
@@ -57,7 +63,7 @@ def passages_of(document: Document) -> list[Passage]:
         first = blocks[span.start]
         above = [blocks[index] for index in document.above(span.start) if index != title]
         words = first.words if len(span) == 1 else document.source(span.start, span[-1]).strip()
-        is_prose = first.kind in ("paragraph", *LISTED)
+        is_prose = first.kind in ("paragraph", "lead-in", *LISTED)
         words = re.sub(r"\r\n?", "\n", words)
         found.append(Passage(span, first.start + 1, words, *_setting(above, words), is_prose))
     return found
@@ -103,7 +109,9 @@ def _spans(blocks: Sequence[Block]) -> Iterator[range]:
                 continue
         elif block.kind == "paragraph" and plain(block.words).endswith(":"):
             end += end < len(blocks) and blocks[end].kind == "other" and blocks[end].words[:1] != "<"
-        if block.kind in ("paragraph", "other", *LISTED):
+        elif block.kind == "lead-in" and _CONDITIONS_FOLLOW.search(plain(block.words)):
+            end += sum(one.parent == start for one in blocks[end:])  # no one of them is an instruction
+        if block.kind in ("paragraph", "other", *LISTED) or end > start + 1:
             yield range(start, end)
         start = end
 
@@ -154,7 +162,7 @@ def _is_order(passage: Passage, blocks: Sequence[Block], every_bullet: bool) -> 
         return every_bullet or is_ordered or 2 * sum(instructs(step.words) for step in parts) >= len(parts)
     words = re.sub(r"(?m)^> ?", "", parts[0].words)
     # "Run an example:" and a block of code is a how-to. "Before you push, run:" is a duty.
-    orders = is_duty if len(parts) > 1 else instructs
+    orders = is_duty if len(parts) > 1 and parts[0].kind != "lead-in" else instructs
     return orders(words) and not _POINTS_AHEAD.search(words)
 
 
@@ -170,6 +178,7 @@ def _listed_orders(items: list[Passage], above: Sequence[Block]) -> list[Passage
         is_ordered = is_stem(item.lead_in) or _orders_its_list(item.lead_in)
         return is_ordered or any(map(instructs, (item.words, *nested)))
 
+    items = [item for item in items if is_duty(item.quote) or not _is_catalogued(item)]
     plainly = list(map(is_order, items))
     heading = next((_title(block) for block in above if block.kind == "heading"), "")
     # Among orders, an item is one however it is worded, unless it is long or plainly a description.
@@ -179,6 +188,13 @@ def _listed_orders(items: list[Passage], above: Sequence[Block]) -> list[Passage
     return [
         item for item, order in pairs if order or (len(item.words) < longest and not describes(item.words))
     ]
+
+
+def _is_catalogued(item: Passage) -> bool:
+    is_listed = _NAMES_A_THING.match(item.words) or (
+        _OFFERS.search(item.lead_in) and not instructs(item.lead_in)
+    )
+    return bool(is_listed) and not forbids(gist(item.words))
 
 
 def _pasted(blocks: Sequence[Block]) -> set[int]:

@@ -35,6 +35,8 @@ class Scope(NamedTuple):
         return self.globs or ((self.below("**"),) if self.folder else ())
 
     def below(self, glob: str) -> str:
+        if glob.startswith("!"):
+            return f"!{self.below(glob[1:])}"
         return posixpath.join(re.sub(r"[][*?!#]", r"\\\g<0>", self.folder), glob)
 
     def covers(self, other: "Scope") -> bool:
@@ -56,12 +58,15 @@ def scope_of(path: str, text: str = "") -> Scope:
         return scope._replace(on_request=path)
     if _EVERYTHING.intersection(globs):
         return scope
-    anywhere = (f"**/{glob}" if scope.folder and "/" not in glob else glob for glob in globs)
+    anywhere = (
+        re.sub(r"^!?", r"\g<0>**/", glob) if scope.folder and "/" not in glob else glob for glob in globs
+    )
     return scope._replace(globs=tuple(map(scope.below, anywhere)))
 
 
 def as_gitignore(glob: str) -> list[str]:
-    """`*.{ts,tsx}` means nothing in a .gitignore, and `[id]` means something else."""
+    """`*.{ts,tsx}` and `*.@(ts|tsx)` mean nothing in a .gitignore, and `[id]` means something else."""
+    glob = re.sub(r"@\(([^()]*)\)", lambda either: f"{{{either[1].replace('|', ',')}}}", glob)
     braces = re.search(r"\{([^{}]*)\}", glob)
     if not braces:
         return [_ROUTE.sub(lambda folder: re.sub(r"[][]", r"\\\g<0>", folder[0]), glob.removeprefix("./"))]

@@ -34,7 +34,8 @@ _ORDER = re.compile(
     re.IGNORECASE,
 )
 _DUTY = re.compile(
-    r"\b(?:must|should|shall|do not|don't(?! need| have)|needs? to|make sure|forbidden|prohibited|mandatory|"
+    r"\b(?:must|should|shall|do not|don't(?! need| have)|(?<!when you )(?<!if you )needs? to"
+    r"|make sure|forbidden|prohibited|mandatory|"
     rf"not (?:allowed|permitted)|required (?:for|on|in|before)|(?:never"
     rf"|always) (?:{_VERBS}\b|re-\w+)|remember to|"
     r"(?:requires?|needs?) (?:\w+ ){0,2}(?:approval|permission|sign-off))\b",

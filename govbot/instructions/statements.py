@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from govbot.errors import Problem, Unreadable
-from govbot.instructions.agent_files import INSTRUCTION_FILE
+from govbot.instructions.agent_files import AGENT_FOLDER, INSTRUCTION_FILE
 from govbot.instructions.edit import may_disturb, take_out
 from govbot.instructions.files import InstructionFile, InstructionFiles, sends_to
 from govbot.instructions.gist import SIMILAR, echoes, holds, similarity, terms
@@ -19,7 +19,8 @@ from govbot.instructions.scope import Scope, scope_of
 from govbot.instructions.sentences import is_instruction, sentences
 from govbot.instructions.trails import Trail, Trails
 from govbot.rules.history import History, Life
-from govbot.rules.rule import Place, Removal, Statement, Statements
+from govbot.rules.rule import Place, Removal, Rule, Statement, Statements
+from govbot.rules.values import read_list
 
 _MOST_VERSIONS = 8
 
@@ -149,7 +150,8 @@ class InstructionIndex:
             statement.places = tuple(hit.place for hit in own)
             statement.has_wrong_value = any(quote.gist not in hit.passage.gists for hit in own)
             is_moved = search.stated.isdisjoint(hit.file.path for hit in own)
-            statement.reworded = bool(followed) or is_moved or statement.has_wrong_value
+            is_wider = any(reaches_further(search.life.rule, hit.file.scope) for hit in own)
+            statement.reworded = bool(followed) or is_moved or is_wider or statement.has_wrong_value
         elif followed:
             words = followed[0].passage
             statement.places = tuple(spot.place for spot in followed if spot.passage.gists == words.gists)
@@ -284,6 +286,13 @@ def find(quote: Quote, file: InstructionFile) -> list[Passage]:
     if not quote.pattern:
         return file.by_gist.get(quote.gist, []) if quote.gist else []
     return [passage for passage in file.passages if any(map(quote.matches, passage.gists))]
+
+
+def reaches_further(rule: Rule, scope: Scope) -> bool:
+    """Whether an instruction of this scope applies to files beyond those that its entry records."""
+    recorded = set(read_list(rule.notes.get("applies_to", "")))
+    had_globs = recorded and any(map(AGENT_FOLDER.search, rule.stated_in))  # else it is a person's own note
+    return bool(had_globs) and not (scope.paths and recorded.issuperset(scope.paths))
 
 
 def mark(spot: Spot, words: str) -> str:

@@ -23,7 +23,7 @@ from govbot.lifecycle.decisions import (
     takes_words_out,
 )
 from govbot.lifecycle.status import TrackedRule
-from govbot.lifecycle.tracking import track_work_tree
+from govbot.lifecycle.tracking import replay_default_branch, track_work_tree
 from govbot.rules.changes import Edits, diff
 from govbot.rules.compile import refuse_faults
 from govbot.rules.history import WEAKENING, Action, RuleDecision, read_trailers
@@ -71,6 +71,7 @@ def draft_decisions(
 ) -> Draft:
     if work_tree.git:
         deepen(work_tree.git)
+        replay_default_branch(store, work_tree, work_tree.git)
     files = {**work_tree.files_with_rules(), **work_tree.cases()}
     tracking = track_work_tree(store, work_tree, day, files)
     refuse_faults(tracking.records.rules)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+from govbot.checker.own_evidence import gather_own, is_behind
 from govbot.dates import day_of, today
 from govbot.errors import BadInput, Problem
 from govbot.evidence.claims import Claims, results_by_rule
@@ -130,11 +131,21 @@ def cache_default_rules(store: Store, work_tree: WorkTree, here: Records) -> Non
         return
     with suppress(BadInput):  # it is the cycle that reports a default branch which cannot be read
         if here.commit != tip or git.output("--no-optional-locks", "status", "--porcelain"):
-            here = records_at(
-                store, repo, git, tip, settings_at(git, tip) or work_tree.settings, "default branch"
-            )
+            here = _default_records(store, work_tree, git, tip)
         if here.rules.rules and not (known and here.history.cut_off):
             DEFAULT_RULES.put(store, repo, here)
+
+
+def replay_default_branch(store: Store, work_tree: WorkTree, git: Git) -> None:
+    """So that a person's decision goes by the same evidence as a review."""
+    if (tip := known_default(git)) and is_behind(store, work_tree.name, git, tip):
+        with suppress(BadInput):
+            gather_own(store, work_tree.name, git, tip, _default_records(store, work_tree, git, tip))
+
+
+def _default_records(store: Store, work_tree: WorkTree, git: Git, tip: str) -> Records:
+    settings = settings_at(git, tip) or work_tree.settings
+    return records_at(store, work_tree.name, git, tip, settings, "default branch")
 
 
 def recent_violations(store: Store, tracked: TrackedRule, as_of: date, most: int = 10) -> list[PastViolation]:

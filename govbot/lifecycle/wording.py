@@ -53,7 +53,7 @@ _GROUNDS: dict[Ground, str] = {
     "blocks": "what it blocks is never merged, so it needs more live runs to show that it is unneeded",
     "partial": "its check sees only part of it, so its silence proves nothing",
     "reworded": "its instruction was changed; run `govbot adopt --write` to update its entry",
-    "cannot be withheld": "govbot cannot take its words out; `govbot lint` says why",
+    "cannot be withheld": "govbot cannot take its words out; `govbot show` says why",
     "restored": "it was restored not long ago, which shows that it is needed",
     "rule file is read": "an instruction file sends agents to the rule file, where they still read it",
     "on trial": "its trial at info has not had enough days and runs yet",

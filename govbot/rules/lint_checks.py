@@ -86,8 +86,8 @@ def _argument_findings(rule: Rule, rules: RuleSet) -> Iterator[tuple[Level, str,
 
 def _idle_globs(rule: Rule, tracked: Sequence[str]) -> Iterator[tuple[Level, str, str]]:
     for name, globs in arguments_of(rule, "scope").items():
-        for glob in globs:
-            read = read_globs((glob.removeprefix("!"),))
+        for glob in (glob for glob in globs if not glob.startswith("!")):
+            read = read_globs((glob,))
             if not any(matches(read, path) for path in tracked):
                 cause = f" has `{name}: {glob}`, which matches no tracked file"
                 yield "warning", cause, "Correct it, or the rule will be silent there whatever happens."

@@ -265,3 +265,65 @@ def test_no_check_is_suggested_that_looks_in_the_wrong_folder(repo, path, check)
 
 def test_new_refuses_words_that_are_tracked(repo):
     assert SLUG in start(repo).govbot("new", WORDS, status=2).err
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Only use `eval` when:\n- Nothing else works\n- The text is a constant\n", 1),
+        ("-\xa0Keep\xa0functions short.\n-\xa0Write tests first.\n", 2),
+        ("- **take_snapshot**: Use it to see the page.\n- **src/db**: Never edit it.\n", 1),
+    ],
+)
+def test_what_is_adopted_goes_and_returns_whole(repo, text, count):
+    repo.write("AGENTS.md", text)
+    slugs = [rule["slug"] for rule in repo.govbot("adopt", "--write", "--json").json["rules"]]
+    repo.commit()
+    repo.govbot("delete", *slugs)
+    assert len(slugs) == count and not any(
+        word in repo.read("AGENTS.md") for word in ("Nothing", "Keep", "Never")
+    )
+    repo.commit()
+    repo.govbot("restore", *slugs)
+    assert repo.read("AGENTS.md") == text
+
+
+SCOPED = ".claude/rules/a.md"
+
+
+def adopt_scoped(repo, globs):
+    repo.write(SCOPED, f"---\npaths: {globs}\n---\n- No `debugger`.\n")
+    repo.govbot("adopt", "--write", "--owner", "@a")
+    repo.commit(ago(9))
+    return "forbidden/no-debugger"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {SCOPED: "---\npaths: src/**, lib/**\n---\n- No `debugger`.\n"},
+        {SCOPED: "", "AGENTS.md": "- No `debugger`.\n"},
+    ],
+)
+def test_a_wider_scope_is_not_retired_on_the_old_check(repo, files):
+    slug = adopt_scoped(repo, "src/**")
+    for path, text in files.items():
+        repo.write(path, text)
+    assert "reworded" in repo.status(slug=slug)["flags"]
+    repo.govbot("adopt", "--write")
+    assert {"partial", "reworded"}.intersection(repo.status(slug=slug)["flags"]) == {"partial"}
+
+
+def test_a_suggested_check_reads_globs_as_their_agent_does(repo):
+    adopt_scoped(repo, "['!**/*.test.ts', 'web/**/*.@(ts|tsx)', '!**/*.spec.ts']")
+    assert repo.govbot("test")
+    repo.write("web/a.spec.ts", "debugger\n")
+    assert "debugger" not in repo.govbot("check").out
+    repo.write("web/a.tsx", "debugger\n")
+    assert "web/a.tsx" in repo.govbot("check").out
+
+
+def test_swapping_what_is_wanted_and_what_is_banned_is_a_reversal(repo):
+    start(repo, "- Use `pnpm`, not `npm`.\n", text="Use `pnpm`, not `npm`.")
+    edit(repo, "`pnpm`, not `npm`", "`npm`, not `pnpm`")
+    assert "the opposite" in repo.govbot("adopt", "--write").err

@@ -38,7 +38,7 @@ def _added_lines(check: Check, words: str) -> Iterator[_Case]:
         next((line for line in lines if re.search(str(check["pattern"]), line)), "") for lines in spellings
     )
     lines = list(dict.fromkeys(filter(None, found)))
-    files = [_file_in(glob) for glob in check.get("in", ("src/**",))]
+    files = [_file_in(glob) for glob in check.get("in", ()) if not glob.startswith("!")] or ["src/example"]
     yield from (("must_fail", f"{line} in {file}", _writing(file, line)) for file in files for line in lines)
     yield "must_pass", "other code", _writing(files[0], "total = 1")
     if "except" in check and lines:

@@ -81,6 +81,8 @@ def guards_harm(text: str, category: str) -> bool:
 
 def slug_for(text: str, category: str, taken: Container[str], folder: str = "") -> str:
     clause = _NEGATION.sub("no ", main_clause(_LABEL.sub("", _telling_sentence(text))))
+    if len(_words(clause)) < 2:  # "do so" says nothing without its condition
+        clause = _NEGATION.sub("no ", plain(text).replace(",", ""))
     every = _words(clause)
     ends = (match.start() for match in _CLAUSE_END.finditer(clause) if match[1])
     starts = (_words(clause[:end]) for end in ends)

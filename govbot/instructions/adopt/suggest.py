@@ -72,7 +72,10 @@ def _is_elsewhere(name: str, glob: str, tracked: Collection[str]) -> bool:
 
 def _within(check: Check, scope: Scope) -> Check:
     """The check narrowed to where its instruction applies, if it can be."""
-    if scope.on_request:
+    only_excludes = scope.globs and all(glob.startswith("!") for glob in scope.globs)
+    if (
+        scope.on_request or only_excludes or any(re.search(r"[?*+!]\(", glob) for glob in scope.globs)
+    ):  # not a .gitignore glob
         return JUDGEMENT
     if check["check"] == "added_lines":
         # Prose may name what code may not do.

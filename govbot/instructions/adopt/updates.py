@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from govbot.errors import Problem, Unreadable
 from govbot.instructions.adopt.drafts import EntryDraft, describe
-from govbot.instructions.gist import COMMENT, forbids, gist
+from govbot.instructions.gist import COMMENT, gist, reverses
 from govbot.instructions.quotes import Quote, quotes_in
 from govbot.instructions.scope import scope_of
 from govbot.instructions.sentences import is_instruction, sentences
-from govbot.instructions.statements import InstructionIndex, Spot, find, only_explains
+from govbot.instructions.statements import InstructionIndex, Spot, find, only_explains, reaches_further
 from govbot.rules.changes import apply_changes
 from govbot.rules.compile import parse_rule_files
 from govbot.rules.edit import Changes, requote
@@ -92,7 +92,7 @@ def _found(rule: Rule, template: str, index: InstructionIndex) -> Update | None:
 def _followed(rule: Rule, template: str, statement: Statement, index: InstructionIndex) -> Update | None:
     paths = {place.path for place in statement.places} or {one.path for one in statement.removals}
     named = set(map(index.real_path, rule.stated_in))
-    if statement.has_wrong_value or not paths or (paths == named and not statement.words):
+    if statement.has_wrong_value or not paths or (paths == named and not statement.reworded):
         return None
     if not statement.places:  # its file was renamed while its words were out
         return Update(rule.slug, "moved", {"stated_in": tuple(sorted(paths))})
@@ -107,9 +107,11 @@ def _update(rule: Rule, quote: Quote, spots: Sequence[Spot], what: str) -> Updat
         fields["section"] = passage.section or None
     is_same = any(map(quote.matches, passage.gists))
     words = COMMENT.sub("", passage.quote).strip()
-    is_wider = rule.stated_in and not any(
+    is_wider = bool(rule.stated_in) and not any(
         scope_of(path).covers(scope_of(file.path)) for path in rule.stated_in
     )
+    if reaches_further(rule, file.scope):
+        is_wider, fields["applies_to"] = True, file.scope.globs or None
     what = what if is_same or what == "found" else "reworded"
     if (
         rule.has_check
@@ -119,7 +121,7 @@ def _update(rule: Rule, quote: Quote, spots: Sequence[Spot], what: str) -> Updat
         fields["covers"] = "part"
         what += ", and may now ask for more than its check sees, so it is marked `covers: part`"
     requoted = None if is_same else (quote.template, quote.template_for(words))
-    is_reversed = rule.has_check and forbids(gist(words)) != forbids(quote.gist)
+    is_reversed = rule.has_check and reverses(gist(words), quote.gist)
     return Update(rule.slug, what, fields, [spot.place for spot in spots], requoted, is_reversed)
 
 
