@@ -2,19 +2,10 @@
 
 from collections.abc import Iterator
 
+from govbot.builtin_checks import events
 from govbot.builtin_checks.base import EXCEPT, Argument, Check, Machine
 from govbot.builtin_checks.command import matching, unreadable
-from govbot.builtin_checks.events import (
-    Command,
-    Event,
-    Finding,
-    Occasion,
-    Outcome,
-    Prepared,
-    abstain,
-    out_of_scope,
-    verdict,
-)
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain, out_of_scope, verdict
 from govbot.builtin_checks.paths import touched
 
 
@@ -34,7 +25,7 @@ def _approvals(rule: Prepared, needing: list[Finding], event: Event, machine: Ma
     from govbot.builtin_checks.signoffs import subject_of
 
     subjects = [subject_of(finding.target, event, machine) for finding in needing]
-    times = [f.target.at if isinstance(f.target, Command) else machine.now for f in needing]
+    times = [f.target.at if isinstance(f.target, events.Command) else machine.now for f in needing]
     deadlines: dict[str, float] = {}
     for subject, at in zip(subjects, times, strict=True):
         deadlines[subject] = min(at or machine.now, deadlines.get(subject, machine.now))
@@ -46,7 +37,7 @@ def _approvals(rule: Prepared, needing: list[Finding], event: Event, machine: Ma
     return outcome._replace(notes=cover.notes)
 
 
-def _occasions(rule: Prepared) -> Iterator[Occasion]:
+def _occasions(rule: Prepared) -> Iterator[events.Occasion]:
     if "pattern" in rule.arguments:
         yield "command"
     if "paths" in rule.lists or "pattern" not in rule.arguments:

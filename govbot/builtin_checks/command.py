@@ -2,17 +2,9 @@
 
 import re
 
+from govbot.builtin_checks import events
 from govbot.builtin_checks.base import Argument, Check, Machine
-from govbot.builtin_checks.events import (
-    Event,
-    Finding,
-    Outcome,
-    Pattern,
-    Prepared,
-    abstain,
-    out_of_scope,
-    verdict,
-)
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain, out_of_scope, verdict
 from govbot.builtin_checks.shell.programs import Words, simple_commands
 
 
@@ -42,11 +34,11 @@ def unreadable(event: Event) -> Outcome | None:
     return None
 
 
-def _found(pattern: Pattern, spellings: tuple[Words, ...]) -> bool:
+def _found(pattern: events.Pattern, spellings: tuple[Words, ...]) -> bool:
     return any(_starts_outside_quotes(pattern, words) for words in spellings)
 
 
-def _starts_outside_quotes(pattern: Pattern, words: Words) -> bool:
+def _starts_outside_quotes(pattern: events.Pattern, words: Words) -> bool:
     """A word with a space in it was quoted. A match may run into it, but not begin there."""
     text = " ".join(words)
     if not pattern.may_match(text):

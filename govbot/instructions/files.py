@@ -85,7 +85,7 @@ class InstructionFile:
         return whole + [(line, gist(part)) for line, pieces in parts for part in pieces]
 
     @cached_property
-    def by_term(self) -> dict[str, list[tuple[int, str]]]:
+    def _by_term(self) -> dict[str, list[tuple[int, str]]]:
         """Its pieces and their sentences, by each term in them."""
         found: dict[str, list[tuple[int, str]]] = {}
         split = ((line, part) for line, piece in self.pieces for part in (piece, *_SENTENCE_END.split(piece)))
@@ -93,6 +93,10 @@ class InstructionFile:
             for term in terms(part):
                 found.setdefault(term, []).append((line, part))
         return found
+
+    def pieces_like(self, words: str) -> list[tuple[int, str]]:
+        """The few that could hold a gist: those with its rarest term."""
+        return min((self._by_term.get(term, []) for term in terms(words)), key=len, default=self.pieces)
 
     @cached_property
     def is_generated(self) -> bool:

@@ -20,13 +20,8 @@ Read = Callable[[str], str | None]  # a file at the repository's root, if it is 
 
 _GUIDES = ("CONTRIBUTING.md", "README.md", "README.rst", "README")
 _MANIFESTS = (
-    "package.json",
-    "pyproject.toml",
-    "requirements.txt",
-    "Cargo.toml",
-    "go.mod",
-    "Gemfile",
-    "pom.xml",
+    *("package.json", "pyproject.toml", "requirements.txt"),
+    *("Cargo.toml", "go.mod", "Gemfile", "pom.xml"),
 )
 _NODE_RUNNERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun"}
 

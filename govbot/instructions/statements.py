@@ -12,7 +12,7 @@ from govbot.errors import Problem, Unreadable
 from govbot.instructions.agent_files import AGENT_FOLDER, INSTRUCTION_FILE
 from govbot.instructions.edit import may_disturb, take_out
 from govbot.instructions.files import InstructionFile, InstructionFiles, sends_to
-from govbot.instructions.gist import SIMILAR, echoes, holds, similarity, terms
+from govbot.instructions.gist import SIMILAR, echoes, holds, similarity
 from govbot.instructions.passages import Passage
 from govbot.instructions.quotes import Quote, Values, quotes_in
 from govbot.instructions.scope import Scope, scope_of
@@ -52,9 +52,12 @@ class InstructionIndex:
         self.files, self.trails, self.values = files, trails, values
         self._by_name = {name: file for file in files.values() for name in file.names}
         self._trails_in: defaultdict[str, list[Trail]] = defaultdict(list)
+        self._trails_saying: defaultdict[str, list[Trail]] = defaultdict(list)
         for trail in trails.trails:
             for path in set(trail.paths):
                 self._trails_in[path].append(trail)
+            for words in {words for wording in trail.wordings for words in wording}:
+                self._trails_saying[words].append(trail)
         passages = [
             (Spot(f, p), trails.at(f.path, n)) for f in files.values() for n, p in enumerate(f.passages)
         ]
@@ -183,10 +186,8 @@ class InstructionIndex:
             ours = {
                 blocks[index].start + 1 for hit in hits if hit.file is file for index in hit.passage.blocks
             }
-            rarest = min((file.by_term.get(term, []) for term in terms(quote.gist)), key=len, default=[])
-            yield from (
-                Place(file.path, n) for n, text in rarest if n not in ours and echoes(text, quote.gist)
-            )
+            like = file.pieces_like(quote.gist)
+            yield from (Place(file.path, n) for n, text in like if n not in ours and echoes(text, quote.gist))
 
     def _former_echoes(self, search: _Search, quote: Quote) -> Iterator[Trail]:
         """The passages that said the same to an agent in its scope, in files that may be gone too."""
@@ -200,12 +201,14 @@ class InstructionIndex:
 
     def _trails_of(self, search: _Search, may_be_former: bool) -> tuple[Quote, list[Trail]]:
         """The passages of its files that ever were its quote, or failing that an earlier quote."""
-        paths = sorted(search.stated | {file.path for file in search.own})
+        paths = search.stated | {file.path for file in search.own}
         former = [Quote(text, self.values) for text in reversed(search.life.quotes[:-1]) if may_be_former]
         for quote in (*search.quotes, *former):
-            near = {id(trail): trail for path in paths for trail in self._trails_in[path]}.values()
-            ours = (trail for trail in near if trail.gone or not search.stated.isdisjoint(trail.paths))
-            if found := [t for t in ours if any(quote.matches(words) for w in t.wordings for words in w)]:
+            wordings = filter(quote.matches, self._trails_saying) if quote.pattern else [quote.gist]
+            alike = {id(trail): trail for words in wordings for trail in self._trails_saying.get(words, ())}
+            if found := [
+                t for t in alike.values() if (paths if t.gone else search.stated).intersection(t.paths)
+            ]:
                 return quote if quote in search.quotes else search.quotes[0], found
         return search.quotes[-1], []
 
@@ -312,7 +315,7 @@ def _within_others(search: _Search, hits: Sequence[Spot]) -> Iterator[Place]:
     for file in search.covering:
         spans = [hit.passage.blocks for hit in hits if hit.file is file]
         whole = {file.document.blocks[index].start + 1 for span in spans for index in span}
-        lines = (line for line, piece in file.pieces if part in piece and holds(piece, part))
+        lines = (line for line, piece in file.pieces_like(part) if holds(piece, part))
         yield from (Place(file.path, line) for line in lines if line not in whole)
 
 

@@ -28,10 +28,11 @@ def history_at(
     line: str,
     complete: Callable[[Records], None] | None = None,
 ) -> Records:
-    records = _HISTORY.of(line).get(store, repo)
+    own = _HISTORY.of(line).get(store, repo)
+    records = own or _HISTORY.of("work tree").get(store, repo)  # most of which the two usually share
     if records and (records.history.cut_off or _reads_differently(records.settings, settings)):
         records = None
-    if records and records.commit == commit and records.settings == settings:
+    if records and own and records.commit == commit and records.settings == settings:
         return records
     if records and records.commit and (records.commit == commit or continues(git, records.commit, commit)):
         catch_up(records, git, commit)

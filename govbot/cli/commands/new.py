@@ -78,14 +78,8 @@ def command(
     if not dry_run:
         work_tree.write(drafted.edits)
     if as_json:
-        print_json(
-            {
-                "placement": placement.name,
-                "written": not dry_run,
-                "layer": layer(drafted.rule),
-                "rule": drafted.rule,
-            }
-        )
+        about = {"placement": placement.name, "written": not dry_run}
+        print_json(about | {"layer": layer(drafted.rule), "rule": drafted.rule})
         return
     say(f"{drafted.section}\nPlaced as: {placement.name}. {placement.advice}")
     say(f"{'Would add' if dry_run else 'Added'} {drafted.rule.slug}, in {', '.join(drafted.edits)}.")
