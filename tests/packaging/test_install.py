@@ -46,7 +46,7 @@ def test_installed_it_runs_outside_the_checkout(way, tmp_path, monkeypatch):
     shutil.rmtree(source.root)
 
     govbot, sample = tmp_path / "venv/bin/govbot", tmp_path / "sample"
-    assert len(json.loads(run(tmp_path, govbot, "demo", sample, "--json"))["reviews"]) == 2
+    assert len(json.loads(run(tmp_path, govbot, "demo", sample, "--json"))["reviews"]) == 3
     run(sample, govbot, "prune", "--dry-run", "--output", "report.html")
     run(sample, govbot, "audit", "docs/agent-rules.md")
     run(sample, govbot, "init", "--ci")
