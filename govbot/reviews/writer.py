@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from govbot.forge.api import Forge
 from govbot.forge.threads import Asked, Marker, Thread, hide, visible
 from govbot.lifecycle.editing import edits_for
 from govbot.repository import Repository
@@ -15,6 +15,9 @@ from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.review import Review, ReviewResult, Step, digest
 from govbot.rules.changes import Edits, diff
 from govbot.settings.layout import Files
+
+if TYPE_CHECKING:  # with no forge, PyGithub is never imported
+    from govbot.forge.api import Forge
 
 Addition = Callable[
     [Review], tuple[Files, str]

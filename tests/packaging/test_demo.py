@@ -2,6 +2,9 @@ import os
 import pty
 import select
 import subprocess
+import sys
+
+import pytest
 
 from tests.support.repo import GOVBOT, govbot
 
@@ -35,3 +38,12 @@ def test_on_a_terminal_it_ends_in_the_dashboard(tmp_path):
             process.kill()
             os.close(ours)
             os.close(its)
+
+
+@pytest.mark.parametrize(
+    ("command", "slow"),
+    [("backtest", "sqlmodel"), ("check", "sqlmodel"), ("adopt", "sqlmodel"), ("review", "github")],
+)
+def test_a_command_starts_without_a_slow_library_that_it_may_not_need(command, slow):
+    code = f"import sys, govbot.cli.commands.{command}; print({slow!r} in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

@@ -24,12 +24,15 @@ def command(
 
     Example: `govbot backtest --since 2026-01-01 --save`
     """
-    from govbot.checker.own_evidence import Saved, save_backtest
 
     work_tree = WorkTree()
     with progress_bar("Replaying") as progress:
         done = backtest(work_tree, since, as_of, last, progress)
-    saved, changed = save_backtest(work_tree, done) if save else Saved()
+    saved, changed = 0, False
+    if save:
+        from govbot.checker.own_evidence import save_backtest
+
+        saved, changed = save_backtest(work_tree, done)
     if done.shallow:
         note("This clone is shallow, so older commits are missing. Run `git fetch --unshallow`.")
     if as_json:
