@@ -57,7 +57,7 @@ class Repository:
             if not self.dry_run:
                 raise
             self.note(f"origin cannot be reached, so this goes by the last fetch. {error}")
-            known = remote.known_default(self.git)
+            known = remote.known_default(self.git) or self.git.commit_of("HEAD")
             return remote.last_fetched(self.git)._replace(default=known)
 
     def _authorise(self) -> None:

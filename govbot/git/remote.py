@@ -70,9 +70,12 @@ def local_branches(git: Git) -> dict[str, str]:
 
 def local_default(git: Git) -> str | None:
     """The default branch of a repository with no remote."""
+    return _usual_trunk(git) or git.commit_of("HEAD")
+
+
+def _usual_trunk(git: Git) -> str | None:
     names = (git.answer("config", "--get", "init.defaultBranch"), "main", "master", "trunk", "develop")
-    tips = (git.commit_of(revision) for revision in (*(f"refs/heads/{n}" for n in names if n), "HEAD"))
-    return next(filter(None, tips), None)
+    return next(filter(None, (git.commit_of(f"refs/heads/{name}") for name in names if name)), None)
 
 
 def known_default(git: Git) -> str | None:
@@ -84,7 +87,8 @@ def known_default(git: Git) -> str | None:
     fetched, pulled = tips.pop(names[0], None), next(iter(tips.values()), None)
     if fetched and pulled and fetched != pulled:
         return pulled if git.is_ancestor(fetched, pulled) else fetched
-    return fetched or pulled or local_default(git)
+    # A clone of one branch may never have seen the default one, and its HEAD must not pass for that.
+    return fetched or pulled or (_usual_trunk(git) if git.origin_url() else local_default(git))
 
 
 def checked_out(git: Git) -> set[str]:

@@ -119,8 +119,10 @@ def track_work_tree(store: Store, work_tree: WorkTree, as_of: date, files: Files
 def cache_default_rules(store: Store, work_tree: WorkTree, here: Records) -> None:
     """Let views of the whole store know the default branch's rules, unless a cycle has read newer ones."""
     git, repo = work_tree.git, work_tree.name
-    if not git or not (tip := known_default(git)):  # with no commit, the work tree is all that there is
+    if not here.commit:  # the work tree is all that there is
         DEFAULT_RULES.put(store, repo, here)
+        return
+    if not git or not (tip := known_default(git)):
         return
     known = DEFAULT_RULES.get(store, repo)
     if (

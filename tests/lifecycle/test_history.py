@@ -137,6 +137,15 @@ def test_only_the_default_branch_speaks_for_a_repository(repo):
     assert [*repo.statuses("--all")] == ["forbidden/no-print"]
 
 
+def test_a_clone_of_one_branch_does_not_speak_for_its_repository(repo, tmp_path):
+    repo.commit_rules(rule(), day=ago(9))
+    repo.git("checkout", "-qb", "idea")
+    repo.commit_rules(rule("forbidden/no-idea"))
+    repo.git("checkout", "-q", "main")
+    clone = Repo(tmp_path / "clone", repo.root, "--single-branch", "--branch=idea")
+    assert [*clone.statuses()] == ["forbidden/no-idea"] and clone.statuses("--all") == {}
+
+
 def test_check_and_status_agree_on_an_expiry_that_is_not_written_down(repo):
     repo.commit_rules(rule(expires_at=None), day=ago(200))
     warning = repo.govbot("check").err
