@@ -55,3 +55,8 @@ def encode_like(data: bytes, text: str) -> bytes:
     if data.startswith(codecs.BOM_UTF16_BE):
         return codecs.BOM_UTF16_BE + text.encode("utf-16-be")
     return text.encode(json.detect_encoding(data))
+
+
+def fence_for(text: str, least: int = 1) -> str:
+    """More backticks in a row than the text has, so that it stays code between them."""
+    return "`" * max(least, max(map(len, re.findall(r"`+", text)), default=0) + 1)

@@ -25,7 +25,7 @@ from govbot.store.cycles import record_cycle
 from govbot.store.database import Store
 from govbot.store.locks import exclusive
 from govbot.store.opening import open_store
-from govbot.store.repositories import read_state, revision, save_state
+from govbot.store.repositories import read_state, revision, update_state
 from govbot.text import plural
 from govbot.work_tree import WorkTree
 
@@ -77,7 +77,7 @@ def cycle(store: Store, repo: Repository, gathered: Ingested, act: Callable[[Fet
         gather_work_tree(store, repo.work_tree, gathered)
     fetched = fetch(store, repo)
     gather_remote(store, repo, fetched.tips, gathered)
-    save_state(store, repo.name, read_state(store, repo.name)._replace(own_unread=bool(gathered.problems)))
+    update_state(store, repo.name, own_unread=bool(gathered.problems))
     if (tip := fetched.tips.default) and not is_gathered(store, repo.name, tip):
         gather_own(store, repo.name, repo.git, tip, default_records(store, repo, tip))
     return act(fetched)
@@ -103,7 +103,7 @@ def run_cycle(
     """One of the bot's cycles, under the repository's lock. An expected failure is recorded and returned."""
     started, result = datetime.now(UTC), CycleResult(repo.name, Ingested())
     try:
-        save_state(store, repo.name, read_state(store, repo.name)._replace(given_unread=given_unread))
+        update_state(store, repo.name, given_unread=given_unread)
         act = partial(_review_if_changed, store, repo, today, prunes, may_open)
         result.outcome = cycle(store, repo, result.gathered, act)
         refuse_unanswered(result.outcome)
@@ -147,7 +147,7 @@ def _review_if_changed(
     outcome = review(store, repo, today, fetched, may_open)
     if prunes and _is_time_to_prune(store, repo, fetched, today):
         outcome.reviews += prune(store, repo, today, fetch(store, repo, afresh=True))[1].reviews
-        save_state(store, repo.name, read_state(store, repo.name)._replace(pruned_on=today))
+        update_state(store, repo.name, pruned_on=today)
     refresh_statuses(store, today, repo.name)
     if not outcome.unanswered and not any(one.steps for one in outcome.reviews):
         brief = [replace(one, body="", diff="") for one in outcome.reviews]
@@ -163,5 +163,5 @@ def _is_time_to_prune(store: Store, repo: Repository, fetched: Fetched, today: d
         threads = fetched.view.threads if fetched.view else []
         last = min((thread.created for thread in threads if thread.marker), default=today)
         last = last if settings.review.rolling else date.min
-        save_state(store, repo.name, read_state(store, repo.name)._replace(pruned_on=last))
+        update_state(store, repo.name, pruned_on=last)
     return settings.prune.scheduled and last < quarter_start(today, settings.prune.first_month)

@@ -57,6 +57,8 @@ def is_gathered(store: Store, repo: str, commit: str) -> bool:
 def is_behind(store: Store, repo: str, git: Git, commit: str) -> bool:
     """Whether replays stop short of this commit. A cycle may have seen newer ones than a clone has."""
     progress = _GATHERED.get(store, repo)
+    if progress and progress.commit == commit:
+        return not progress.is_whole
     return not progress or git.is_ancestor(progress.commit, commit)
 
 
@@ -141,7 +143,6 @@ class Saved(NamedTuple):
 
 
 def save_backtest(work_tree: WorkTree, done: Backtest) -> Saved:
-
     if not done.commits:
         return Saved()
     with open_store(work_tree) as store:
@@ -159,7 +160,6 @@ def save_backtest(work_tree: WorkTree, done: Backtest) -> Saved:
 
 def store_selftests(work_tree: WorkTree, made: dict[str, object]) -> None:
     """So that `status` shows the result at once."""
-
     report = in_memory("the self-tests", json.dumps(made).encode, lambda: datetime.now(UTC))
     with open_store(work_tree) as store:
         if problems := ingest(store, [report], work_tree.name).problems:

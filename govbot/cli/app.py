@@ -61,11 +61,9 @@ def _summary(name: str) -> Callable[[], None]:
 
 
 def run(arguments: Sequence[str]) -> int:
-    typed = (
-        arguments or (os.environ.get("_TYPER_COMPLETE_ARGS") or os.environ.get("COMP_WORDS", "")).split()[1:]
-    )
-    asked = [word for word in typed if word in COMMANDS][:1]
-    app = build(asked) if asked and typed[0] in (*asked, "--") else build(COMMANDS, _summary)
+    completing = os.environ.get("_TYPER_COMPLETE_ARGS") or os.environ.get("COMP_WORDS", "")
+    asked = next((word for word in arguments or completing.split()[1:] if word != "--"), "")
+    app = build([asked]) if asked in COMMANDS else build(COMMANDS, _summary)
     try:
         app(args=list(arguments), prog_name="govbot")
     except SystemExit as ending:

@@ -95,10 +95,11 @@ class InstructionIndex:
             for place in statement.places:
                 (again if ended and self._trails[place].arrived > ended else tracked).add(place)
         spots = (Spot(file, one) for file in self.files.values() for one in file.instructions(every_bullet))
-        marks = (
-            (s, (mark(s, w) for w, _ in self.trail(s).wordings)) for s in spots if s.place not in tracked
-        )
-        return [spot for spot, its_marks in marks if spot.place in again or offered.isdisjoint(its_marks)]
+
+        def was_offered(spot: Spot) -> bool:
+            return any(mark(spot, words) in offered for words, _ in self.trail(spot).wordings)
+
+        return [s for s in spots if s.place not in tracked and (s.place in again or not was_offered(s))]
 
     def summary(self, offered: frozenset[str], rule_file: str) -> Statements:
         loaded = [file for file in self.files.values() if file.is_loaded]
@@ -182,20 +183,15 @@ class InstructionIndex:
         beside = (f for f in self.files.values() if f.is_loaded and f.scope.folder in folders)
         read = dict.fromkeys(one for file in (*search.covering, *beside) for one in (file, *file.points_to))
         for file in (one for one in read if not (hits and one.is_generated)):
-            blocks = file.document.blocks
-            ours = {
-                blocks[index].start + 1 for hit in hits if hit.file is file for index in hit.passage.blocks
-            }
-            like = file.pieces_like(quote.gist)
+            ours, like = _lines_of(hits, file), file.pieces_like(quote.gist)
             yield from (Place(file.path, n) for n, text in like if n not in ours and echoes(text, quote.gist))
 
     def _former_echoes(self, search: _Search, quote: Quote) -> Iterator[Trail]:
         """The passages that said the same to an agent in its scope, in files that may be gone too."""
         scopes = {scope_of(path) for path in search.stated}
         for path, trails in self._trails_in.items():
-            folder = (
-                scope_of(path).folder if INSTRUCTION_FILE.search(path) else ""
-            )  # an import may be anyone's
+            # A file that was only imported may have been read in any scope.
+            folder = scope_of(path).folder if INSTRUCTION_FILE.search(path) else ""
             if any(map(Scope(folder).covers, scopes)):
                 yield from (t for t in trails if t.gone and echoes(t.wordings[-1][0], quote.gist))
 
@@ -313,10 +309,15 @@ def _within_others(search: _Search, hits: Sequence[Spot]) -> Iterator[Place]:
     """Where the quote is only part of a passage, or stands in a heading or a table."""
     part = search.quotes[-1].gist
     for file in search.covering:
-        spans = [hit.passage.blocks for hit in hits if hit.file is file]
-        whole = {file.document.blocks[index].start + 1 for span in spans for index in span}
+        whole = _lines_of(hits, file)
         lines = (line for line, piece in file.pieces_like(part) if holds(piece, part))
         yield from (Place(file.path, line) for line in lines if line not in whole)
+
+
+def _lines_of(hits: Sequence[Spot], file: InstructionFile) -> set[int]:
+    """The line on which each block of this file's hits starts."""
+    spans = (hit.passage.blocks for hit in hits if hit.file is file)
+    return {file.document.blocks[index].start + 1 for span in spans for index in span}
 
 
 def _at(place: Place, cause: str, fix: str) -> Problem:

@@ -66,7 +66,7 @@ def track_default_branch(store: Store, repo: Repository, tips: Tips, as_of: date
         records = default_records(store, repo, tips.default)
         if records.rules.rules or records.rules.problems or records.history.deleted:
             gather_own(store, repo.name, repo.git, tips.default, records)
-            if DEFAULT_RULES.get(store, repo.name) != records:
+            if DEFAULT_RULES.get(store, repo.name) != records:  # equal sets need not be equal bytes
                 DEFAULT_RULES.put(store, repo.name, records)
             return tips.default, Tracking(repo.name, as_of, records, run_groups(store, repo.name))
     if not repo.dry_run or not repo.work_tree:

@@ -1,20 +1,19 @@
 """Markdown in which users' text stays text. In code, a forge makes no mention, link or HTML of it."""
 
-import re
 from collections.abc import Iterable, Sequence
 
-from govbot.text import one_line, printable, shorten
+from govbot.text import fence_for, one_line, printable, shorten
 
 
 def code(text: str, width: int = 300) -> str:
     text = shorten(one_line(text), width) or " "
-    fence = _fence(text, 1)
+    fence = fence_for(text)
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
 
 
 def code_block(text: str, most: int = 2_000) -> str:
     text = printable(shorten(text, most))
-    return f"{_fence(text, 3)}text\n{text}\n{_fence(text, 3)}"
+    return f"{fence_for(text, 3)}text\n{text}\n{fence_for(text, 3)}"
 
 
 def row(*cells: object) -> str:
@@ -42,7 +41,3 @@ def fitting(parts: Iterable[str], room: int) -> list[str]:
 def bullets(lines: Sequence[str], room: int = 6_000) -> str:
     kept = fitting((f"- {line}" for line in lines), room)
     return "\n".join(kept + ([f"- and {len(lines) - len(kept):,} more"] if len(kept) < len(lines) else []))
-
-
-def _fence(text: str, least: int) -> str:
-    return "`" * max(least, max(map(len, re.findall(r"`+", text)), default=0) + 1)

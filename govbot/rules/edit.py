@@ -8,7 +8,7 @@ from govbot.rules.outline import split_lines
 from govbot.rules.parse import RuleFile, Section
 from govbot.rules.rule import ArgumentValue
 from govbot.rules.values import unquote
-from govbot.text import decode, encode_like, line_ending, one_line
+from govbot.text import decode, encode_like, fence_for, line_ending, one_line
 
 Changes = Mapping[str, ArgumentValue | None]  # new values by field; None drops the field
 
@@ -119,7 +119,7 @@ def _as_value(text: ArgumentValue, quoted: bool) -> str:
     text = one_line(text)
     if not quoted and not re.search(r"<|!\[|^[`*_/]", text):
         return text
-    fence = "`" * (max(map(len, re.findall(r"`+", text)), default=0) + 1)
+    fence = fence_for(text)
     padding = " " if "`" in text else ""
     return f"{fence}{padding}{text}{padding}{fence}"
 

@@ -1,7 +1,6 @@
 """The record of each cycle, and of the pull requests opened for each owner."""
 
 from datetime import UTC, date, datetime, timedelta
-from functools import partial
 
 from sqlalchemy import text
 from sqlmodel import Session, col, delete, func, select
@@ -17,8 +16,10 @@ def record_cycle(store: Store, repo: str, started: datetime, exit_status: int, s
     now = datetime.now(UTC)
     with store.writing() as connection, Session(connection) as session:
         number = ensure_repository(store, connection, repo)
-        ours = partial(Cycle, repository_id=number)
-        session.add(ours(started=started, finished=now, exit_status=exit_status, summary=summary))
+        cycle = Cycle(
+            repository_id=number, started=started, finished=now, exit_status=exit_status, summary=summary
+        )
+        session.add(cycle)
         if not exit_status:  # so that the last success is never trimmed away
             connection.execute(
                 delete(Cycle).where(col(Cycle.repository_id) == number, col(Cycle.finished) < now - KEPT)

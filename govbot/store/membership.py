@@ -50,24 +50,15 @@ def rename(store: Store, old: str, new: str) -> None:
 
 def _merge(connection: Connection, old: int, new: int) -> None:
     """Move a renamed repository's evidence and state to its new name."""
-    for model in (tables.StoredRun, tables.StoredCount, tables.Sighting, tables.Cycle):
+    evidence = (tables.StoredRun, tables.StoredCount, tables.Sighting)
+    for model in (*evidence, tables.Cycle):
         rows, twin = table(model), table(model).alias()
         same = [twin.c[key.name] == key for key in rows.primary_key if key.name != "repository_id"]
         is_there = exists().where(twin.c.repository_id == new, *same)
         connection.execute(
             rows.update().where(rows.c.repository_id == old, ~is_there).values(repository_id=new)
         )
-    for rows in (
-        table(model)
-        for model in (
-            tables.StoredRun,
-            tables.StoredCount,
-            tables.Sighting,
-            tables.CacheEntry,
-            StoredStatuses,
-            tables.Opened,
-        )
-    ):
+    for rows in (table(model) for model in (*evidence, tables.CacheEntry, StoredStatuses, tables.Opened)):
         connection.execute(rows.delete().where(rows.c.repository_id == old))
     rows = table(StoredRepository)
     before = connection.execute(rows.select().where(rows.c.id == old)).one()

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from datetime import date, datetime
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, ScalarSelect
 from sqlmodel import col, func, select, update
@@ -88,12 +88,13 @@ def read_state(store: Store, repo: str) -> State:
         return State(*connection.execute(query.where(rows.c.key == repo.lower())).first() or ())
 
 
-def save_state(store: Store, repo: str, state: State) -> None:
-    """Call it holding the repository's lock."""
-    if state != read_state(store, repo):
+def update_state(store: Store, repo: str, **changes: Any) -> None:
+    """Change these fields of its `State`. Nothing is written if they are so already."""
+    state = read_state(store, repo)
+    if state != state._replace(**changes):
         with store.writing() as connection:
             row = col(StoredRepository.id) == ensure_repository(store, connection, repo)
-            connection.execute(update(StoredRepository).where(row).values(state._asdict()))
+            connection.execute(update(StoredRepository).where(row).values(changes))
 
 
 def mark_changed(connection: Connection, number: int) -> None:

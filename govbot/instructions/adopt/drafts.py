@@ -15,7 +15,7 @@ from govbot.rules.parse import OFFERED_NOTE
 from govbot.rules.rule import ArgumentValue, RuleSet
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files, Layout
-from govbot.text import decode, encode_like, line_ending, printable
+from govbot.text import decode, encode_like, fence_for, line_ending, printable
 
 _TITLE = """\
 # Agent rules
@@ -76,7 +76,7 @@ def _quoted(text: str) -> str:
         raise Unreadable("a field holds a line break or a control character", "Put it on one line.")
     if _HARMLESS.fullmatch(text) and text == text.strip():
         return text
-    fence = "`" * (max(map(len, re.findall(r"`+", text)), default=0) + 1)
+    fence = fence_for(text)
     padding = " " if "`" in text or text.startswith(" ") else ""
     return f"{fence}{padding}{text}{padding}{fence}"
 
