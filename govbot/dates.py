@@ -11,7 +11,7 @@ from govbot.errors import Unreadable
 Order = Literal["day-first", "month-first"]
 
 _EPOCH = date(1970, 1, 1)
-_SECONDS_A_DAY = 86_400
+SECONDS_A_DAY = 86_400
 _YEAR_LAST = re.compile(r"(\d{1,2}) ?[./ -] ?(\d{1,2}) ?[./ -] ?(\d{4}|\d{2})(?![\d:])")
 _ISO_FIX = "Write it as YYYY-MM-DD."
 _LONGEST = 80
@@ -19,7 +19,7 @@ _PLAIN = str.maketrans({**dict.fromkeys('`*_"“”—', " "), **dict.fromkeys("
 
 
 def day_of(seconds: int) -> date:
-    return _EPOCH + timedelta(seconds // _SECONDS_A_DAY)
+    return _EPOCH + timedelta(seconds // SECONDS_A_DAY)
 
 
 def read_time(text: str, order: Order | None = None) -> datetime:

@@ -101,6 +101,10 @@ def _commit(git: Git, message: str, day: date) -> None:
 
 def _receipts(slugs: list[str], today: date) -> Iterator[Receipt]:
     chance = random.Random(4)  # the same story on any day
+    when = f"{today - timedelta(_DAYS)}T07:00:00Z"
+    yield Receipt(
+        run_id="self-test", evaluated_at=when, checks_executed=[*_LOWERED], govbot_origin="selftest"
+    )
     for days_ago in range(_DAYS, 0, -1):
         for hour in sorted(chance.sample(range(8, 19), chance.choice([0, 2, 3, 4]))):
             # One rule's check starts to crash, and is then dropped from the job.

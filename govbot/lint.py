@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import date
 
+from govbot.dates import today
 from govbot.errors import Problem
 from govbot.instructions.lint import lint_instructions
 from govbot.instructions.loading import values_of
@@ -25,10 +26,10 @@ def lint(store: Store, work_tree: WorkTree, as_of: date) -> list[Problem]:
     files = work_tree.files_with_rules()
     tracking = track_work_tree(store, work_tree, as_of, files)
     unowned = {status.slug for status in tracking.statuses if not status.owner}
-    problems = lint_rules(files, tracking.records.rules, unowned, work_tree.settings)
+    problems = lint_rules(files, tracking.records.rules, unowned, work_tree.settings, max(as_of, today()))
     problems += lint_policies(tracking.records)
     problems += lint_instructions(tracking.records)
-    problems += lint_checks(tracking.records.rules, files, work_tree.tracked(), work_tree.settings)
+    problems += lint_checks(tracking.records.rules, files, tracking.records.idle_globs, work_tree.settings)
     return sorted(problems, key=lambda problem: (problem.path, problem.line or 0))
 
 

@@ -128,7 +128,13 @@ class Dashboard(App[None]):
         notices = self._doubts()
         if (board := self.board) and board.health.last_failure:
             notices.append(f"The latest cycle failed: {board.health.last_failure}")
-        if board and board.statuses and board.here and not board.here.groups and not self.source.is_fleet:
+        if (
+            board
+            and board.statuses
+            and board.here
+            and not board.here.recorded.days
+            and not self.source.is_fleet
+        ):
             notices.append(NO_RUNS)
         return notices
 

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from govbot.checker.own_evidence import gather_own, is_gathered
-from govbot.errors import BadInput, ForgeError, GovbotError, Problem, RateLimited, describe
+from govbot.errors import BadInput, ForgeError, GovbotError, RateLimited, describe
 from govbot.evidence.gathering import gather_remote, gather_work_tree
 from govbot.evidence.ingest import Ingested
 from govbot.lifecycle.fleet import refresh_statuses
@@ -25,7 +25,7 @@ from govbot.store.cycles import record_cycle
 from govbot.store.database import Store
 from govbot.store.locks import exclusive
 from govbot.store.opening import open_store
-from govbot.store.repositories import read_state, revision, update_state
+from govbot.store.repositories import pruned_on, record_prune, revision
 from govbot.text import plural
 from govbot.work_tree import WorkTree
 
@@ -41,10 +41,17 @@ class CycleResult:
     outcome: PlanResult | None = None
     error: GovbotError | None = None
     is_skipped: bool = False
+    is_given: bool = False  # it is the reading of the operator's reports, whose new faults are bad input
 
     @property
     def exit_status(self) -> int:
-        return self.error.exit_status if self.error else BadInput.exit_status if self.gathered.problems else 0
+        is_bad = self.gathered.failures or (self.is_given and self.gathered.doubts)
+        return self.error.exit_status if self.error else BadInput.exit_status if is_bad else 0
+
+    @property
+    def problems(self) -> list[str]:
+        """A doubt is told once. After that, `status` lists it."""
+        return list(map(str, (*self.gathered.failures, *self.gathered.doubts)))
 
     @property
     def summary(self) -> str:
@@ -56,17 +63,17 @@ class CycleResult:
         if self.outcome:
             changed = sum(bool(one.steps) for one in self.outcome.reviews)
             parts.append(f"{plural(len(self.outcome.reviews), 'review')}, {changed:,} of them changed")
-        if self.gathered.problems:
-            parts.append(f"{plural(len(self.gathered.problems), 'problem')} with reports")
+        if self.problems:
+            parts.append(f"{plural(len(self.problems), 'problem')} with reports")
         return "; ".join(parts) + "."
 
     def as_data(self) -> dict[str, object]:
-        problems = list(map(str, self.gathered.problems))
+
         return {
             "repo": self.repo,
             "exit_status": self.exit_status,
             "summary": self.summary,
-            "problems": problems,
+            "problems": self.problems,
         }
 
 
@@ -77,7 +84,7 @@ def cycle(store: Store, repo: Repository, gathered: Ingested, act: Callable[[Fet
         gather_work_tree(store, repo.work_tree, gathered)
     fetched = fetch(store, repo)
     gather_remote(store, repo, fetched.tips, gathered)
-    update_state(store, repo.name, own_unread=bool(gathered.problems))
+
     if (tip := fetched.tips.default) and not is_gathered(store, repo.name, tip):
         gather_own(store, repo.name, repo.git, tip, default_records(store, repo, tip))
     return act(fetched)
@@ -85,28 +92,26 @@ def cycle(store: Store, repo: Repository, gathered: Ingested, act: Callable[[Fet
 
 def cycle_here(
     work_tree: WorkTree, act: Callable[[Store, Repository, date, Fetched], T], day: date, dry_run: bool
-) -> tuple[T, list[Problem]]:
-    """One cycle for a command that a person typed, and the problems with reports that it met."""
+) -> tuple[T, Ingested]:
+    """One cycle for a command that a person typed, and what it gathered."""
     repo, gathered = repository_of(work_tree, dry_run), Ingested()
     with open_store(work_tree) as store, exclusive(store, repo.name) as repo.before_writing:
-        return cycle(store, repo, gathered, partial(act, store, repo, day)), gathered.problems
+        return cycle(store, repo, gathered, partial(act, store, repo, day)), gathered
 
 
 def run_cycle(
     store: Store,
     repo: Repository,
     today: date,
-    given_unread: bool = False,
     prunes: bool = False,
     may_open: MayOpen | None = None,
 ) -> CycleResult:
     """One of the bot's cycles, under the repository's lock. An expected failure is recorded and returned."""
     started, result = datetime.now(UTC), CycleResult(repo.name, Ingested())
     try:
-        update_state(store, repo.name, given_unread=given_unread)
         act = partial(_review_if_changed, store, repo, today, prunes, may_open)
         result.outcome = cycle(store, repo, result.gathered, act)
-        refuse_unanswered(result.outcome)
+        refuse_unfinished(result.outcome)
     except NoRules as error:
         if repo.work_tree:
             result.error = error
@@ -115,15 +120,13 @@ def run_cycle(
     except GovbotError as error:
         result.error = error
     if not isinstance(result.error, RateLimited):  # held back, so it keeps its place in the queue
-        status, summary = result.exit_status, result.summary
-        if given_unread:
-            status = status or BadInput.exit_status
-            summary += " The reports given with --reports could not all be read."
-        record_cycle(store, repo.name, started, status, summary)
+        record_cycle(store, repo.name, started, result.exit_status, result.summary)
     return result
 
 
-def refuse_unanswered(outcome: PlanResult) -> None:
+def refuse_unfinished(outcome: PlanResult) -> None:
+    if outcome.faults:
+        raise BadInput("\n".join([*outcome.faults, "No rule is lowered or deleted until that is corrected."]))
     if outcome.unanswered:
         raise ForgeError(
             f"The access of {', '.join(outcome.unanswered)} could not be looked up, so their commands wait."
@@ -138,16 +141,16 @@ def _review_if_changed(
     def stamp() -> str:
         threads = [(thread.number, thread.stamp) for thread in fetched.view.threads] if fetched.view else None
         settings = repo.work_tree and repo.work_tree.settings
-        state = revision(store, repo.name), read_state(store, repo.name).has_unread, settings
+        state = revision(store, repo.name), settings
         return sha256(msgspec.json.encode([today, prunes, fetched.tips, threads, state])).hexdigest()
 
     before, settled = stamp(), _SETTLED.get(store, repo.name)
     if settled and settled[0] == before:
         return settled[1]
     outcome = review(store, repo, today, fetched, may_open)
-    if prunes and _is_time_to_prune(store, repo, fetched, today):
+    if prunes and not outcome.faults and _is_time_to_prune(store, repo, fetched, today):
         outcome.reviews += prune(store, repo, today, fetch(store, repo, afresh=True))[1].reviews
-        update_state(store, repo.name, pruned_on=today)
+        record_prune(store, repo.name, today)
     refresh_statuses(store, today, repo.name)
     if not outcome.unanswered and not any(one.steps for one in outcome.reviews):
         brief = [replace(one, body="", diff="") for one in outcome.reviews]
@@ -158,10 +161,10 @@ def _review_if_changed(
 def _is_time_to_prune(store: Store, repo: Repository, fetched: Fetched, today: date) -> bool:
     """Whether a quarter has begun since govbot came. A first day's report would have no evidence in it."""
     settings = repo.settings_at(fetched.tips.default)
-    last = read_state(store, repo.name).pruned_on
+    last = pruned_on(store, repo.name)
     if not last:
         threads = fetched.view.threads if fetched.view else []
         last = min((thread.created for thread in threads if thread.marker), default=today)
         last = last if settings.review.rolling else date.min
-        update_state(store, repo.name, pruned_on=last)
+        record_prune(store, repo.name, last)
     return settings.prune.scheduled and last < quarter_start(today, settings.prune.first_month)

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from datetime import UTC, date, datetime
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -13,10 +13,10 @@ from govbot.bot.fleet import read_fleet
 from govbot.bot.health import health
 from govbot.bot.members import list_members
 from govbot.bot.operation import fleet_access
-from govbot.checker.hooks.install import SETTINGS_FILES
+from govbot.checker.hooks.install import SETTINGS_FILES, runs_govbot
 from govbot.dates import day_of
 from govbot.errors import ForgeError, GovbotError, Problem, describe
-from govbot.evidence.publishing import publishes_on_push
+from govbot.evidence.pre_push import publishes_on_push
 from govbot.evidence.sources import find_reports
 from govbot.forge.access import forge_access, token_environment
 from govbot.forge.api import Forge
@@ -24,6 +24,7 @@ from govbot.forge.client import Clients
 from govbot.git import remote
 from govbot.git.command import Git
 from govbot.git.remote import parse_remote
+from govbot.lifecycle.holds import open_doubts
 from govbot.lifecycle.tracking import track_work_tree
 from govbot.repository import repository_of
 from govbot.rules.compile import compile_rules
@@ -93,9 +94,7 @@ def _rules(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
 
 
 def _hooks(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
-    agents = [
-        agent for agent, path in SETTINGS_FILES.items() if b"govbot hook" in (work_tree.read(path) or b"")
-    ]
+    agents = [agent for agent, path in SETTINGS_FILES.items() if runs_govbot(work_tree.read(path) or b"")]
     if not agents:
         finding = "No agent runs the rules, so `command` rules get no evidence."
         yield "warning", finding, "Run `govbot install AGENT`."
@@ -138,12 +137,13 @@ def _freshness(source: str, changed: date | None, work_tree: WorkTree, as_of: da
 def _database(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
     with open_store(work_tree) as store:
         has_rules = work_tree.layout.rule_files(work_tree.files())
-        groups = track_work_tree(store, work_tree, as_of).groups if has_rules else []
+        tracking = track_work_tree(store, work_tree, as_of) if has_rules else None
         cycles, kind = health(store, work_tree.name), "SQLite" if store.is_sqlite else "PostgreSQL"
-    if groups:
-        latest = datetime.fromtimestamp(max(group.latest for group in groups), UTC).date()
-        runs = plural(sum(group.runs for group in groups), "run")
-        yield "ok", f"{kind}, with {runs}; the latest is of {latest}.", ""
+    for doubt in open_doubts(tracking.records, tracking.recorded, as_of) if tracking else ():
+        yield "warning", f"On {doubt.day}, {doubt.place}: {doubt.cause}.", doubt.summary
+    if tracking and (days := tracking.recorded.days):
+        runs = plural(sum(day.runs + sum(row.runs for row in day.tabled) for day in days), "run")
+        yield "ok", f"{kind}, with {runs}; the latest is of {days[-1].day}.", ""
     else:
         fix = "Run `govbot check`, or `govbot ingest PATH`."
         yield "warning", f"{kind}, with no run of {work_tree.name}.", fix

@@ -47,7 +47,7 @@ class FleetPass:
     connect: Connect
     mirrors: Path
     today: date
-    given_unread: bool = False
+
     serving: bool = False  # then it prunes, and waits rather than run into the rate limit
     stop: Event = field(default_factory=Event)
 
@@ -102,7 +102,7 @@ class FleetPass:
             git = ensure_mirror(self.mirrors / f"{name.lower()}.git", f"{client.access.web_url}/{name}.git")
             repo = Repository(name, git, Forge(client, name), before_writing=check)
             may_open = partial(self._may_open, name, fleet.new_pulls_per_owner)
-            result = run_cycle(self.store, repo, self.today, self.given_unread, self.serving, may_open)
+            result = run_cycle(self.store, repo, self.today, self.serving, may_open)
         if result.error and not isinstance(result.error, RateLimited):
             _LOOKED_UP.drop(self.store, name)
         if self.serving:

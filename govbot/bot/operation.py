@@ -11,7 +11,7 @@ from govbot.bot.fleet import FleetPass, read_fleet
 from govbot.dates import today
 from govbot.errors import BadInput
 from govbot.evidence.ingest import Ingested, ingest
-from govbot.evidence.sources import file_reports, find_reports
+from govbot.evidence.sources import file_reports, identities
 from govbot.forge.access import ForgeAccess, forge_access
 from govbot.forge.client import Clients
 from govbot.repository import repository_of
@@ -45,19 +45,24 @@ class Operation:
         work_tree = WorkTree(self.folder)
         given = Ingested()
         if self.reports:
-            reports = file_reports(find_reports(self.reports))
-            ingest(store, reports, None if self.fleet else work_tree.name, into=given)
-            yield CycleResult(GIVEN, given)
-        unread = bool(given.problems)
+            reports = file_reports(self.reports)
+            ingest(
+                store,
+                reports,
+                None if self.fleet else work_tree.name,
+                into=given,
+                sought=identities(self.reports),
+            )
+            yield CycleResult(GIVEN, given, is_given=True)
         if self.fleet:
             mirrors = work_tree.state_folder() / "mirrors"
             connect = partial(self._clients.of, fleet_access())
-            turns = FleetPass(store, self.fleet, connect, mirrors, today(), unread, self.serving, self.stop)
+            turns = FleetPass(store, self.fleet, connect, mirrors, today(), self.serving, self.stop)
             yield from turns.run()
             return
         repo = repository_of(work_tree, clients=self._clients)
         with exclusive(store, repo.name) as repo.before_writing:
-            result = run_cycle(store, repo, today(), unread, self.serving)
+            result = run_cycle(store, repo, today(), self.serving)
         yield result
 
 

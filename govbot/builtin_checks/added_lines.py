@@ -3,14 +3,14 @@
 import re
 
 from govbot.builtin_checks.base import EXCEPT, Argument, Check, Machine, in_scope, is_written_by_reviews
-from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, out_of_scope, verdict
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain, out_of_scope, verdict
 from govbot.git.diffs import Change, patch_adding, text_of
 
 
 def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     pattern = rule.patterns["pattern"]
     findings: list[Finding] = []
-    any_added = any_unknown = False
+    any_added = any_unknown = any_undecoded = False
     for change in event.changes:
         if not _searched(rule, change.path, machine):
             continue
@@ -20,6 +20,7 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
         any_unknown |= seen.patch is None
         if seen.patch and "\n+" in seen.patch:
             any_added = True
+            any_undecoded |= not pattern.source.isascii() and "\ufffd" in seen.patch
             if pattern.may_match(seen.patch):
                 search = re.compile(pattern.source).search
                 findings += (
@@ -27,6 +28,8 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
                 )
     if any_unknown and not findings:
         return Outcome("not_evaluated", "The agent did not say what it writes.", code="content unknown")
+    if any_undecoded and not findings:
+        return abstain("not UTF-8", "A changed file is not UTF-8, so only ASCII can be looked for in it.")
     if not any_added:
         return out_of_scope("No line was added where the rule looks.")
     return verdict(findings, f"An added line matches {pattern.source}", "No added line matches.")

@@ -49,7 +49,7 @@ CHECK = Check(
     _occasions,
     violated_when="a change or command was not signed for beforehand",
     arguments={
-        "paths": Argument("globs", "globs of the files that need approval", "one of"),
+        "paths": Argument("scope", "globs of the files that need approval", "one of"),
         "except": EXCEPT,
         "pattern": Argument("pattern", "the commands that do, as in [`command`](command.md)", "one of"),
         "unless": Argument("pattern", "a pattern that excuses that same command"),

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from itertools import groupby
 from posixpath import normpath
@@ -21,6 +22,9 @@ _UNITS = {
     **dict.fromkeys(("w", "week", "weeks"), 604_800),
 }
 _ON: tuple[Occasion, ...] = ("start", "command", "edit", "stop", "check")
+_CHOICE = re.compile(r"(?<![\\$])\{([^{}]*,[^{}]*)\}")
+_BRACKETS = re.compile(r"(?<!\\)\[.*\]")
+_MOST_CHOICES = 256
 _SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"})
 
 
@@ -54,7 +58,33 @@ def _required_texts(parts: Any) -> list[str]:
 
 
 def read_globs(globs: tuple[str, ...]) -> Globs:
-    return tuple(map(_read_glob, globs))
+    return tuple(_read_glob(one) for glob in globs for one in _spellings(glob))
+
+
+def _spellings(glob: str) -> list[str]:
+    """Each choice in braces. And `app/[id]/` may be a folder of that name, as web frameworks have them."""
+    spellings = [glob]
+    while any(map(_CHOICE.search, spellings)):
+        if len(spellings) > _MOST_CHOICES:
+            raise Unreadable(f"holds {glob}, which has too many choices in braces", "Split it.")
+        spellings = [
+            one[: found.start()] + choice.strip() + one[found.end() :] if found else one
+            for one in spellings
+            for found in [_CHOICE.search(one)]
+            for choice in (found[1].split(",") if found else [""])
+        ]
+    plain = (re.sub(r"(?<!\\)[][]", r"\\\g<0>", one) for one in spellings if _BRACKETS.search(one))
+    return [*spellings, *plain]
+
+
+def pathspecs(globs: tuple[str, ...]) -> list[str]:
+    """What git's log must look at to see every file that the globs match."""
+    specs: list[str] = []
+    with suppress(Unreadable):
+        for glob in (one for each in globs if read_globs((each,))[0][1] for one in _spellings(each)):
+            start = "" if "/" in glob.rstrip("/") else "**/"
+            specs += (f":(glob){start}{glob.strip('/')}{below}" for below in ("", "/**"))
+    return specs
 
 
 def _read_glob(glob: str) -> tuple[Pattern, bool]:

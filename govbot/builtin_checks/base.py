@@ -1,6 +1,6 @@
 """The interface of a check, and what several of them share."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 from unicodedata import normalize
@@ -102,6 +102,13 @@ def matches(globs: Globs, path: str) -> bool:
         if pattern.search(path):
             return includes
     return False
+
+
+def matching(globs: Globs, paths: Collection[str]) -> list[str]:
+    """Those that match. A search for each glob's plain text spares most of a large tree."""
+    literals = {text for pattern, includes in globs if includes for text in pattern.literals}
+    likely = {path for text in literals for path in paths if text in path or not path.isascii()}
+    return sorted(path for path in likely if matches(globs, path))
 
 
 def composed(text: str) -> str:

@@ -64,6 +64,7 @@ class Prepared(NamedTuple):
     occasions: frozenset[Occasion]
     fault: str = ""
     is_stated: bool = False  # in an instruction file, so that agents need not read the rule file
+    definition: str = ""  # a digest of its check, and of all that the check rests on
 
 
 class Rulebook(NamedTuple):

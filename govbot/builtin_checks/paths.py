@@ -31,5 +31,5 @@ CHECK = Check(
     evaluate,
     lambda rule: ("edit", "diff"),
     violated_when="a matching file is added, changed, renamed or removed",
-    arguments={"paths": Argument("globs", "globs of the protected files", "required"), "except": EXCEPT},
+    arguments={"paths": Argument("scope", "globs of the protected files", "required"), "except": EXCEPT},
 )

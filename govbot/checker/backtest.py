@@ -21,6 +21,7 @@ from govbot.checker.results import detail
 from govbot.dates import day_of, today
 from govbot.errors import BadInput
 from govbot.evidence.runs import Checklist, Result, Run
+from govbot.git.authors import agent_of
 from govbot.git.command import Git
 from govbot.git.remote import deepen
 from govbot.git.replay import Landed, blobs_of, landed, patches
@@ -39,6 +40,7 @@ class Replayed(NamedTuple):
     title: str
     results: tuple[Result, ...]  # one for each rule, passes too
     is_first: bool  # of the repository, so it only brings in what was there
+    agent: str
 
 
 class Example(Struct, frozen=True):
@@ -91,7 +93,6 @@ def as_runs(
     lives: Mapping[str, Life],
     repo: str,
     prefix: str,
-    version: str,
     latest: int = 0,
 ) -> list[Run]:
     """A run for each commit, with the rules that existed by then. `latest` is the time of the one before."""
@@ -108,7 +109,9 @@ def as_runs(
             digests = tuple((slug, lives[slug].definitions[-1].digest) for slug in slugs)
             kept = tuple(result for result in results if result.verdict != "pass")
             checklist = Checklist(slugs, "replayed", "", digests)
-            runs.append(Run(repo, prefix + commit.sha, at, checklist, kept, version, f"git:{commit.sha}"))
+            runs.append(
+                Run(repo, prefix + commit.sha, at, checklist, kept, "", f"git:{commit.sha}", "", commit.agent)
+            )
     return runs
 
 
@@ -125,7 +128,6 @@ class Backtest:
     rules: list[Summary]
     not_replayed: dict[str, str]  # why, by slug
     shallow: bool
-    version: str
     has_replayable: bool
 
 
@@ -148,7 +150,7 @@ def backtest(
     others = (rule for rule in book.rules if not can_replay(rule))
     skipped = {rule.slug: rule.fault or find_check(rule.check).not_replayed for rule in others}
     summaries = summarise(rules, replayed) if replayed else []
-    return Backtest(replayed, summaries, skipped, shallow, book.version, bool(rules))
+    return Backtest(replayed, summaries, skipped, shallow, bool(rules))
 
 
 def replay(
@@ -187,5 +189,6 @@ def _replay(
                 rules[number] = one.rule._replace(fault="it timed out")
             place = detail(one) and one_line(detail(one))
             results.append(Result(one.rule.slug, one.outcome.answer, len(one.outcome.findings), detail=place))
-        replayed.append(Replayed(commit.sha, commit.at, commit.title, tuple(results), commit.is_first))
+        agent = agent_of(commit.messages)
+        replayed.append(Replayed(commit.sha, commit.at, commit.title, tuple(results), commit.is_first, agent))
     return replayed

@@ -16,11 +16,13 @@ from govbot.checker.rulebook import rulebook
 from govbot.checker.state import append_receipt
 from govbot.dates import read_time
 from govbot.errors import BadInput, Unreadable
+from govbot.git.authors import agent_of
 from govbot.git.changes import messages_since, staged_changes, work_tree_changes
 from govbot.git.command import Git
 from govbot.git.diffs import Change, Message
 from govbot.rules.compile import compile_rules
 from govbot.rules.rule import RuleSet
+from govbot.rules.support_history import with_supports
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Layout
 from govbot.text import decode, did_you_mean, slugify
@@ -97,7 +99,7 @@ def git_of(work_tree: WorkTree) -> Git:
 def work_tree_rules(work_tree: WorkTree) -> tuple[RuleSet, Rulebook]:
     rules = compile_rules(work_tree.files_with_rules(), work_tree.settings)
     _refuse_if_empty(rules, work_tree.layout.rule_file)
-    return rules, rulebook(rules, work_tree.settings)
+    return rules, rulebook(with_supports(rules, work_tree.tree()), work_tree.settings)
 
 
 def find_rule(book: Rulebook, name: str) -> Prepared:
@@ -132,7 +134,7 @@ def prepare_check(work_tree: WorkTree, scope: CheckOptions, as_of: date | None =
             if not changes_only_rules(event, rulebook(rules, settings)):
                 raise BadInput(f"In {scope.base}: {fault}") from None
             notices.append(f"In {scope.base}: {fault} Only rules changed, so this is not refused.")
-        book = rulebook(rules, settings, base)
+        book = rulebook(with_supports(rules, work_tree.tree()), settings, base)  # the scripts that will run
     machine = LocalMachine(work_tree.root, book, judged_at="" if scope.staged else None, as_of=as_of)
     return PendingCheck(without_audit_log(event, book), machine, rules, settings, notices)
 
@@ -197,6 +199,7 @@ def check(work_tree: WorkTree, pending: PendingCheck) -> tuple[list[Judged], dic
         contract_id=work_tree.name,
         input_identity=f"git:{git_of(work_tree).commit_of('HEAD') or 'unborn'}",
         side_effects_before_result=bool(pending.event.commands),
+        agent=agent_of(pending.event.messages),
     )
     append_receipt(work_tree.root, made)
     return results, made

@@ -24,7 +24,7 @@ from govbot.errors import BadInput
 from govbot.evidence.ingest import ingest
 from govbot.evidence.reports.receipts import as_receipt
 from govbot.evidence.rows import batches
-from govbot.evidence.runs import BY_CYCLE, Checklist, Result, Run, worth_keeping
+from govbot.evidence.runs import Checklist, Result, Run, Source, worth_keeping
 from govbot.evidence.saving import RunWriter, replace_replays
 from govbot.evidence.sources import in_memory
 from govbot.git.command import Git
@@ -64,12 +64,13 @@ def is_behind(store: Store, repo: str, git: Git, commit: str) -> bool:
 
 def gather_own(store: Store, repo: str, git: Git, commit: str | None, records: Records) -> None:
     """Replay the commits up to this one that are new to today's checks, and run the cases that changed."""
-    if not commit or not records.commit or records.rules.faults:
+    if not commit or not records.commit:
         return
     if commit == records.commit and is_gathered(store, repo, commit):
         return
     before = _GATHERED.get(store, repo) or _Gathered()
     book = rulebook(records.rules, records.settings, records.commit)
+    book = book._replace(rules=tuple(rule for rule in book.rules if rule.slug not in records.rules.faulty))
     progress = _replay_new(store, repo, git, commit, records, book, before)
     progress.tested = _run_cases(store, repo, git, records, book, before.tested)
     _GATHERED.put(store, repo, progress)
@@ -95,7 +96,7 @@ def _replay_new(
         min(int(git.text("log", "-1", "--format=%ct", after)), int(time.time())) if after and replayed else 0
     )
     since = None if after else int(datetime(*first.timetuple()[:3], tzinfo=UTC).timestamp())
-    runs = as_runs(replayed, lives, repo, REPLAYED, BY_CYCLE, latest)
+    runs = as_runs(replayed, lives, repo, REPLAYED, latest)
     replace_replays(store, repo, runs, REPLAYED, since, datetime.now(UTC))
     lacks_files = any(result.verdict == "not_evaluated" for one in replayed for result in one.results)
     return _Gathered(commit, wanted, is_whole=not (lacks_files and git.is_partial()))
@@ -116,7 +117,7 @@ def _run_cases(store: Store, repo: str, git: Git, records: Records, book: Rulebo
         checklist = Checklist(slugs, "selftest", "", tuple((slug, digests[slug]) for slug in slugs))
         run = Run(repo, f"selftest:{digest}", int(time.time()), checklist, worth_keeping(results))
         writer = RunWriter(store, datetime.now(UTC))
-        writer.add(batches(iter([run])))
+        writer.add(batches(iter([run]), Source()))
         writer.flush()
     return digest
 
@@ -146,8 +147,8 @@ def save_backtest(work_tree: WorkTree, done: Backtest) -> Saved:
     if not done.commits:
         return Saved()
     with open_store(work_tree) as store:
-        lives = work_tree_history(store, work_tree, work_tree.files()).history.lives
-        runs = as_runs(done.commits, lives, work_tree.name, SAVED, done.version)
+        lives = work_tree_history(store, work_tree, work_tree.files(), work_tree.tree()).history.lives
+        runs = as_runs(done.commits, lives, work_tree.name, SAVED)
         lines = msgspec.json.Encoder().encode_lines(map(as_receipt, runs))
         saved = work_tree.path(_REPLAYS)
         changed = bool(runs) and not (saved.is_file() and saved.read_bytes() == lines)

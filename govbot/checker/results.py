@@ -27,7 +27,8 @@ def receipt(
         "checks_executed": [one.rule.slug for one in results],
         "result": overall(results),
         "reasons": [_reason(one) for one in results if one.outcome.answer != "pass"],
-        **more,
+        "govbot_definitions": [(one.rule.slug, one.rule.definition) for one in results],
+        **{key: value for key, value in more.items() if value != ""},
     }
 
 

@@ -10,7 +10,7 @@ from govbot.builtin_checks.base import LISTS, ArgumentKind
 from govbot.builtin_checks.events import Pattern, Prepared, Rulebook
 from govbot.instructions.agent_files import INSTRUCTION_FILE
 from govbot.rules.lint_checks import argument_faults, arguments_of
-from govbot.rules.lock import contract_version
+from govbot.rules.lock import contract_version, definition_digest
 from govbot.rules.rule import Rule, RuleSet
 from govbot.settings.keys import Settings
 from govbot.settings.layout import SETTINGS_FILE, Layout
@@ -29,7 +29,7 @@ def rulebook(rules: RuleSet, settings: Settings, revision: str | None = None) ->
     others = rf"{stem}\.(?:checks/.*\.py|signers)|{policies}/[^/]*\.(?:json|toml|ya?ml)|{settings_file}"
     stated = sorted({p for rule in rules.rules for p in rule.stated_in if not INSTRUCTION_FILE.search(p)})
     return Rulebook(
-        rules=tuple(map(prepare, rules.rules)),
+        rules=tuple(prepare(rule, definition_digest(rule, rules.supports)) for rule in rules.rules),
         version=contract_version(rules.rules),
         revision=revision,
         stem=layout.stem,
@@ -43,7 +43,7 @@ def rulebook(rules: RuleSet, settings: Settings, revision: str | None = None) ->
     )
 
 
-def prepare(rule: Rule) -> Prepared:
+def prepare(rule: Rule, definition: str = "") -> Prepared:
     built_in = rule.check in BUILT_IN_CHECKS
     texts = {name: value for name, value in rule.arguments.items() if isinstance(value, str)}
     lists = {name: value for name, value in rule.arguments.items() if isinstance(value, tuple)}
@@ -63,5 +63,6 @@ def prepare(rule: Rule) -> Prepared:
         occasions=frozenset(),
         fault=str(fault or ""),
         is_stated=bool(rule.stated_in),
+        definition=definition,
     )
     return prepared._replace(occasions=frozenset(find_check(rule.check).occasions(prepared)))

@@ -27,7 +27,6 @@ from govbot.git.changes import listed_files
 from govbot.git.command import Git
 from govbot.git.diffs import Message
 from govbot.git.discovery import is_root
-from govbot.rules.lock import definition_digest
 from govbot.settings.file import read_toml
 from govbot.work_tree import WorkTree
 
@@ -73,10 +72,7 @@ def run_selftests(work_tree: WorkTree, names: Sequence[str], mutate: bool) -> Se
     done.faults += _orphans(work_tree, book)
     if results:
         more = {"contract_id": work_tree.name, "govbot_origin": "selftest"}
-        digests = [(rule.slug, definition_digest(rule)) for rule in rules.rules]
-        done.receipt = receipt(
-            results, book.version, new_run_id(), time.time(), **more, govbot_definitions=digests
-        )
+        done.receipt = receipt(results, book.version, new_run_id(), time.time(), **more)
         append_receipt(work_tree.root, done.receipt)
     return done
 

@@ -1,6 +1,7 @@
 """Telling what a review, a prune or a cycle did."""
 
-from govbot.cli.output import note, print_diff, say
+from govbot.cli.output import exit_if_faults, note, print_diff, say
+from govbot.evidence.ingest import Ingested
 from govbot.reviews.review import PlanResult, ReviewResult
 
 _VERBS = {
@@ -31,3 +32,10 @@ def print_outcome(outcome: PlanResult, dry_run: bool = False, in_full: bool = Tr
 
 def _verb(review: ReviewResult, dry_run: bool) -> str:
     return next((verbs[dry_run] for step, verbs in _VERBS.items() if step in review.steps), "Unchanged")
+
+
+def print_gathered(gathered: Ingested) -> None:
+    """Tell of new doubts, which fail no cycle, and exit if the forge could not give its reports."""
+    for doubt in gathered.doubts:
+        note(str(doubt))
+    exit_if_faults(gathered.failures)

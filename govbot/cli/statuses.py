@@ -42,7 +42,13 @@ def status_lines(title: str, statuses: Sequence[Status], as_of: date, name_repos
         ends = expiry(status.expires_at, as_of) if status.expires_at else ""
         flags = (flag for flag in status.flags if flag not in ("expired", "expiring"))
         yield paint(wrapped(" · ".join(filter(None, (status.owner, ends, *flags))), 10), "cyan")
-        if status.due or lacks_evidence(status) or "silent" in status.flags or "noisy" in status.flags:
+        if (
+            status.due
+            or status.held
+            or lacks_evidence(status)
+            or "silent" in status.flags
+            or "noisy" in status.flags
+        ):
             yield paint(wrapped(status.reason, 10))
     if statuses:
         yield paint(f"\nLast {WEEKS} weeks: {LEGEND}", dim=True)

@@ -7,7 +7,7 @@ from datetime import date
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from govbot.evidence.runs import Checklist, Result, RunGroup, combine
+from govbot.evidence.runs import Checklist
 from govbot.rules.history import Life, Name
 
 
@@ -46,6 +46,10 @@ class Claims:
             ]
         return found
 
+    def on(self, day: date, tool: str, reported: str) -> Iterable[str]:
+        """The slugs of the rules that a result with this id counts for on that day."""
+        return {claim.slug for claim in self.of(tool, reported) if claim.since <= day <= claim.until}
+
     def checked_by(self, checklist: Checklist) -> dict[str, list[Claim]]:
         """The rules that pass in a run of this checklist unless a result says otherwise."""
         checked: defaultdict[str, list[Claim]] = defaultdict(list)
@@ -75,16 +79,6 @@ def _matches(text: str, glob: str) -> bool:
 
 def _literal_start(glob: str) -> str:
     return re.split(r"[*?[]", glob)[0]
-
-
-def results_by_rule(group: RunGroup, claims: Claims) -> dict[str, Result]:
-    """One result for each rule, however many of the run's ids it claims."""
-    found: dict[str, Result] = {}
-    for result in group.results:
-        claimed = claims.of(group.checklist.tool, result.rule)
-        for slug in {claim.slug for claim in claimed if claim.since <= group.day <= claim.until}:
-            found[slug] = combine(found[slug], result) if slug in found else result
-    return found
 
 
 def digests_by_rule(checklist: Checklist, claims: Claims) -> dict[str, str]:

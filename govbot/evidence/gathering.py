@@ -1,48 +1,53 @@
 """Ingesting a repository's own sources. Whatever they name, they count for that repository alone."""
 
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 
+from msgspec import structs
+
+from govbot.dates import day_of
 from govbot.errors import BadInput, Problem, Unreadable
+from govbot.evidence.days import Recorded
+from govbot.evidence.doubts import DOUBTS_FOLDER, Doubt, read_published
 from govbot.evidence.ingest import Ingested, ingest
-from govbot.evidence.sources import Report, file_reports, find_reports, in_memory
+from govbot.evidence.loading import read_recorded
+from govbot.evidence.saving import move_violations
+from govbot.evidence.sources import Report, file_reports, identities, in_memory, unreadable
+from govbot.evidence.stored_doubts import record_doubts
 from govbot.git.command import SYMLINK, Git, within_limit
-from govbot.git.log import commit_time, versions
+from govbot.git.log import arrivals, commit_time, commit_times, versions
 from govbot.git.remote import RECEIPTS_REF, Tips, last_fetched
 from govbot.repository import Repository
-from govbot.settings.keys import Settings
+from govbot.settings.keys import SetAside, Settings
 from govbot.settings.layout import REPORT_ENDINGS
 from govbot.store.cache import Cache
 from govbot.store.database import Store
+from govbot.text import one_line
 from govbot.work_tree import WorkTree
 
-_PUBLISHED = Cache("published", str)  # the last commit whose reports were all read
+_PUBLISHED = Cache("published", str)  # the last commit whose reports were read
 _COMMITTED = Cache("committed", str)
 _SETTINGS = Cache("settings", tuple[str | None, Settings])
 
 
-def work_tree_reports(work_tree: WorkTree) -> Sequence[Report | Problem]:
-    return file_reports(
-        find_reports([*work_tree.local_receipts(), *work_tree.settings.sources], inside=work_tree.root),
-        may_deepen=False,
-    )
+def work_tree_reports(work_tree: WorkTree) -> list[Report]:
+    return file_reports([*work_tree.local_receipts(), *work_tree.settings.sources], inside=work_tree.root)
 
 
 def gather_work_tree(store: Store, work_tree: WorkTree, into: Ingested) -> None:
-    if reports := work_tree_reports(work_tree):
-        ingest(store, reports, work_tree.name, repo_is_fixed=True, into=into)
+    sought = identities(work_tree.settings.sources, work_tree.root)
+    if (reports := work_tree_reports(work_tree)) or sought:
+        ingest(store, reports, work_tree.name, repo_is_fixed=True, into=into, sought=sought)
 
 
-def gather_at_hand(store: Store, work_tree: WorkTree) -> list[Problem]:
+def gather_at_hand(store: Store, work_tree: WorkTree) -> None:
     """Ingest what needs no network: the work tree's sources, and published receipts as last fetched."""
-    gathered = Ingested()
-    gather_work_tree(store, work_tree, gathered)
+    gather_work_tree(store, work_tree, Ingested())
     if work_tree.git and (tip := last_fetched(work_tree.git).receipts):
-        gather_published(store, work_tree.name, work_tree.git, tip, gathered)
-    return gathered.problems
+        gather_published(store, work_tree.name, work_tree.git, tip, Ingested())
 
 
 def gather_remote(store: Store, repo: "Repository", tips: Tips, into: Ingested) -> None:
@@ -52,25 +57,35 @@ def gather_remote(store: Store, repo: "Repository", tips: Tips, into: Ingested) 
     settings = _settings(store, repo, tips.default)
     if tips.default and settings.sources:
         _gather_committed(store, repo, tips.default, settings.sources, into)
-    if settings.artifacts.workflows and repo.forge:
+    if settings.artifacts.workflows:
         from govbot.evidence.artifacts import ingest_artifacts
 
         ingest_artifacts(store, repo.name, repo.forge, settings.artifacts, into)
-    elif settings.artifacts.workflows:
-        into.problems.append(
-            Problem("GitHub Actions artifacts", None, "they need a token", "Set GOVBOT_TOKEN.")
-        )
 
 
 def gather_published(store: Store, repo: str, git: Git, tip: str, into: Ingested) -> None:
-    """Ingest the published files that were added since the tip that was last read whole."""
+    """Ingest the files that were published since the tip that was last read."""
     last = _PUBLISHED.get(store, repo)
     if last == tip:
         return
-    old = git.entries(last, [""]) if last and git.commit_of(last) else {}
-    new = {path: entry for path, entry in git.entries(tip, [""]).items() if old.get(path) != entry}
-    if _ingest_blobs(store, repo, git, _at(tip, new), f"{RECEIPTS_REF}:", into):
-        _PUBLISHED.put(store, repo, tip)
+    new, now = arrivals(git, last if last and git.commit_of(last) else None, tip), datetime.now(UTC)
+    reports, doubts = [], {f"{RECEIPTS_REF}:{path}": list[tuple[str | None, Doubt]]() for path in new}
+    with git.blobs(one.blob for one in new.values() if one.blob) as read:
+        for path, (blob, at, author) in new.items():
+            name, time = f"{RECEIPTS_REF}:{path}", datetime.fromtimestamp(at, UTC)
+            if not blob:
+                continue
+            if path.startswith(DOUBTS_FOLDER) and (
+                doubt := read_published(read(blob), min(time, now).date())
+            ):
+                doubts[name].append((repo, structs.replace(doubt, publisher=one_line(author))))
+            else:
+                report = in_memory(name, partial(_content, read, blob), partial(min, time, now))
+                reports.append(replace(report, publisher=one_line(author)))
+                del doubts[name]
+        ingest(store, reports, repo, repo_is_fixed=True, into=into)
+    into.doubts += record_doubts(store, doubts, repo)
+    _PUBLISHED.put(store, repo, tip)
 
 
 def _gather_committed(
@@ -80,23 +95,28 @@ def _gather_committed(
     git, last = repo.git, _COMMITTED.get(store, repo.name)
     if last == commit:
         return
-    entries, faults = git.entries(commit, [""]), len(into.problems)
+    entries = git.entries(commit, [""])
+    # These come first, so that today's version of a file settles the doubts of the one that it replaced.
+    blobs = _overwritten(git, sources, last if last and git.commit_of(last) else None, commit, entries)
     already_read = repo.work_tree.settings.sources if repo.work_tree else ()
     at_hand = git.entries("HEAD", [""]) if repo.work_tree and git.commit_of("HEAD") else {}
-    wanted: dict[str, tuple[str, str]] = {}
+    current, missing, replaced = [], [], {blob.path for blob in blobs}
     for source in sources:
-        found = {path: entries[path] for path in _reports_in(source, entries)}
+        found = _reports_in(source, entries)
         if source in already_read:
-            found = {path: entry for path, entry in found.items() if at_hand.get(path) != entry}
+            found = [path for path in found if at_hand.get(path) != entries[path] or path in replaced]
         elif not found:
-            into.problems.append(Problem(source, None, "no report is committed there", "Check `sources`."))
-        wanted |= found
-    _ingest_blobs(store, repo.name, git, _at(commit, wanted), "", into)
-    # What is wrong with a report that was overwritten cannot be mended now, so it holds nothing back.
-    earlier = _overwritten(git, sources, last if last and git.commit_of(last) else None, commit, entries)
-    _ingest_blobs(store, repo.name, git, earlier, "", Ingested())
-    if len(into.problems) == faults:
-        _COMMITTED.put(store, repo.name, commit)
+            missing.append(
+                unreadable(Problem(source, None, "no report is committed there", "Check `sources`."), source)
+            )
+        current += [_Blob(commit, path, entries[path][1], entries[path][0] == SYMLINK) for path in found]
+    with git.blobs(blob.id for blob in (*blobs, *current)) as read:
+        ingest(
+            store, [_committed(git, read, blob) for blob in blobs], repo.name, repo_is_fixed=True, into=into
+        )
+        reports = [*(_committed(git, read, blob) for blob in current), *missing]
+        ingest(store, reports, repo.name, repo_is_fixed=True, into=into, sought=sources)
+    _COMMITTED.put(store, repo.name, commit)
 
 
 def _overwritten(
@@ -124,35 +144,21 @@ class _Blob(NamedTuple):
     is_link: bool = False
 
 
-def _at(commit: str, entries: Mapping[str, tuple[str, str]]) -> list[_Blob]:
-    return [_Blob(commit, path, blob, mode == SYMLINK) for path, (mode, blob) in entries.items()]
-
-
-def _ingest_blobs(
-    store: Store, repo: str, git: Git, blobs: Sequence[_Blob], prefix: str, into: Ingested
-) -> bool:
-    def content(read: Callable[[str], bytes], blob: _Blob) -> bytes:
-        if blob.is_link:
-            raise Unreadable(
-                "this is a symbolic link, which govbot does not follow", "Commit the report itself."
-            )
-        try:
-            return within_limit("this report", read(blob.id))
-        except BadInput as error:
-            raise Unreadable(str(error).rstrip(".")) from None
-
-    def report(read: Callable[[str], bytes], blob: _Blob) -> Report:
-        made = in_memory(prefix + blob.path, partial(content, read, blob), partial(committed, blob))
-        return replace(made, identity=f"{blob.commit}:{blob.path}")
-
-    def committed(blob: _Blob) -> datetime:
+def _committed(git: Git, read: Callable[[str], bytes], blob: _Blob) -> Report:
+    def time() -> datetime:
         return commit_time(git, blob.path, blob.commit) or datetime.now(UTC)
 
-    before = len(into.problems)
-    if blobs:
-        with git.blobs(blob.id for blob in blobs) as read:
-            ingest(store, [report(read, blob) for blob in blobs], repo, repo_is_fixed=True, into=into)
-    return len(into.problems) == before
+    if blob.is_link:
+        cause = "this is a symbolic link, which govbot does not follow"
+        return unreadable(Problem(blob.path, None, cause, "Commit the report itself."), blob.path)
+    return in_memory(blob.path, partial(_content, read, blob.id), time)
+
+
+def _content(read: Callable[[str], bytes], blob: str) -> bytes:
+    try:
+        return within_limit("this report", read(blob))
+    except BadInput as error:
+        raise Unreadable(str(error).rstrip(".")) from None
 
 
 def _settings(store: Store, repo: "Repository", commit: str | None) -> Settings:
@@ -163,3 +169,16 @@ def _settings(store: Store, repo: "Repository", commit: str | None) -> Settings:
     if not repo.work_tree:
         _SETTINGS.put(store, repo.name, (commit, settings))
     return settings
+
+
+def read_dated(store: Store, repo: str, git: Git | None, set_aside: Sequence[SetAside]) -> Recorded:
+    """What is recorded, once no violation is dated before the commit that it judged."""
+    recorded = read_recorded(store, repo, set_aside)
+    first = {commit: day.day for day in reversed(recorded.days) for commit, _ in day.failed_commits}
+    made, now = commit_times(git, first) if git and first else {}, datetime.now(UTC).timestamp()
+    if late := {
+        f"git:{commit}": at for commit, at in made.items() if first[commit] < day_of(at) and at <= now
+    }:
+        move_violations(store, repo, late)
+        return read_recorded(store, repo, set_aside)
+    return recorded

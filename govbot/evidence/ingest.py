@@ -2,25 +2,29 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cache, partial
+from functools import partial
 from hashlib import sha256
 
 from govbot.errors import Problem, Unreadable
 from govbot.evidence.claims import Claims
+from govbot.evidence.copies import Copies
+from govbot.evidence.doubts import BadRecord, Doubt, with_few_problems
+from govbot.evidence.merging import fold_sessions
 from govbot.evidence.reports.context import Item, ReportContext
 from govbot.evidence.reports.read import read_report
 from govbot.evidence.rows import Batch, batches
-from govbot.evidence.runs import Count, Run
+from govbot.evidence.runs import FINDINGS, Count, Run, Source
 from govbot.evidence.saving import RunWriter, ingested_stamps
 from govbot.evidence.sources import Report
+from govbot.evidence.stored_doubts import record_doubts
 from govbot.parallel import Progress, ahead
 from govbot.rules.history import Life, Name
 from govbot.store.database import Store
 from govbot.work_tree import WorkTree
 
-MAX_PROBLEMS = 20  # named for each report; more are only counted
 _WORTH_A_PROCESS = 8 * 2**20  # bytes
 
 
@@ -34,21 +38,32 @@ class Ingested:
     violations: int = 0
     repos: set[str] = field(default_factory=set)
     fired: Counter[tuple[str, str]] = field(default_factory=Counter)  # in this repository, by tool and id
+    undated: list[Run] = field(
+        default_factory=list
+    )  # of one report, until it is known whether they are copies
     problems: list[Problem] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)  # those that the store did not know of
+    failures: list[Problem] = field(default_factory=list)  # of the forge, which fail a cycle as doubts do not
 
 
 def ingest(
     store: Store,
-    reports: Iterable[Report | Problem],
+    reports: Iterable[Report],
     repo: str | None,
     repo_is_fixed: bool = False,
     at: datetime | None = None,
     progress: Progress | None = None,
     into: Ingested | None = None,
+    sought: Iterable[str] = (),
 ) -> Ingested:
+    """Store the reports' runs, and as doubts whatever of them cannot be read.
+
+    `sought` are the identities of the places where they were looked for, which may once have been missing.
+    """
     summary, now = into or Ingested(), datetime.now(UTC)
     wanted = _not_yet_ingested(store, reports, f"{repo} {repo_is_fixed} {at}", summary)
-    writer = RunWriter(store, now)
+    writer, copies = RunWriter(store, now), Copies(store)
+    doubts: dict[str, list[tuple[str | None, Doubt]]] = {identity: [] for identity in sought}
     done, total = 0, sum(report.size for report, _ in wanted)
 
     def show(before: int, position: int) -> None:
@@ -56,9 +71,9 @@ def ingest(
             progress(before + position, total)
 
     for report, key in wanted:
-        context = ReportContext(report.name, repo, now, cache(report.time), at, repo_is_fixed)
+        context = report.context(repo, repo_is_fixed, at, now)
         try:
-            part = _store(report, context, writer, partial(show, done))
+            part = _store(report, context, writer, copies, partial(show, done))
         except Unreadable as fault:
             part = Ingested(problems=[fault.at(report.name)])
         except OSError as error:
@@ -67,18 +82,34 @@ def ingest(
             )
         if report.stamp and not part.problems:
             writer.mark_ingested(key, report.stamp)
+        repos = (_repo_of(problem, context) for problem in part.problems)
+        doubts.setdefault(report.identity, []).extend(
+            zip(repos, report.doubts(part.problems, now), strict=True)
+        )
         _add(summary, part)
         done += report.size
         show(done, 0)
+
+    # A kill must leave no doubt settled without its runs, and no report marked as read without its doubts.
+    only_for = repo if repo_is_fixed else None
+    summary.doubts += record_doubts(store, {key: met for key, met in copies.doubts.items() if met}, only_for)
     writer.flush()
+    summary.doubts += record_doubts(store, doubts | copies.doubts, only_for)
     summary.new += writer.changed
     return summary
 
 
+def _repo_of(problem: Problem, context: ReportContext) -> str | None:
+    with suppress(Unreadable):
+        return context.repo_of(problem.repo if isinstance(problem, BadRecord) else None)
+    return context.repo
+
+
 def _store(
-    report: Report, context: ReportContext, writer: RunWriter, show: Callable[[int], None]
+    report: Report, context: ReportContext, writer: RunWriter, copies: Copies, show: Callable[[int], None]
 ) -> Ingested:
-    part, steps = Ingested(), _read(report, context)
+    arrival = Source(report.day(context.now) if report.publisher else context.now.date(), report.publisher)
+    part, steps = Ingested(), _read(report, context, arrival)
 
     def followed() -> Iterator[Batch]:
         nonlocal part
@@ -88,34 +119,35 @@ def _store(
             yield batch
 
     writer.add(followed())
+    if kept := [run for run in part.undated if not copies.is_copy(run, report.name)]:
+        writer.add(batches(iter(kept), arrival))
     return part
 
 
-def _read(report: Report, context: ReportContext) -> Iterator[tuple[Batch, int, Ingested]]:
+def _read(report: Report, context: ReportContext, arrival: Source) -> Iterator[tuple[Batch, int, Ingested]]:
     """Each batch, with the bytes read and the tally so far."""
     part = Ingested(reports=1)
     with report.open() as stream:
-        for batch in batches(_tallied(read_report(stream, context), part, context)):
+        items = _tallied(
+            with_few_problems(fold_sessions(read_report(stream, context)), context.path), part, context
+        )
+        for batch in batches(items, arrival):
             yield batch, stream.tell() if report.size else 0, part
 
 
 def _not_yet_ingested(
-    store: Store, reports: Iterable[Report | Problem], options: str, summary: Ingested
+    store: Store, reports: Iterable[Report], options: str, summary: Ingested
 ) -> list[tuple[Report, str]]:
-    keyed: dict[str, Report] = {}
-    for report in reports:
-        if isinstance(report, Problem):
-            summary.problems.append(report)
-        else:
-            keyed[sha256(ascii((report.identity or report.name, options)).encode()).hexdigest()[:32]] = report
-    stamps = ingested_stamps(store, list(keyed))
-    wanted = [(report, key) for key, report in keyed.items() if stamps.get(key) != report.stamp]
-    summary.unchanged += len(keyed) - len(wanted)
-    return wanted
+    keyed = [(one, sha256(ascii((one.identity, options)).encode()).hexdigest()[:32]) for one in reports]
+    files = {key: report for report, key in keyed if report.stamp}
+    stamps = ingested_stamps(store, list(files))
+    changed = [(report, key) for key, report in files.items() if stamps.get(key) != report.stamp]
+    summary.unchanged += len(files) - len(changed)
+    return changed + [(report, key) for report, key in keyed if not report.stamp]
 
 
 def _tallied(items: Iterable[Item], part: Ingested, context: ReportContext) -> Iterator[Run | Count]:
-    bad, here = 0, (context.repo or "").lower()
+    here = (context.repo or "").lower()
     for item in items:
         if isinstance(item, Run):
             part.runs += 1
@@ -132,15 +164,13 @@ def _tallied(items: Iterable[Item], part: Ingested, context: ReportContext) -> I
             if item.violations and item.repo.lower() == here:
                 part.fired["", item.rule] += item.violations
         else:
-            if (bad := bad + 1) <= MAX_PROBLEMS:
-                part.problems.append(item)
+            part.problems.append(item)
             continue
         part.repos.add(item.repo)
-        yield item
-    if bad > MAX_PROBLEMS:
-        part.problems.append(
-            Problem(context.path, None, f"{bad - MAX_PROBLEMS:,} more lines cannot be read", "")
-        )
+        if isinstance(item, Run) and item.results and item.subject.startswith(FINDINGS):
+            part.undated.append(item)
+        else:
+            yield item
 
 
 def _add(summary: Ingested, part: Ingested) -> None:

@@ -1,30 +1,30 @@
-"""Publishing receipts to a ref of origin, by command or at each push."""
+"""Publishing receipts, and the doubts met in reading them, to a ref of origin."""
 
 import csv
 import io
 import random
-import re
-import shlex
-import sys
 import time
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 from filelock import FileLock
-from msgspec.structs import replace
 
 from govbot.dates import day_of
 from govbot.errors import BadInput, Problem, Unreadable
+from govbot.evidence.doubts import DOUBTS_FOLDER, Doubt, with_few_problems
+from govbot.evidence.merging import fold_sessions
 from govbot.evidence.reports.context import ReportContext
 from govbot.evidence.reports.read import read_report
 from govbot.evidence.reports.receipts import as_receipt
 from govbot.evidence.runs import Count, Run
-from govbot.evidence.sources import Report, file_reports, find_reports
+from govbot.evidence.sharing import shareable, shareable_doubt
+from govbot.evidence.sources import Report, file_reports, identities
 from govbot.forge.access import token_environment
 from govbot.git import remote
 from govbot.git.changes import listed_files
@@ -33,38 +33,9 @@ from govbot.git.commits import commit_tree, write_tree
 from govbot.settings.layout import RECEIPTS_FOLDER, STATE_FOLDER
 from govbot.work_tree import WorkTree
 
-_OWN_CODE = re.compile(
-    r"exit -?\d{1,3}|commit [0-9a-f]{0,12}|timed out|cannot start|crashed|too large|not found|abstained"
-    r"|no (?:check|manifest|such policy|time)|bad (?:arguments|result)|content unknown|dated in the future"
-    r"|outside the repository|unreadable (?:manifest|shell line|state)|false_(?:acceptance|rejection)"
-    r"|error|abstention"
-)
-_PLACE = re.compile(r"(.+?)(:\d{1,7})?(?::.*)?")
-_DIGEST = re.compile(r"(?:(?:git|sha256):)?(?:[0-9a-f]{1,64}|unborn)|")
-
-
-def shareable(run: Run, tracked: Container[str], root: str) -> Run:
-    """The run with no free text: any checker may have written its details and named its input."""
-    results = tuple(
-        replace(result, detail=_detail(result.detail.removeprefix(f"{root}/"), tracked))
-        for result in run.results
-    )
-    return replace(run, results=results, subject=_digest(run.subject), version=_digest(run.version))
-
-
-def _detail(text: str, tracked: Container[str]) -> str:
-    if _OWN_CODE.fullmatch(text):
-        return text
-    place = _PLACE.fullmatch(text)
-    return place[1] + (place[2] or "") if place and place[1] in tracked else ""
-
-
-def _digest(text: str) -> str:
-    return text if _DIGEST.fullmatch(text) else f"sha256:{sha256(text.encode()).hexdigest()}"
-
-
 _STATE = f"{STATE_FOLDER}/published.json"
 _ATTEMPTS = 40
+Edits = dict[str, bytes | None]  # None removes the file
 _FILE_BYTES = 4 * 2**20
 
 
@@ -75,11 +46,20 @@ class Published:
     problems: list[Problem] = field(default_factory=list)
 
 
-class _AlreadySent(msgspec.Struct):
-    """Which local files the remote held at `commit`. It saves work, and nothing depends on it."""
+class _State(msgspec.Struct):
+    """What this machine has published. Without it, publishing is slower and settles no doubt."""
 
     commit: str = ""
-    stamps: dict[str, str] = {}
+    stamps: dict[str, str] = {}  # of the local files that the remote held at `commit`
+    doubts: dict[str, list[Doubt]] = {}  # by report
+    settled: set[str] = set()  # the doubts that are still to be taken off the remote
+
+    def note(self, identity: str, met: list[Doubt]) -> bool:
+        """Make these a report's doubts, and say whether any is new."""
+        before, now = ({doubt.id for doubt in doubts} for doubts in (self.doubts.pop(identity, []), met))
+        self.doubts |= {identity: met} if met else {}
+        self.settled = (self.settled | before) - now
+        return not now <= before
 
 
 def publish(work_tree: WorkTree, paths: Sequence[str] = (), at: datetime | None = None) -> Published:
@@ -87,36 +67,42 @@ def publish(work_tree: WorkTree, paths: Sequence[str] = (), at: datetime | None 
         raise BadInput("Receipts are published to the remote `origin`, and this folder has none.")
     git, done = Git(work_tree.root, token_environment(work_tree.git.origin_url())), Published()
     with FileLock(work_tree.state_folder() / "publish.lock"):
-        for report in file_reports(find_reports(paths)):
-            _keep_locally(work_tree, _items(report, work_tree, at, False, done.problems))
+        state, now = _read_state(work_tree), datetime.now(UTC)
+        for identity in identities(paths):
+            state.note(identity, [])
+        for report in file_reports(paths):
+            evidence, problems = _read(report, report.context(work_tree.name, False, at, now))
+            state.note(report.identity, report.doubts(problems, now))
+            ours = [item for item in evidence if item.repo.lower() == work_tree.name.lower()]
+            if len(ours) < len(evidence):
+                problems.append(
+                    Problem(
+                        report.name, None, "runs of another repository were left out", "Publish them there."
+                    )
+                )
+            done.problems += problems
+            _keep_locally(work_tree, ours)
+        if paths:
+            work_tree.write({_STATE: msgspec.json.encode(state)})
         try:
-            _send(work_tree, git, done)
+            _send(work_tree, git, state, done)
         except GitError as error:
             error.add_note(f"Nothing is lost: {RECEIPTS_FOLDER} keeps it all for the next `govbot publish`.")
             raise
     return done
 
 
-def _items(
-    report: Report | Problem, work_tree: WorkTree, at: datetime | None, is_own: bool, problems: list[Problem]
-) -> list[Run | Count]:
-    if isinstance(report, Problem):
-        problems.append(report)
-        return []
-    context = ReportContext(report.name, work_tree.name, datetime.now(UTC), report.time, at, is_own)
+def _read(report: Report, context: ReportContext) -> tuple[list[Run | Count], list[Problem]]:
     try:
         with report.open() as stream:
-            items = list(read_report(stream, context))
+            items = list(with_few_problems(fold_sessions(read_report(stream, context)), report.name))
     except Unreadable as fault:
         items = [fault.at(report.name)]
-    problems += (item for item in items if isinstance(item, Problem))
-    evidence = [item for item in items if not isinstance(item, Problem)]
-    ours = [item for item in evidence if item.repo.lower() == work_tree.name.lower()]
-    if len(ours) < len(evidence):
-        problems.append(
-            Problem(report.name, None, "runs of another repository were left out", "Publish them there.")
-        )
-    return ours
+    except OSError as error:
+        items = [Problem(report.name, None, f"this cannot be read: {error.strerror}", "")]
+    return [item for item in items if not isinstance(item, Problem)], [
+        item for item in items if isinstance(item, Problem)
+    ]
 
 
 def _keep_locally(work_tree: WorkTree, items: Sequence[Run | Count]) -> None:
@@ -130,37 +116,41 @@ def _keep_locally(work_tree: WorkTree, items: Sequence[Run | Count]) -> None:
     )
 
 
-def _send(work_tree: WorkTree, git: Git, done: Published) -> None:
-    tip = remote.fetch(git, receipts_only=True).receipts
-    state = _read_state(work_tree)
+def _send(work_tree: WorkTree, git: Git, state: _State, done: Published) -> None:
+    tip, now = remote.fetch(git, receipts_only=True).receipts, datetime.now(UTC)
     if not (tip and state.commit and git.is_ancestor(state.commit, tip)):
-        state = _AlreadySent()
+        state.stamps = {}
     by_day: defaultdict[str, set[bytes]] = defaultdict(set)
-    tables, tracked = {}, set(listed_files(git, untracked_too=False))
-    for report in file_reports(find_reports(work_tree.local_receipts(), inside=work_tree.root)):
-        if isinstance(report, Report) and state.stamps.get(Path(report.name).name) == report.stamp:
+    others: Edits = {}
+    tracked = set(listed_files(git, untracked_too=False))
+    for report in file_reports(work_tree.local_receipts(), inside=work_tree.root):
+        if state.stamps.get(name := Path(report.name).name) == report.stamp:
             continue
-        before = len(done.problems)
-        items = _items(report, work_tree, None, True, done.problems)
+        items, problems = _read(report, report.context(work_tree.name, True, None, now))
+        done.problems += problems if state.note(report.identity, report.doubts(problems, now)) else []
         for run in (item for item in items if isinstance(item, Run)):
             by_day[f"{day_of(run.at):%Y/%m/%d}"].add(
                 _line(shareable(run, tracked, work_tree.root.as_posix()))
             )
         if table := _table(items):
-            tables[f"counts/{_name(table)}.csv"] = table
-        if isinstance(report, Report) and len(done.problems) == before:
-            state.stamps[Path(report.name).name] = report.stamp
-    if tip := _push(git, tip, by_day, tables, done):
-        state.commit = tip
+            others[f"counts/{_name(table)}.csv"] = table
+        state.stamps |= {name: report.stamp} if report.stamp else {}
+    others |= {f"{DOUBTS_FOLDER}{name}.json": None for name in state.settled}
+    for doubt in chain.from_iterable(state.doubts.values()):
+        others[f"{DOUBTS_FOLDER}{doubt.id}.json"] = (
+            msgspec.json.encode(shareable_doubt(doubt, tracked)) + b"\n"
+        )
+    if tip := _push(git, tip, by_day, others, done):
+        state.commit, state.settled = tip, set()
         work_tree.write({_STATE: msgspec.json.encode(state)})
 
 
 def _push(
-    git: Git, tip: str | None, by_day: Mapping[str, set[bytes]], tables: Mapping[str, bytes], done: Published
+    git: Git, tip: str | None, by_day: Mapping[str, set[bytes]], others: Edits, done: Published
 ) -> str | None:
-    """Files are only ever added, under their own digest, so losing a race means only building again."""
+    """Files are named by their digests and never changed, so losing a race means only building again."""
     attempts = 0
-    while files := _missing(git, tip, by_day, tables):
+    while files := _missing(git, tip, by_day, others):
         commit = commit_tree(git, write_tree(git, tip, files), tip, "Add receipts\n", sign=False)
         try:
             remote.push(git, remote.RECEIPTS_REF, commit, tip)
@@ -172,17 +162,17 @@ def _push(
                 raise
         else:
             done.commit = commit
-            done.records = sum(data.count(b"\n") - path.endswith(".csv") for path, data in files.items())
+            done.records = sum(
+                data.count(b"\n") - path.endswith(".csv") for path, data in files.items() if data
+            )
             return commit
     return tip
 
 
-def _missing(
-    git: Git, tip: str | None, by_day: Mapping[str, set[bytes]], tables: Mapping[str, bytes]
-) -> dict[str, bytes]:
-    there = git.files(tip, [*by_day, *tables], lambda _: True) if tip and (by_day or tables) else {}
+def _missing(git: Git, tip: str | None, by_day: Mapping[str, set[bytes]], others: Edits) -> Edits:
+    there = git.files(tip, [*by_day, *others], lambda _: True) if tip and (by_day or others) else {}
     lines = {line for data in there.values() for line in data.splitlines(keepends=True)}
-    files = {path: data for path, data in tables.items() if path not in there}
+    files = {path: data for path, data in others.items() if (path in there) == (data is None)}
     for day, mine in by_day.items():
         files |= {f"{day}/{_name(data)}.jsonl": data for data in _in_files(sorted(mine - lines))}
     return files
@@ -217,39 +207,8 @@ def _name(data: bytes) -> str:
     return sha256(data).hexdigest()[:16]
 
 
-def _read_state(work_tree: WorkTree) -> _AlreadySent:
+def _read_state(work_tree: WorkTree) -> _State:
     try:
-        return msgspec.json.decode(work_tree.read(_STATE) or b"{}", type=_AlreadySent)
+        return msgspec.json.decode(work_tree.read(_STATE) or b"{}", type=_State)
     except msgspec.DecodeError:
-        return _AlreadySent()
-
-
-_HOOK = "{command} publish --quiet </dev/null || true"
-
-
-def install_pre_push(work_tree: WorkTree) -> str:
-    """Publish on every push, since what a hook stopped on a laptop never shows on a clean main."""
-    hook, is_usual_place = _pre_push_hook(work_tree)
-    if is_usual_place and not hook.exists():
-        line = _HOOK.format(command=f"{shlex.quote(sys.executable)} -P -m govbot")
-        hook.parent.mkdir(exist_ok=True)
-        hook.write_text(f"#!/bin/sh\n# A failure to publish never stops a push.\n{line}\n")
-        hook.chmod(0o755)
-    if publishes_on_push(work_tree):
-        return "Each `git push` now publishes this machine's receipts."
-    line = _HOOK.format(command="govbot")
-    return f"You have hooks of your own, so add this line to your pre-push hook: {line}"
-
-
-def publishes_on_push(work_tree: WorkTree) -> bool:
-    hook, _ = _pre_push_hook(work_tree)
-    return hook.is_file() and b"govbot publish" in hook.read_bytes()
-
-
-def _pre_push_hook(work_tree: WorkTree) -> tuple[Path, bool]:
-    if not work_tree.git:
-        raise BadInput("A pre-push hook needs a git repository.")
-    # The last value is the one that govbot passes to keep hooks from running.
-    chosen = work_tree.git.text("config", "--type=path", "--get-all", "core.hooksPath").splitlines()[:-1]
-    folder = chosen[-1] if chosen else f"{work_tree.git.text('rev-parse', '--git-common-dir')}/hooks"
-    return work_tree.root / folder / "pre-push", not chosen
+        return _State()

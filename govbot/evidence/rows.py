@@ -1,20 +1,23 @@
 """Runs and counts in the form in which they are stored. This needs no database, so any process can do it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import sha256
 from itertools import islice
+from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from govbot.evidence.runs import Checklist, Count, Run
+from govbot.evidence.merging import merge
+from govbot.evidence.runs import Checklist, Count, Result, Run, Source
 
 BATCH = 5_000
 
 # In the order of their tables' columns, but with the repository's name in place of its id.
-RunRow = tuple[str, str, int, int, str, str, int, bytearray, bytearray]
-CountRow = tuple[str, str, int, int, int]
+RunRow = tuple[str, str, int, int, str, str, str, bytearray, int, bytearray, bytearray]
+CountRow = tuple[str, str, int, int, int, bytearray]
 
 _ENCODE = msgspec.msgpack.Encoder().encode
 _NOTHING = bytearray(_ENCODE([]))  # sqlite3 binds a bytearray at once, but seeks an adapter for bytes
@@ -42,34 +45,84 @@ def _decoded(data: bytes) -> Batch:
     return msgspec.msgpack.decode(data, type=Batch)
 
 
-def batches(items: Iterator[Run | Count]) -> Iterator[Batch]:
+def batches(items: Iterator[Run | Count], arrival: Source) -> Iterator[Batch]:
     """All are full but the last, which may be empty. Each checklist is in the first that needs it."""
     ids: dict[Checklist, int] = {}
+    plain = _source(arrival, "", "")
     while True:
         batch = Batch()
         for item in islice(items, BATCH):
             if isinstance(item, Count):
-                batch.counts.append((item.repo, item.rule, item.at, item.runs, item.violations))
+                batch.counts.append((item.repo, item.rule, item.at, item.runs, item.violations, plain))
                 continue
             if (number := ids.get(item.checklist)) is None:
                 number, batch.checklists[number] = _stored(item.checklist)
                 ids[item.checklist] = number
-            batch.runs.append(_run_row(item, number))
+            source = _source(arrival, item.agent, item.model) if item.agent or item.model else plain
+            batch.runs.append(_run_row(item, number, source))
         yield batch
         if len(batch) < BATCH:
             return
 
 
-def _run_row(run: Run, checklist: int) -> RunRow:
-    if not run.results:
-        return run.repo, run.run_id, run.at, checklist, run.version, run.subject, 0, _NOTHING, _NOTHING
-    violations, figures, details = 0, [], []
-    for result in run.results:
-        violations += result.violations
-        figures.append((result.rule, result.verdict, result.violations, result.waived, result.suppressed))
-        details.append(result.detail)
-    results, places = bytearray(_ENCODE(figures)), bytearray(_ENCODE(details))
-    return run.repo, run.run_id, run.at, checklist, run.version, run.subject, violations, results, places
+def _run_row(run: Run, checklist: int, source: bytearray) -> RunRow:
+    violations, results, places = 0, _NOTHING, _NOTHING
+    if run.results:
+        figures, details = [], []
+        for result in run.results:
+            violations += result.violations
+            figures.append((result.rule, result.verdict, result.violations, result.waived, result.suppressed))
+            details.append(result.detail)
+        results, places = bytearray(_ENCODE(figures)), bytearray(_ENCODE(details))
+    return (
+        run.repo,
+        run.run_id,
+        checklist,
+        run.at,
+        run.version,
+        run.subject,
+        run.session,
+        source,
+        violations,
+        results,
+        places,
+    )
+
+
+def merged_row(stored: Sequence[Any], new: Sequence[Any], checklist: Checklist) -> RunRow | None:
+    """Two copies of a receipt as one, or None if the new one adds nothing, not even a publisher."""
+    (one, first), (other, second) = (read_row(row, checklist) for row in (stored, new))
+    run, arrival = merge(one, other), second if second.publisher and not first.publisher else first
+    is_same = (run, arrival) == (one, first)
+    return None if is_same else _run_row(run, stored[2], _source(arrival, run.agent, run.model))
+
+
+def read_row(row: Sequence[Any], checklist: Checklist) -> tuple[Run, Source]:
+    repo, run_id, _, at, version, subject, session, packed, _, results, details = row
+    source, found = read_source(bytes(packed)), detailed(bytes(results), details)
+    return Run(
+        repo, run_id, at, checklist, found, version, subject, session, source.agent, source.model
+    ), source
+
+
+@lru_cache(maxsize=8_192)
+def read_results(content: bytes) -> tuple[Result, ...]:
+    return msgspec.msgpack.decode(content, type=tuple[Result, ...])
+
+
+def detailed(results: bytes, details: bytes) -> tuple[Result, ...]:
+    pairs = zip(read_results(results), msgspec.msgpack.decode(details), strict=True)
+    return tuple(replace(result, detail=detail) for result, detail in pairs)
+
+
+@lru_cache(maxsize=8_192)
+def read_source(content: bytes) -> Source:
+    return msgspec.msgpack.decode(content, type=Source)
+
+
+@lru_cache(maxsize=256)
+def _source(arrival: Source, agent: str, model: str) -> bytearray:
+    return bytearray(_ENCODE(replace(arrival, agent=agent, model=model)))
 
 
 @lru_cache(maxsize=256)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 
@@ -36,7 +36,18 @@ class Checklist(Struct, frozen=True, cache_hash=True, omit_defaults=True):
     definitions: tuple[tuple[str, str], ...] = ()  # slugs, each with the digest of the check that ran
 
 
+class Source(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """Whose work a run judged, and how it reached the store."""
+
+    arrived: date | None = None
+    publisher: str = ""
+    agent: str = ""
+    model: str = ""
+
+
 class Run(Struct, gc=False):
+    """One receipt. Those of a day that share a session, or else a subject, count as one run."""
+
     repo: str
     run_id: str
     at: int  # seconds since the epoch
@@ -44,6 +55,9 @@ class Run(Struct, gc=False):
     results: tuple[Result, ...] = ()
     version: str = ""
     subject: str = ""  # what was judged, such as `git:SHA`
+    session: str = ""
+    agent: str = ""
+    model: str = ""
 
 
 class Count(Struct, gc=False):
@@ -56,26 +70,15 @@ class Count(Struct, gc=False):
     violations: int
 
 
-class RunGroup(NamedTuple):
-    """Runs of one day that are alike in all that the lifecycle reads."""
-
-    day: date
-    checklist: Checklist
-    version: str
-    results: tuple[Result, ...]
-    runs: int
-    latest: int
-
-
-BY_CYCLE = "default branch"  # the version of the replays that govbot makes by itself
-
-
+# How the subject of a report with findings and no time inside begins. With no sure time, that is its id too.
+FINDINGS = "findings:"
 MAX_DETAIL = 200
 MAX_COUNT = 10**9
 _RULE = attrgetter("rule")
 
 
 def combine(one: Result, other: Result) -> Result:
+    """Two results that one receipt has for a rule."""
     heavier = max(one, other, key=lambda result: BY_WEIGHT.index(result.verdict))
     counts = one.violations + other.violations, one.waived + other.waived, one.suppressed + other.suppressed
     return Result(one.rule, heavier.verdict, *counts, heavier.detail)

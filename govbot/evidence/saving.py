@@ -1,20 +1,32 @@
 """Storing runs in bulk, each report whole or not at all, with the same outcome in any order."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import chain
-from operator import itemgetter
+from operator import eq, itemgetter
 from typing import Any
 
-from sqlalchemy import Connection, Insert, bindparam, case, tuple_
-from sqlmodel import col, delete, select, update
+from sqlalchemy import Connection, Insert, bindparam, case, exists
+from sqlmodel import SQLModel, col, select, update
 
-from govbot.evidence.rows import BATCH, Batch, batches
-from govbot.evidence.runs import Run
+from govbot.dates import SECONDS_A_DAY
+from govbot.evidence.loading import Checklists
+from govbot.evidence.rows import BATCH, Batch, batches, merged_row
+from govbot.evidence.runs import Run, Source
 from govbot.store import tables
 from govbot.store.database import Store
-from govbot.store.repositories import ensure_repositories, id_of
-from govbot.store.tables import StoredReport, StoredRepository, table
+from govbot.store.repositories import ensure_repositories, ensure_repository
+from govbot.store.tables import StoredDay, StoredReport, StoredRepository, table
+
+Days = set[tuple[int, int]]  # repositories, each with a day since the epoch
+
+_RUN = table(tables.StoredRun)
+_COPIES = (
+    _RUN.select()
+    .where(_RUN.c.repository_id == bindparam("number"), _RUN.c.run_id.in_(bindparam("ids", expanding=True)))
+    .with_for_update()
+)
 
 
 def ingested_stamps(store: Store, keys: Sequence[str]) -> dict[str, str]:
@@ -36,7 +48,7 @@ class RunWriter:
         self._now = now
         self._waiting = Batch()
         self._stamps: dict[str, str] = {}
-        self.changed = 0  # runs and counts that were new, or replaced a lesser copy
+        self.changed = 0  # runs and counts that were new, or added to an earlier copy
 
     def add(self, report: Iterator[Batch]) -> None:
         """Take in one report. If reading it raises, none of it is kept."""
@@ -59,17 +71,20 @@ class RunWriter:
     def write(self, connection: Connection, batches: Iterable[Batch]) -> int:
         """Within the caller's transaction. Gives how many rows changed."""
         ids: dict[str, int] = {}
+        days: Days = set()
         changed = 0
         for batch in batches:
             named = {row[0] for rows in (batch.runs, batch.counts) for row in rows}
             ids |= ensure_repositories(self._store, connection, named - ids.keys())
-            _execute(connection, self._checklist_insert(), list(batch.checklists.items()))
-            for upsert, rows in ((self._run_upsert, batch.runs), (self._count_upsert, batch.counts)):
-                changed += _execute(connection, upsert(), [(ids[row[0]],) + row[1:] for row in rows])  # noqa: RUF005
-        if changed:
-            touch = update(StoredRepository).where(col(StoredRepository.id) == bindparam("number"))
-            touch = touch.values(revision=StoredRepository.revision + 1, ingested_at=self._now)
-            connection.execute(touch, [{"number": number} for number in sorted(set(ids.values()))])
+            runs, counts = _with_ids(batch.runs, ids), _with_ids(batch.counts, ids)
+            _execute(connection, self._insert(tables.StoredChecklist), list(batch.checklists.items()))
+            if new := _execute(connection, self._insert(tables.StoredRun), runs):
+                days.update((row[0], row[3] // SECONDS_A_DAY) for row in runs)
+            changed += new + (_merge_copies(connection, runs, days) if new < len(runs) else 0)
+            if new := _execute(connection, self._count_upsert(), counts):
+                days.update((row[0], row[2] // SECONDS_A_DAY) for row in counts)
+            changed += new
+        mark_days(self._store, connection, days, self._now)
         return changed
 
     def _commit(self, batches: Iterable[Batch], stamps: dict[str, str]) -> None:
@@ -80,17 +95,8 @@ class RunWriter:
                 self._store.upsert(connection, table(StoredReport), marks)
         self.changed += changed
 
-    def _checklist_insert(self) -> Insert:
-        return self._store.insert(table(tables.StoredChecklist)).on_conflict_do_nothing()
-
-    def _run_upsert(self) -> Insert:
-        """Of two differing copies of a run, the one with more violations stands, whichever came first."""
-        run = table(tables.StoredRun)
-        insert = self._store.insert(run)
-        order = ("violations", "results", "at", "checklist_id", "version", "subject", "details")
-        new, old = (tuple_(*(side[name] for name in order)) for side in (insert.excluded, run.c))
-        replacement = {name: insert.excluded[name] for name in order}
-        return insert.on_conflict_do_update(index_elements=run.primary_key, set_=replacement, where=new > old)
+    def _insert(self, model: type[SQLModel]) -> Insert:
+        return self._store.insert(table(model)).on_conflict_do_nothing()
 
     def _count_upsert(self) -> Insert:
         counted = table(tables.StoredCount)
@@ -106,12 +112,50 @@ class RunWriter:
         )
 
 
+def _with_ids(rows: Iterable[tuple[Any, ...]], ids: Mapping[str, int]) -> list[tuple[Any, ...]]:
+    return [(ids[row[0]],) + row[1:] for row in rows]  # noqa: RUF005 (which is slower)
+
+
 def _execute(connection: Connection, statement: Insert, rows: list[Any]) -> int:
     """Rows go to the driver as tuples in column order, which is several times faster than as dicts."""
     if not rows:
         return 0
     rows.sort(key=itemgetter(0))  # neighbours in the index
     return connection.exec_driver_sql(str(statement.compile(connection)), rows).rowcount
+
+
+def _merge_copies(connection: Connection, rows: Sequence[tuple[Any, ...]], days: Days) -> int:
+    """Add each row to the copy that the store has of it, and give how many copies that changed."""
+    wanted: defaultdict[int, set[str]] = defaultdict(set)
+    for row in rows:
+        wanted[row[0]].add(row[1])
+    found = (connection.execute(_COPIES, {"number": n, "ids": sorted(ids)}) for n, ids in wanted.items())
+    before = {tuple(row[:3]): tuple(row) for copies in found for row in copies}
+    after, checklists = dict(before), Checklists(connection)
+    for row in rows:
+        if (copy := after.get(row[:3])) and copy != row:
+            after[row[:3]] = merged_row(copy, row, checklists[row[2]]) or copy
+    changed = [key for key in before if before[key] != after[key]]
+    for key in changed:
+        values = dict(zip(_RUN.c.keys(), after[key], strict=True))
+        connection.execute(_RUN.update().where(*map(eq, _RUN.primary_key, key)).values(values))
+        days.update((key[0], copies[key][3] // SECONDS_A_DAY) for copies in (before, after))
+    return len(changed)
+
+
+def mark_days(store: Store, connection: Connection, days: Days, now: datetime | None = None) -> None:
+    """Have these days added up again. The revision goes first, to lock out a reader that is storing them."""
+    if not days:
+        return
+    touch = update(StoredRepository).where(col(StoredRepository.id) == bindparam("number"))
+    touch = touch.values(
+        revision=StoredRepository.revision + 1, ingested_at=now or StoredRepository.ingested_at
+    )
+    connection.execute(touch, [{"number": number} for number in sorted({number for number, _ in days})])
+    has_days = exists().where(col(StoredDay.repository_id) == StoredRepository.id)
+    kept = set(connection.scalars(select(StoredRepository.id).where(has_days)))
+    if stale := [{"repository_id": n, "day": day, "content": None} for n, day in sorted(days) if n in kept]:
+        store.upsert(connection, table(StoredDay), stale)
 
 
 def replace_replays(
@@ -121,16 +165,32 @@ def replace_replays(
 
     From `since` on they are all there is, so passes of commits that history no longer has go. A hit stays.
     """
-    run, repository = tables.StoredRun, tables.StoredRepository
-    ours = delete(run).where(col(run.repository_id) == id_of(repo))
+    ids = [run.run_id for run in runs]
+    earlier = [_RUN.c.run_id.in_(ids[start : start + BATCH]) for start in range(0, len(ids), BATCH)]
+    gone = (
+        [_RUN.c.run_id.startswith(prefix) & (_RUN.c.at >= since) & (_RUN.c.violations == 0)]
+        if since is not None
+        else []
+    )
     with store.writing() as connection:
-        if since is not None:
-            earlier = col(run.run_id).startswith(prefix), col(run.at) >= since, col(run.violations) == 0
-            connection.execute(ours.where(*earlier))
-        for start in range(0, len(runs), BATCH):
-            connection.execute(
-                ours.where(col(run.run_id).in_([one.run_id for one in runs[start : start + BATCH]]))
+        number = ensure_repository(store, connection, repo)
+        removals = (_RUN.delete().where(_RUN.c.repository_id == number, which) for which in (*gone, *earlier))
+        times = [at for removal in removals for at in connection.scalars(removal.returning(_RUN.c.at))]
+        mark_days(store, connection, {(number, at // SECONDS_A_DAY) for at in times})
+        RunWriter(store, now).write(connection, batches(iter(runs), Source()))
+
+
+def move_violations(store: Store, repo: str, times: Mapping[str, int]) -> None:
+    """Date each failing receipt of these subjects no earlier than the time given for it."""
+    with store.writing() as connection:
+        number, days = ensure_repository(store, connection, repo), set()
+        for subject, at in times.items():
+            early = (
+                _RUN.c.repository_id == number,
+                _RUN.c.subject == subject,
+                _RUN.c.at < at,
+                _RUN.c.violations > 0,
             )
-        touch = update(repository).where(col(repository.key) == repo.lower())
-        connection.execute(touch.values(revision=repository.revision + 1))
-        RunWriter(store, now).write(connection, batches(iter(runs)))
+            days |= {at, *connection.scalars(select(_RUN.c.at).where(*early))}
+            connection.execute(_RUN.update().where(*early).values(at=at))
+        mark_days(store, connection, {(number, at // SECONDS_A_DAY) for at in days})

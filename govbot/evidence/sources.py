@@ -5,14 +5,19 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cache
 from pathlib import Path
 from stat import S_ISREG
 from typing import cast
 
-from govbot.errors import Problem
+from msgspec.structs import replace
+
+from govbot.errors import Problem, Unreadable
+from govbot.evidence.doubts import Doubt, doubt_of
+from govbot.evidence.reports.context import ReportContext
 from govbot.git.command import Git
 from govbot.git.discovery import find_root
 from govbot.git.log import commit_time
@@ -28,10 +33,29 @@ class Report:
 
     name: str
     open: Callable[[], io.BufferedReader]
-    time: Callable[[], datetime]
-    identity: str = ""
+    time: Callable[[], datetime] | None  # None if there is no such report
+    identity: str  # reading a report whole settles the doubts of any that had the same
     stamp: str = ""
     size: int = 0
+
+    publisher: str = ""
+    is_time_sure: Callable[[], bool] = lambda: True
+
+    def context(
+        self, repo: str | None, repo_is_fixed: bool, at: datetime | None, now: datetime
+    ) -> ReportContext:
+        time = cache(self.time or (lambda: now))
+        return ReportContext(self.name, repo, now, time, at, repo_is_fixed, is_time_sure=self.is_time_sure)
+
+    def day(self, now: datetime) -> date | None:
+        """The last day of which it can tell."""
+        with suppress(Unreadable):
+            return min(self.time(), now).date() if self.time else None
+        return None
+
+    def doubts(self, problems: Sequence[Problem], now: datetime) -> list[Doubt]:
+        day = self.day(now) if problems else None
+        return [replace(doubt_of(problem, day, now.date()), publisher=self.publisher) for problem in problems]
 
 
 def find_reports(patterns: Iterable[str], inside: Path | None = None) -> Iterator[Path | Problem]:
@@ -66,41 +90,64 @@ def _walk(folder: Path) -> Iterator[Path | Problem]:
 
 
 def in_memory(name: str, content: Callable[[], bytes], time: Callable[[], datetime]) -> Report:
-    return Report(name, lambda: io.BufferedReader(io.BytesIO(content())), time)
+    return Report(name, lambda: io.BufferedReader(io.BytesIO(content())), time, name)
+
+
+def unreadable(problem: Problem, identity: str, time: Callable[[], datetime] | None = None) -> Report:
+    """What stands for a report that could not be had."""
+
+    def refuse() -> io.BufferedReader:
+        raise Unreadable(problem.cause, problem.fix)
+
+    return Report(problem.path, refuse, time, identity)
 
 
 def standard_input() -> Report:
-    stream = cast(io.BufferedReader, sys.stdin.buffer)
-    return Report("standard input", lambda: stream, lambda: datetime.now(UTC))
+    stream, now = cast(io.BufferedReader, sys.stdin.buffer), datetime.now(UTC)
+    return Report(
+        "standard input", lambda: stream, lambda: now, f"piped at {now}", is_time_sure=lambda: False
+    )
 
 
-def file_reports(paths: Iterable[Path | Problem], may_deepen: bool = True) -> Sequence[Report | Problem]:
+def file_reports(patterns: Sequence[str], inside: Path | None = None) -> list[Report]:
+    """What `find_reports` finds. With `inside`, a shallow clone is left as it is."""
     root_of = cache(lambda folder: find_root(folder.resolve()))
     unchanged_in = cache(lambda root: Git(root).unchanged_files())
 
-    def time_of(path: Path, modified: float) -> datetime:
+    @cache
+    def committed(path: Path) -> datetime | None:
         """A checkout gives every file today's date, so a committed report goes by its commit."""
         if root := root_of(path.parent):
             relative = (path.parent.resolve() / path.name).relative_to(root).as_posix()
             if relative in unchanged_in(root):
-                if may_deepen:
+                if not inside:
                     deepen(Git(root))
-                return commit_time(Git(root), relative) or datetime.fromtimestamp(modified, UTC)
-        return datetime.fromtimestamp(modified, UTC)
+                return commit_time(Git(root), relative)
+        return None
 
-    def report(path: Path) -> Report | Problem:
+    def report(path: Path | Problem, pattern: str) -> Report:
+        if isinstance(path, Problem):
+            return unreadable(path, pattern)
+        name = str(path).removeprefix(f"{inside}{os.sep}")
         try:
             about = path.stat()
         except OSError as error:
-            return Problem(str(path), None, f"this cannot be read: {error.strerror}", "")
-        stamp = f"{about.st_size} {about.st_mtime_ns} {about.st_ctime_ns} {about.st_ino}"
+            return unreadable(Problem(name, None, f"this cannot be read: {error.strerror}", ""), pattern)
+        is_file = S_ISREG(about.st_mode)
         return Report(
-            str(path),
+            name,
             lambda: io.BufferedReader(io.FileIO(path), _BUFFER),
-            lambda: time_of(path, about.st_mtime),
-            str(path.absolute()),
-            stamp if S_ISREG(about.st_mode) else "",
+            lambda: committed(path) or datetime.fromtimestamp(about.st_mtime, UTC),
+            str(path.absolute()) if is_file else f"piped at {about.st_ctime_ns}",
+            f"{about.st_size} {about.st_mtime_ns} {about.st_ctime_ns} {about.st_ino}" if is_file else "",
             about.st_size,
+            is_time_sure=lambda: bool(committed(path)),
         )
 
-    return [path if isinstance(path, Problem) else report(path) for path in paths]
+    named = zip(patterns, identities(patterns, inside), strict=True)
+    return [report(path, identity) for pattern, identity in named for path in find_reports([pattern], inside)]
+
+
+def identities(patterns: Iterable[str], inside: Path | None = None) -> list[str]:
+    """What the doubt is filed under when a path or glob leads nowhere."""
+    return [str(((inside or Path()) / pattern).absolute()) for pattern in patterns]

@@ -42,9 +42,9 @@ def _empty_tree(git: Git) -> str:
 
 def messages_since(git: Git, commit: str) -> tuple[Message, ...]:
     """Merges are left out: git or the forge words those."""
-    log = git.output("log", "-z", "--no-merges", "--format=%H%n%B", f"{commit}..HEAD", "--")
-    entries = (entry.partition("\n") for entry in log.decode(errors="replace").split("\0") if entry)
-    return tuple(Message(sha, text.strip()) for sha, _, text in entries)
+    log = git.output("log", "-z", "--no-merges", "--format=%H%n%an <%ae>%n%B", f"{commit}..HEAD", "--")
+    entries = (entry.split("\n", 2) for entry in log.decode(errors="replace").split("\0") if entry)
+    return tuple(Message(sha, text.strip(), author) for sha, author, text in entries)
 
 
 def listed_files(git: Git, untracked_too: bool = True) -> list[str]:

@@ -2,12 +2,16 @@
 
 import codecs
 import os
+import re
 from collections import Counter
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from datetime import date
+
+
+_WIDE = rb"(?:[\t\r -~]\0){4}"
 
 
 class Change:
@@ -45,6 +49,7 @@ class Change:
 class Message(NamedTuple):
     commit: str
     text: str
+    author: str = ""  # with the address
 
 
 def read_patch(patch: bytes) -> tuple[Change, ...]:
@@ -75,6 +80,9 @@ def _unquoted(name: bytes) -> str:
 
 def text_of(data: bytes) -> str:
     """Nothing for a binary file. A NUL alone does not make one, or adding it would hide a file."""
+    if b"\0" in data and b"\0\0\0" not in data and re.search(_WIDE, data):
+        # git cuts UTF-16 into lines in the middle of a character, so only its ASCII can be recovered.
+        return re.sub(rb"\0|\xff\xfe|\xfe\xff", b"", data).decode("ascii", "replace")
     try:
         return data.decode()
     except UnicodeDecodeError:

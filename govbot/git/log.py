@@ -1,9 +1,10 @@
 """The rule and policy files at each commit that changed them, along the branch's own line."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, date, datetime
 from posixpath import basename
+from typing import NamedTuple
 
 from govbot.dates import day_of
 from govbot.errors import Unreadable
@@ -106,3 +107,49 @@ def changed_blobs(
     log = git.output(*_RAW_LOG, *_CHANGES, f"{since}..{commit}" if since else commit, "--", *pathspecs)
     entries = ((about[0].split(), changes) for about, changes in _entries(log))
     return [(sha, min(day_of(int(seconds)), today), changes) for (sha, seconds, *_), changes in entries]
+
+
+class Arrival(NamedTuple):
+    blob: str | None  # None once it is removed, or if it is a link
+    at: int
+    author: str
+
+
+def arrivals(git: Git, since: str | None, commit: str) -> dict[str, Arrival]:
+    """Each file that was changed after `since`, as its last change left it. The earliest come first."""
+    entries = _entries(git.output(*_RAW_LOG, *_CHANGES, f"{since}..{commit}" if since else commit, "--"))
+    return {
+        path: Arrival(blob, int(about.split()[1]), author)
+        for (about, author, _), changes in entries
+        for path, blob in changes.items()
+    }
+
+
+def commit_times(git: Git, names: Collection[str]) -> dict[str, int]:
+    """Of those that are commits of this clone. None is fetched."""
+    options = ("--no-walk", "--timestamp", "--ignore-missing", "--missing=allow-any", "--stdin")
+    lines = git.call(
+        "rev-list", *options, stdin="".join(f"{name}\n" for name in names).encode()
+    ).stdout.decode()
+    lengths = set(map(len, names))
+    found = ((sha[:length], int(at)) for at, sha in map(str.split, lines.splitlines()) for length in lengths)
+    return {name: at for name, at in found if name in names}
+
+
+def last_removal(
+    git: Git, pathspecs: Sequence[str], since: str | None, commit: str
+) -> tuple[str, list[str]] | None:
+    """The latest commit that removed or renamed any of these files, and those that it did."""
+    span = f"{since}..{commit}" if since else commit
+    for about, changes in _entries(
+        git.output(*_RAW_LOG, *_CHANGES[1:], "--diff-filter=D", "-1", span, "--", *pathspecs)
+    ):
+        return about[0].split()[0], list(changes)
+    return None
+
+
+def renames(git: Git, commit: str) -> dict[str, str]:
+    """Each file's new path, by its old one."""
+    options = ("-r", "-z", "--find-renames", "-l0", "--diff-filter=R", "--name-status")
+    fields = [*map(os.fsdecode, git.call("diff-tree", *options, f"{commit}^", commit).stdout.split(b"\0"))]
+    return dict(zip(fields[1::3], fields[2::3], strict=True))

@@ -27,11 +27,11 @@ def landed(git: Git, tip: str = "HEAD", after: str | None = None) -> list[Landed
     """Oldest first. Where a shallow clone ends, the commit seems to add every file, and is left out."""
     commits = {}
     for entry in git.output(
-        "log", "-z", "--format=%H %ct %P%n%B", f"{after}..{tip}" if after else tip, "--"
+        "log", "-z", "--format=%H %ct %P%n%an <%ae>%n%B", f"{after}..{tip}" if after else tip, "--"
     ).split(b"\0")[:-1]:
-        about, _, text = entry.decode(errors="replace").partition("\n")
+        about, author, text = entry.decode(errors="replace").split("\n", 2)
         sha, at, *parents = about.split()
-        commits[sha] = (int(at), parents, text.strip())
+        commits[sha] = (int(at), parents, Message(sha, text.strip(), author))
     line, following = [], list(commits)[:1]
     while following and following[0] in commits:
         line.append(following[0])
@@ -43,11 +43,13 @@ def landed(git: Git, tip: str = "HEAD", after: str | None = None) -> list[Landed
         while waiting:
             if (one := waiting.pop()) not in seen and one in commits:
                 seen.add(one)
-                _, parents, text = commits[one]
+                _, parents, message = commits[one]
                 waiting += parents
-                messages += [Message(one, text)] if len(parents) < 2 else []
-        when, parents, text = commits[sha]
-        found.append(Landed(sha, when, text.partition("\n")[0], tuple(messages), is_first=not parents))
+                messages += [message] if len(parents) < 2 else []
+        when, parents, message = commits[sha]
+        found.append(
+            Landed(sha, when, message.text.partition("\n")[0], tuple(messages), is_first=not parents)
+        )
     return found[1:] if found and found[0].is_first and git.is_shallow() else found
 
 

@@ -23,8 +23,8 @@ from govbot.instructions.statements import find
 from govbot.policies.values import pins
 from govbot.rules.changes import with_lock
 from govbot.rules.compile import categories, compile_rules, refuse_faults
-from govbot.rules.lint_checks import lint_checks
-from govbot.rules.rule import ArgumentValue, Rule
+from govbot.rules.lint_checks import lint_checks, matches_any, scope_of
+from govbot.rules.rule import ArgumentValue, IdleGlob, Rule
 from govbot.rules.values import read_category
 from govbot.settings.layout import Files
 from govbot.text import did_you_mean, encode_like, slugify
@@ -128,7 +128,13 @@ def draft_rule(work_tree: WorkTree, request: NewRuleRequest) -> NewRule:
         edits[work_tree.layout.cases_file(slug)] = cases
     after = compile_rules({**files, **edits}, settings)
     rule = next(rule for rule in after.rules if rule.slug == slug)
-    problems = lint_checks(replace(after, rules=(rule,)), files, work_tree.tracked(), settings)
+    paths, has_case = work_tree.tree().paths, work_tree.layout.cases_file(slug) in edits
+    idle = [
+        IdleGlob(argument=name, glob=glob, has_case=has_case)
+        for name, glob in scope_of(rule)
+        if not matches_any(glob, paths)
+    ]
+    problems = lint_checks(replace(after, rules=(rule,)), files, {slug: idle}, settings)
     cautions = [f"{problem.cause}. {problem.fix}" for problem in problems]
     if any(problem.level == "error" for problem in problems):
         raise BadInput("\n".join([*cautions, "The rule was not written."]))

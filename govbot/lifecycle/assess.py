@@ -1,11 +1,14 @@
 """Putting each rule's history, figures and proposal together as its status."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
 
-from govbot.evidence.runs import RunGroup
+from govbot.dates import today
+from govbot.evidence.days import Recorded
+from govbot.evidence.doubts import Doubt
+from govbot.lifecycle.holds import breakage, open_doubts
 from govbot.lifecycle.measure import Figures, measure, since_written
 from govbot.lifecycle.proposals import flags_of, is_due, propose
 from govbot.lifecycle.status import Evidence, Status, Totals, TrackedRule, Trial
@@ -20,32 +23,42 @@ _URGENCY: dict[Action | None, int] = {"restore": 0, "delete": 1, "lower": 2, "ke
 _UNREAD = Records(settings=Settings(), rules=RuleSet(), history=History())
 
 
-def assess(repo: str, records: Records, groups: Iterable[RunGroup], as_of: date) -> list[TrackedRule]:
-    """Every rule that could be read, with its status, the most urgent first."""
+def assess(
+    repo: str, records: Records, recorded: Recorded, as_of: date, faulty_too: bool = False
+) -> list[TrackedRule]:
+    """Every rule with its status, the most urgent first. A faulty one is as it last could be read."""
     rules = records.rules
-    lives = [records.history.lives[rule.slug] for rule in rules.rules if rule.slug not in rules.faulty]
-    evidence = tally(lives, groups, records.history.versions, as_of)
-    tracked_rules = (_track(repo, records, life, evidence[life.rule.slug], as_of) for life in lives)
-    return sorted(tracked_rules, key=lambda tracked: urgency(tracked.status))
+    lives = [
+        records.history.lives[rule.slug]
+        for rule in rules.rules
+        if faulty_too or rule.slug not in rules.faulty
+    ]
+    return sorted(
+        assess_lives(repo, records, lives, recorded, as_of), key=lambda tracked: urgency(tracked.status)
+    )
 
 
-def assess_life(
-    repo: str, records: Records, life: Life, groups: Iterable[RunGroup], as_of: date
-) -> TrackedRule:
-    """One rule alone, which may since have been deleted."""
-    evidence = tally([life], groups, records.history.versions, as_of)
-    return _track(repo, records, life, evidence[life.rule.slug], as_of)
+def assess_lives(
+    repo: str, records: Records, lives: Sequence[Life], recorded: Recorded, as_of: date
+) -> list[TrackedRule]:
+    """These rules, which may since have been deleted."""
+    evidence = tally(lives, recorded, records.history, as_of)
+    doubts, now = open_doubts(records, recorded, as_of), max(as_of, today())
+    return [_track(repo, records, life, evidence[life.rule.slug], doubts, as_of, now) for life in lives]
 
 
-def assess_unread(repo: str, groups: Sequence[RunGroup], as_of: date) -> list[TrackedRule]:
+def assess_unread(repo: str, recorded: Recorded, as_of: date) -> list[TrackedRule]:
     """The rules that a repository's reports name. With its rule file unread, nothing is proposed."""
-    checklists = {group.checklist for group in groups if not group.checklist.tool}
-    lives = [_unread_life(slug) for slug in sorted({slug for c in checklists for slug in c.ids})]
-    evidence = tally(lives, groups, {}, as_of)
-    tracked_rules = [_track(repo, _UNREAD, life, evidence[life.rule.slug], as_of) for life in lives]
+    slugs = {
+        slug for checklist in recorded.checklists.values() if not checklist.tool for slug in checklist.ids
+    }
+    slugs.update(row.rule for day in recorded.days for row in day.tabled)
+    tracked_rules = assess_lives(
+        repo, _UNREAD, [_unread_life(slug) for slug in sorted(slugs)], recorded, as_of
+    )
     for tracked in tracked_rules:
         status = tracked.status
-        status.severity = status.expires_at = status.proposal = None
+        status.severity = status.expires_at = status.proposal = status.held = None
         status.flags = [flag for flag in status.flags if flag not in ("expired", "expiring", "unowned")]
         status.due = False
         status.reason = f"{figures_sentence(status)} Its rule file has not been read."
@@ -74,8 +87,17 @@ def lacks_evidence(status: Status) -> bool:
     return "broken" in status.flags or "unobserved" in status.flags
 
 
-def _track(repo: str, records: Records, life: Life, evidence: Evidence, as_of: date) -> TrackedRule:
-    rule, limits = life.rule, records.settings.lifecycle
+def _track(
+    repo: str,
+    records: Records,
+    life: Life,
+    evidence: Evidence,
+    doubts: Sequence[Doubt],
+    as_of: date,
+    now: date,
+) -> TrackedRule:
+    limits = records.settings.lifecycle
+    rule = life.rule.believed(now, limits)
     statement = records.statements.rules.get(rule.slug) if rule.stated_in else None
     written = [day for day in (life.born, evidence.first_live) if day]
     created_at = rule.created_at or min(written, default=records.first_seen.get(rule.slug))
@@ -100,10 +122,11 @@ def _track(repo: str, records: Records, life: Life, evidence: Evidence, as_of: d
         quiet_runs=figures.live + figures.inferred + figures.replayed,
         quiet_inferred=figures.inferred,
         quiet_replayed=figures.replayed,
+        agent_runs=figures.agents,
         violations_90d=figures.violations,
         waived_90d=figures.waived,
         runs_90d=figures.runs,
-        can_fire=figures.has_fired or evidence.selftest is True,
+        can_fire=bool(evidence.fired_as_it_is or evidence.selftest),
         weeks=figures.weeks,
         flags=[],
         due=False,
@@ -112,10 +135,15 @@ def _track(repo: str, records: Records, life: Life, evidence: Evidence, as_of: d
     )
     tracked = TrackedRule(rule, life, evidence, status, statement)
     tracked.trial = _trial(tracked, as_of, limits)
-    status.flags = flags_of(tracked, figures, as_of, limits)
+    tracked.idle_globs = records.idle_globs.get(rule.slug, ())
+    status.flags = flags_of(tracked, figures, bool(breakage(tracked, figures, limits)), as_of, limits)
     status.due = is_due(tracked, as_of, limits) and not life.deleted
-    proposal, ground = propose(tracked, figures, records, as_of)
-    status.proposal = proposal if status.due else None
+    action, ground, hold = propose(tracked, figures, records, doubts, as_of)
+    status.proposal, status.held, tracked.waits = (
+        action if status.due else None,
+        hold or None,
+        ground == "waits",
+    )
     status.reason = explain(tracked, ground, as_of, limits)
     return tracked
 
@@ -130,7 +158,7 @@ def _figures(evidence: Evidence, changed: date | None, as_of: date, limits: Life
     figures = measure(evidence.days, changed, as_of, limits)
     if evidence.current:
         quiet = measure(evidence.current, None, as_of, limits)
-        for name in ("quiet_since", "quiet_days", "live", "inferred", "replayed"):
+        for name in ("quiet_since", "quiet_days", "live", "inferred", "replayed", "agents"):
             setattr(figures, name, getattr(quiet, name))
     return figures
 
@@ -143,4 +171,4 @@ def _trial(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> Trial | None
     since = max(life.severities[-1][0], withheld)
     changed = None if evidence.current else life.last_change(as_of)
     quiet = measure(evidence.current or evidence.days, max(since, changed or since), as_of, limits)
-    return Trial(since, quiet.quiet_days, quiet.live + quiet.inferred + quiet.replayed)
+    return Trial(since, quiet.quiet_days, quiet.live + quiet.inferred + quiet.replayed, quiet.agents)

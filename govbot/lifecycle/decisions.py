@@ -13,7 +13,8 @@ from govbot.rules.changes import Edits, apply_changes
 from govbot.rules.compile import compile_rules, parse_rule_files
 from govbot.rules.edit import Changes, return_rule
 from govbot.rules.history import _TRAILER, ACTIONS, FROM_EVIDENCE, WEAKENING, Action, Life, RuleDecision
-from govbot.rules.rule import Rule, Severity, is_below
+from govbot.rules.lint_checks import arguments_of
+from govbot.rules.rule import ArgumentValue, Rule, Severity, is_below
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files, Layout
 from govbot.text import one_line, plural, shorten
@@ -56,6 +57,7 @@ def decide(
         relapsed="relapsed" in status.flags,
         severity={"lower": to, "restore": _severity_before(tracked)}.get(action),
         last_review=rule.reviewed_at,
+        moves=() if action == "delete" else tracked.moves,
     )
 
 
@@ -132,7 +134,24 @@ def apply_decisions(files: Files, decisions: Sequence[RuleDecision], settings: S
     rules = {rule.slug: rule for rule in compile_rules(files, settings).rules}
     changes = {d.slug: _field_changes(d, rules[d.slug], settings) for d in decisions}
     cases = (Layout(settings).cases_file(d.slug) for d in decisions if d.action == "delete")
-    return {**apply_changes(files, changes, settings), **{path: None for path in cases if path in files}}
+    edits: Edits = {
+        **apply_changes(files, changes, settings),
+        **{path: None for path in cases if path in files},
+    }
+    for decision in (one for one in decisions if one.moves):
+        if (path := Layout(settings).cases_file(decision.slug)) in files:
+            edits[path] = _with_moves(files[path], decision.moves)
+    return {path: data for path, data in edits.items() if data != files.get(path)}
+
+
+def _with_moves(cases: bytes, moves: Iterable[tuple[str, str]]) -> bytes:
+    """Cases that still wrote to the old place would fail once the glob has moved."""
+    for move in moves:
+        old, new = (re.split(r"[*?\[{]", glob.lstrip("/"))[0] for glob in move)
+        if old and not re.search(r"[\"'\\]", new):
+            whole = "" if old.endswith("/") else r"(?=[/\"'])" * (old == move[0].lstrip("/"))
+            cases = re.sub(rf"(?<=[\"']){re.escape(old)}{whole}".encode(), new.encode(), cases)
+    return cases
 
 
 def bring_back(files: Files, old: Files, life: Life, settings: Settings) -> dict[str, bytes]:
@@ -151,11 +170,15 @@ def bring_back(files: Files, old: Files, life: Life, settings: Settings) -> dict
 def _field_changes(decision: RuleDecision, rule: Rule, settings: Settings) -> Changes | None:
     if decision.action == "delete":
         return None
-    changes: dict[str, str | None] = {
+    changes: dict[str, ArgumentValue | None] = {
         "expires_at": str(decision.day + timedelta(settings.lifecycle.term_days)),
         "reviewed_at": str(decision.day),
         "review_reason": decision.reason,
     }
+    moves = dict(decision.moves)
+    for name, globs in arguments_of(rule, "scope").items():
+        if moves.keys() & globs:
+            changes[name] = tuple(moves.get(glob, glob) for glob in globs)
     if decision.severity:
         changes["severity"] = decision.severity
     if decision.relapsed or decision.action == "restore":

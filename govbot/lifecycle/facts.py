@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from govbot.lifecycle.measure import WEEKS, gaps
+from govbot.lifecycle.provenance import provenance
 from govbot.lifecycle.status import Day, TrackedRule
-from govbot.lifecycle.wording import bound, expiry, proof, quiet_runs, trial_progress
+from govbot.lifecycle.wording import bound, expiry, proof, quiet_runs, share_sentence, trial_progress
 from govbot.policies.values import spell
 from govbot.rules.rule import Rule
 from govbot.settings.keys import Lifecycle
@@ -18,6 +19,7 @@ _LAYERS = {
     "approved": "human acceptance",
 }
 _MOST_GAPS = 3
+SOURCE = "Quiet runs from"
 
 
 def layer(rule: Rule) -> str:
@@ -33,6 +35,8 @@ def check_facts(rule: Rule) -> Iterator[Fact]:
         yield f"  {name}", value if isinstance(value, str) else ", ".join(value)
     if rule.reported_as:
         yield "  reported_as", ", ".join(rule.reported_as)
+    if rule.depends_on:
+        yield "  depends_on", ", ".join(rule.depends_on)
 
 
 def statement_facts(tracked: TrackedRule) -> Iterator[Fact]:
@@ -76,10 +80,16 @@ def evidence_facts(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> Iter
         return
     since = f" since {status.quiet_since}" if status.quiet_since and status.quiet_days else ""
     yield "Quiet", f"{plural(status.quiet_days, 'covered day')} and {quiet_runs(status)}{since}"
+    for via, share in provenance(tracked.evidence, status.quiet_since or as_of).items():
+        yield SOURCE, f"{via}: {share_sentence(share)}"
     if tracked.trial:
         yield "Trial", trial_progress(tracked.trial, limits)
     if tracked.trial and status.proposal == "delete":
-        yield "Bound", bound(tracked.trial)
+        shares = provenance(tracked.evidence, tracked.trial.since + timedelta(1)).values()
+        yield (
+            "Bound",
+            bound(tracked.trial, bool(tracked.rule.stated_in), {m for one in shares for m in one.models}),
+        )
     waived = f", {status.waived_90d:,} waived" if status.waived_90d else ""
     recent = f"{plural(status.runs_90d, 'run')}, {plural(status.violations_90d, 'violation')}{waived}"
     errors = sum(day.errors for day in days if (as_of - day.day).days < limits.window_days)
@@ -96,7 +106,7 @@ def evidence_facts(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> Iter
             f"{plural(suppressed, 'finding')} silenced in the source, not counted as violations",
         )
     yield from _last_change(tracked, as_of, limits)
-    yield "Can it fire?", proof(status, tracked.evidence.selftest)
+    yield "Can it fire?", proof(status, tracked.evidence)
     yield f"Last {WEEKS} weeks", status.weeks
 
 

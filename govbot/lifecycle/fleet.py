@@ -8,8 +8,8 @@ from functools import lru_cache, partial
 
 from msgspec.structs import astuple
 
-from govbot.evidence.loading import RunReader, run_groups
-from govbot.evidence.runs import RunGroup
+from govbot.evidence.days import Recorded
+from govbot.evidence.loading import RunReader, read_recorded
 from govbot.lifecycle import stored_statuses
 from govbot.lifecycle.assess import assess, assess_unread, totals, urgency
 from govbot.lifecycle.pools import pools
@@ -45,7 +45,9 @@ def _rows(store: Store, as_of: date, outdated: Sequence[Outdated]) -> list[dict[
     with store.reading() as connection:
         reader = RunReader(connection)
         for stale in outdated:
-            found = _tracked(stale.name, unpack(stale.rules, Records), reader.groups(stale.id), as_of)
+            records = unpack(stale.rules, Records)
+            recorded, _ = reader.recorded(stale.id, records.settings.set_aside if records else ())
+            found = _tracked(stale.name, records, recorded, as_of)
             statuses = [tracked.status for tracked in found]
             first = " ".join(map(str, urgency(statuses[0]))) if statuses else "~"
             rows.append(stored_statuses.statuses_row(stale, statuses, totals(statuses), first))
@@ -78,13 +80,12 @@ def most_urgent(store: Store, rules: int) -> tuple[list[Status], Totals]:
 def stored_rules(store: Store, repo: str, as_of: date) -> tuple[Records | None, list[TrackedRule]]:
     """Any repository's rules as govbot last read them, for looking at one rule of a fleet."""
     records = stored_statuses.DEFAULT_RULES.get(store, repo)
-    return records, _tracked(repo, records, run_groups(store, repo), as_of)
+    recorded = read_recorded(store, repo, records.settings.set_aside if records else ())
+    return records, _tracked(repo, records, recorded, as_of)
 
 
-def _tracked(
-    repo: str, records: Records | None, groups: Sequence[RunGroup], as_of: date
-) -> list[TrackedRule]:
-    return assess(repo, records, groups, as_of) if records else assess_unread(repo, groups, as_of)
+def _tracked(repo: str, records: Records | None, recorded: Recorded, as_of: date) -> list[TrackedRule]:
+    return assess(repo, records, recorded, as_of) if records else assess_unread(repo, recorded, as_of)
 
 
 def _sum(parts: Iterable[Totals]) -> Totals:

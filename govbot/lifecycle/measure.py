@@ -24,12 +24,13 @@ class Figures(Struct, gc=False):
     live: int = 0
     inferred: int = 0
     replayed: int = 0
+    agents: int = 0
     violations: int = 0
     waived: int = 0
     runs: int = 0
-    has_fired: bool = False
-    only_errors: bool = False
-    only_errors_in_scope: bool = False  # runs with nothing to judge do not show that the check works
+    only_errors: bool = False  # on the latest day on which it had something to judge
+    undecided: int = 0  # recent errors and abstentions
+    decided: int = 0  # passes and fails of the same days
     weeks: str = ""
 
 
@@ -38,7 +39,14 @@ def since_written(days: list[Day], created_at: date | None) -> list[Day]:
     start = created_at or date.max
     if not days or days[0].day >= start:
         return days
-    return [replace(d, inferred=0, replayed=0, out_of_scope=0) if d.day < start else d for d in days]
+    return [_only_live(day) if day.day < start else day for day in days]
+
+
+def _only_live(day: Day) -> Day:
+    agents, runs = (day.agents, day.clean_runs) if day.passes else (0, 0)
+    return replace(
+        day, inferred=0, replayed=0, out_of_scope=0, agents=min(agents, day.passes), clean_runs=runs
+    )
 
 
 def measure(days: Sequence[Day], changed: date | None, as_of: date, limits: Lifecycle) -> Figures:
@@ -50,19 +58,18 @@ def measure(days: Sequence[Day], changed: date | None, as_of: date, limits: Life
     today = as_of.toordinal()
     restart = changed.toordinal() if changed else 0  # the quiet period begins the day after
     later = 0  # the observed day seen just before this one, so the next one in time
-    settled = settled_in_scope = False
+    settled = False
     fired, marks = [0] * WEEKS, [NO_DATA] * WEEKS
     for day in reversed(days):
         number = day.day.toordinal()
         age = today - number
         clean = day.passes + day.inferred + day.replayed
         observed = clean or day.fails or day.not_applicable or day.out_of_scope
-        if not settled and (observed or day.errors):
-            figures.only_errors, settled = not observed, True
-        if not settled_in_scope and (clean or day.fails or day.errors):
-            figures.only_errors_in_scope, settled_in_scope = not (clean or day.fails), True
-        if day.fails or day.suppressed:
-            figures.has_fired = True
+        if not settled and (clean or day.fails or day.errors):
+            figures.only_errors, settled = not (clean or day.fails), True
+        if age < limits.broken_days:
+            figures.undecided += day.errors + day.abstained
+            figures.decided += clean + day.fails
         if day.fails and not figures.last_fired:
             figures.last_fired, restart = day.day, max(restart, number)
         if age < limits.window_days:
@@ -84,6 +91,7 @@ def measure(days: Sequence[Day], changed: date | None, as_of: date, limits: Life
             figures.live += day.passes
             figures.inferred += day.inferred
             figures.replayed += day.replayed
+            figures.agents += day.agents
             figures.quiet_since = day.day
         elif figures.last_fired and age >= limits.window_days and age >= WEEKS * 7:
             break

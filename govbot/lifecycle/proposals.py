@@ -1,7 +1,11 @@
 """A rule's flags, whether it is due, and what to propose. These read as the manual's tables do."""
 
+from collections.abc import Sequence
 from datetime import date
+from typing import NamedTuple
 
+from govbot.evidence.doubts import Doubt
+from govbot.lifecycle.holds import breakage, lasting_holds, passing_hold
 from govbot.lifecycle.measure import Figures
 from govbot.lifecycle.status import Flag, TrackedRule
 from govbot.lifecycle.wording import Ground
@@ -11,12 +15,20 @@ from govbot.rules.rule import Rule
 from govbot.settings.keys import Lifecycle
 
 
-def flags_of(tracked: TrackedRule, figures: Figures, as_of: date, limits: Lifecycle) -> list[Flag]:
+class Proposal(NamedTuple):
+    action: Action
+    ground: Ground
+    hold: str = ""
+
+
+def flags_of(
+    tracked: TrackedRule, figures: Figures, is_broken: bool, as_of: date, limits: Lifecycle
+) -> list[Flag]:
     rule, status, seen = tracked.rule, tracked.status, figures.last_observed
     measured = rule.check != "judgement"
     dark = not seen or (as_of - seen).days > limits.unobserved_days
     flags: list[Flag] = []
-    if figures.only_errors or tracked.evidence.selftest is False:
+    if is_broken:
         flags.append("broken")
     if status.expires_at and as_of > status.expires_at:
         flags.append("expired")
@@ -53,7 +65,7 @@ def _fired_since_lowering(tracked: TrackedRule) -> bool:
 
 def is_due(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> bool:
     rule, flags, withheld = tracked.rule, tracked.status.flags, tracked.status.withheld_since
-    if "expiring" in flags or "expired" in flags or "relapsed" in flags:
+    if "expiring" in flags or "expired" in flags or "relapsed" in flags or tracked.moves:
         return True
     if withheld and is_spent(tracked):
         return rule.reviewed_at is None or rule.reviewed_at <= withheld
@@ -64,62 +76,61 @@ def is_resting(rule: Rule, as_of: date, limits: Lifecycle) -> bool:
     return rule.reviewed_at is not None and (as_of - rule.reviewed_at).days < limits.rest_days
 
 
+def is_waiting(tracked: TrackedRule) -> bool:
+    """Whether only a doubt makes it a keep. Merging that would put the real question off for a term."""
+    return tracked.waits and not {"expiring", "expired"} & set(tracked.status.flags)
+
+
 def is_spent(tracked: TrackedRule) -> bool:
     """Whether its words are gone and it has no check, so that nothing is left to track."""
     return tracked.status.withheld_since is not None and not tracked.rule.has_check
 
 
-def propose(tracked: TrackedRule, figures: Figures, records: Records, as_of: date) -> tuple[Action, Ground]:
-    """The first that fits. Every doubt comes before the answers that weaken a rule."""
-    rule, status, limits = tracked.rule, tracked.status, records.settings.lifecycle
-    flags, trial = status.flags, tracked.trial
+def propose(
+    tracked: TrackedRule, figures: Figures, records: Records, doubts: Sequence[Doubt], as_of: date
+) -> Proposal:
+    """The first that fits. Everything that holds a rule back comes before the answers that weaken it."""
+    rule, flags = tracked.rule, tracked.status.flags
     if is_spent(tracked):
-        return "delete", "nothing left"
-    if "unmeasured" in flags:
-        return "keep", "unmeasured"
-    if "relapsed" in flags:
-        return "restore", "relapsed"
-    if "unobserved" in flags or "broken" in flags:
-        return "keep", "no evidence"
-    if rule.deterrent:
-        return "keep", "deterrent"
-    if "silent" not in flags:
-        return "keep", "noisy" if "noisy" in flags else "not silent"
-    if doubt := _doubt(tracked, figures, records, as_of):
-        return "keep", doubt
+        weakening = Proposal("delete", "nothing left")
+    elif "unmeasured" in flags:
+        return Proposal("keep", "unmeasured")
+    elif "relapsed" in flags:
+        return Proposal("restore", "relapsed")
+    elif "broken" in flags:
+        return Proposal("keep", "broken", breakage(tracked, figures, records.settings.lifecycle))
+    elif "unobserved" in flags:
+        return Proposal("keep", "unobserved")
+    elif rule.deterrent:
+        return Proposal("keep", "deterrent")
+    elif "silent" not in flags:
+        return Proposal("keep", "noisy" if "noisy" in flags else "not silent")
+    elif hold := next(lasting_holds(tracked, figures, records, as_of), ""):
+        return Proposal("keep", "held", hold)
+    else:
+        weakening = _on_silence(tracked, records, as_of)
+    hold = passing_hold(tracked, records, doubts) if weakening.action != "keep" else ""
+    return Proposal("keep", "waits", hold) if hold else weakening
+
+
+def _on_silence(tracked: TrackedRule, records: Records, as_of: date) -> Proposal:
+    rule, trial, limits = tracked.rule, tracked.trial, records.settings.lifecycle
     if not trial:
         if _was_restored(tracked, as_of, limits):
-            return "keep", "restored"
-        return "lower", "silent and stated" if rule.stated_in and "withheld" not in flags else "silent"
+            return Proposal("keep", "restored")
+        return Proposal(
+            "lower", "silent and stated" if rule.stated_in and not tracked.status.withheld_since else "silent"
+        )
     if rule.stated_in and records.statements.sends_to_rule_file:
-        return "keep", "rule file is read"
+        return Proposal(
+            "keep",
+            "held",
+            "an instruction file sends agents to the rule file, where they still "
+            "read it, so remove that line",
+        )
     if trial.days < limits.info_days or trial.runs < limits.info_runs:
-        return "keep", "on trial"
-    return "delete", "passed its trial"
-
-
-def _doubt(tracked: TrackedRule, figures: Figures, records: Records, as_of: date) -> Ground | None:
-    """Why a silence that the figures show is not enough to weaken the rule."""
-    status, evidence, limits = tracked.status, tracked.evidence, records.settings.lifecycle
-    if "partial" in status.flags:
-        return "partial"
-    if "reworded" in status.flags:
-        return "reworded"
-    if tracked.statement and tracked.statement.obstacle:
-        return "cannot be withheld"
-    if status.quiet_runs < limits.min_runs:
-        return "few runs"
-    if figures.live < limits.min_runs and not status.can_fire:
-        return "unproven"
-    if figures.live < limits.min_runs and tracked.rule.severity == "block":
-        return "blocks"
-    if figures.only_errors_in_scope:
-        return "errors in scope"
-    if evidence.last_unread and (as_of - evidence.last_unread).days < limits.silent_days:
-        return "unread commit"
-    if evidence.tools_seen and (as_of - min(evidence.tools_seen.values())).days > limits.unobserved_days:
-        return "a tool is dark"
-    return "history cut off" if records.history.cut_off else None
+        return Proposal("keep", "on trial")
+    return Proposal("delete", "passed its trial")
 
 
 def _was_restored(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> bool:

@@ -1,13 +1,15 @@
 """Where a rule stands on a given day, what that is worked out from, and narrowing a list of those."""
 
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from govbot.evidence.days import RunDay, Tabled
 from govbot.evidence.runs import Origin
 from govbot.rules.history import Action, Life
-from govbot.rules.rule import Rule, Severity, Statement
+from govbot.rules.rule import IdleGlob, Rule, Severity, Statement
 
 
 class Day(Struct, gc=False):
@@ -24,6 +26,9 @@ class Day(Struct, gc=False):
     violations: int = 0
     waived: int = 0
     suppressed: int = 0
+    abstained: int = 0
+    agents: int = 0  # how many of the clean runs were agents'
+    clean_runs: int = 0  # which of the day's runs they were, as bits
 
     @property
     def clean(self) -> int:
@@ -38,14 +43,17 @@ class Evidence(Struct, gc=False):
     """All that is known of one rule's runs up to the as-of day, oldest day first."""
 
     days: list[Day] = []
+    current: list[Day] | None = None  # those that speak for today's check, if replays reach past its change
+    recorded: Mapping[date, RunDay] = {}
+    tabled: list[Tabled] = []
     first_live: date | None = None
     selftest: bool | None = None  # whether its latest self-test passed
-    tools_seen: dict[str, date] = {}  # each tool's last healthy run, if the rule names several
+    fired_as_it_is: date | None = None  # when today's definition last fired, or had a finding suppressed
+    places: set[str] = set()  # where it did
     last_fired_at: int = 0  # seconds since the epoch
+    error: str = ""  # the latest one's cause
+    tools_seen: dict[str, date] = {}  # each tool's last healthy run, if the rule names several
     last_unread: date | None = None  # the day of a commit that could not be replayed
-    current: list[Day] | None = (
-        None  # the days that speak for today's check, if replays reach past its change
-    )
 
 
 class PastViolation(Struct, frozen=True):
@@ -55,6 +63,7 @@ class PastViolation(Struct, frozen=True):
     subject: str
     detail: str
     origin: Origin
+    run: str  # its id
 
 
 Flag = Literal[
@@ -91,15 +100,17 @@ class Status(Struct, kw_only=True, gc=False):
     quiet_runs: int
     quiet_inferred: int
     quiet_replayed: int
+    agent_runs: int
     violations_90d: int
     waived_90d: int
     runs_90d: int
-    can_fire: bool  # it has fired, had a finding suppressed or passed a self-test
+    can_fire: bool  # today's definition has fired, had a finding suppressed or passed a self-test
     weeks: str  # a character for each of the last 13 weeks
     flags: list[Flag]
     due: bool
     proposal: Action | None
     reason: str
+    held: str | None = None  # why its silence is not acted on, and what would settle that
 
 
 class Trial(NamedTuple):
@@ -108,6 +119,7 @@ class Trial(NamedTuple):
     since: date
     days: int  # covered and quiet
     runs: int
+    agent_runs: int
 
 
 class TrackedRule(Struct, gc=False):
@@ -119,6 +131,13 @@ class TrackedRule(Struct, gc=False):
     status: Status
     statement: Statement | None = None
     trial: Trial | None = None
+    idle_globs: Sequence[IdleGlob] = ()
+    waits: bool = False  # for a doubt or a fault to be settled, and would then be weakened
+
+    @property
+    def moves(self) -> tuple[tuple[str, str], ...]:
+        """Each glob whose files were renamed, with the one that a review would put in its place."""
+        return tuple(dict.fromkeys((one.glob, one.moved_to) for one in self.idle_globs if one.moved_to))
 
 
 class Totals(Struct, array_like=True):

@@ -13,6 +13,7 @@ from govbot.lifecycle.status import PooledStatus, Status, Totals
 from govbot.rules.records import Records
 from govbot.store.cache import Cache, pack, packed_json, unpack
 from govbot.store.database import Store
+from govbot.store.repositories import id_of
 from govbot.store.tables import CacheEntry, StoredRepository, StoredStatuses, table
 
 DEFAULT_RULES = Cache("rules", Records, changes_statuses=True)  # as the default branch has them
@@ -38,7 +39,7 @@ def outdated(store: Store, as_of: date, repo: str | None = None) -> list[Outdate
         .where(col(StoredRepository.retired) == "", col(StoredStatuses.stamp).is_distinct_from(wanted))
     )
     with store.reading() as connection:
-        rows = connection.execute(query.where(col(StoredRepository.key) == repo.lower()) if repo else query)
+        rows = connection.execute(query.where(col(StoredRepository.id) == id_of(repo)) if repo else query)
         return [Outdated(*row) for row in rows]
 
 

@@ -1,102 +1,210 @@
-"""Adding a repository's runs up into each rule's days.
+"""Turning a repository's daily figures into each rule's days.
 
-Most rules pass in most runs. So the days of rules that ran together are added up once and shared,
+Most rules pass in most runs. So the days of rules that ran together are counted once and shared,
 and a rule gets a day of its own only where it had another result.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from datetime import date
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
-from govbot.evidence.claims import Claim, Claims, digests_by_rule, results_by_rule
-from govbot.evidence.runs import Checklist, Origin, Result, RunGroup
-from govbot.lifecycle.replays import add_replays, replays_by_rule
+from govbot.dates import day_of
+from govbot.evidence.claims import Claims, digests_by_rule
+from govbot.evidence.days import Found, Listed, Recorded, RunDay, Tabled, bits
+from govbot.evidence.runs import Checklist, Origin
+from govbot.lifecycle.counting import count_day
+from govbot.lifecycle.standing import ALWAYS, Spans, Standing, standing
 from govbot.lifecycle.status import Day, Evidence
-from govbot.rules.history import Life
+from govbot.rules.history import History, Life
 from govbot.rules.rule import Rule
 
-
-class _Share(NamedTuple):
-    """The days on which runs of one kind count as passes for a rule."""
-
-    kind: int
-    spans: tuple[tuple[date, date], ...]
-
-    def holds(self, day: date) -> bool:
-        return any(since <= day <= until for since, until in self.spans)
+Results = dict[date, list[tuple[Listed, Origin, Found, int]]]
 
 
-class _Kind(NamedTuple):
-    """Runs with one checklist, made with the rules of one step in history or of an unknown version."""
+class _Kind:
+    """Receipts with one checklist, made with the rules of one step in history or of an unknown version."""
 
-    checklist: Checklist
-    step: int | None
+    def __init__(self, checklist: Checklist, step: int | None, claims: Claims) -> None:
+        self.checklist, self.origin, self.step = checklist, checklist.origin, step
+        self.checked = claims.checked_by(checklist)
+        self.digests = digests_by_rule(checklist, claims)
+        self.lists: list[tuple[RunDay, Listed]] = []
 
 
-_ALWAYS = ((date.min, date.max),)
+class _Mention(NamedTuple):
+    day: RunDay
+    listed: Listed
+    kind: _Kind
+    found: Found
 
 
-def tally(
-    lives: Sequence[Life], groups: Iterable[RunGroup], versions: Mapping[str, int], as_of: date
-) -> dict[str, Evidence]:
-    claims = Claims(lives)
-    by_slug = {life.rule.slug: life for life in lives}
-    kinds: dict[_Kind, int] = {}
-    runs: list[Counter[date]] = []
-    results: defaultdict[str, list[tuple[RunGroup, int, Result]]] = defaultdict(list)
-    selftests, replays = [], []
-    for group in groups:
-        if group.day > as_of:
-            continue
-        if group.checklist.origin == "selftest":
-            selftests.append(group)
-            continue
-        if group.checklist.origin == "replayed" and group.checklist.definitions:
-            replays.append(group)
-            continue
-        kind = kinds.setdefault(_Kind(group.checklist, versions.get(group.version)), len(kinds))
-        if kind == len(runs):
-            runs.append(Counter())
-        runs[kind][group.day] += group.runs
-        for slug, result in results_by_rule(group, claims).items():
-            results[slug].append((group, kind, result))
+def tally(lives: Sequence[Life], recorded: Recorded, history: History, as_of: date) -> dict[str, Evidence]:
+    tallying = _Tally(Claims(lives), recorded, history, as_of)
+    return {life.rule.slug: tallying.evidence(life) for life in lives}
 
-    shares: defaultdict[str, list[_Share]] = defaultdict(list)
-    checked = {checklist: claims.checked_by(checklist) for checklist, _ in kinds}
-    for (checklist, step), kind in kinds.items():
-        digests = digests_by_rule(checklist, claims)
-        for slug, claimed in checked[checklist].items():
-            shares[slug].append(_Share(kind, _spans(claimed, by_slug[slug], step, digests.get(slug))))
 
-    checklists = [checklist for checklist, _ in kinds]
-    origins = [checklist.origin for checklist in checklists]
-    shared: dict[tuple[_Share, ...], dict[date, Day]] = {}
-    tested = _latest_selftests(selftests, claims, by_slug, versions, as_of)
-    replayed = replays_by_rule(replays, claims, by_slug, as_of)
-    evidence = {}
-    for slug, life in by_slug.items():
-        mine = tuple(shares[slug])
-        if mine not in shared:
-            shared[mine] = _all_passes(mine, runs, origins)
-        days = shared[mine]
-        if slug in results:
-            days = _with_results(days, results[slug], {share.kind: share for share in mine})
-        ordered = list(days.values()) if len(days) == len(shared[mine]) else [days[d] for d in sorted(days)]
-        fired = [group for group, _, result in results.get(slug, ()) if result.verdict == "fail"]
-        live = (day.day for day in ordered if day.passes or day.not_applicable or day.errors)
-        first_live = [next(live, None), *(group.day for group in fired if group.checklist.origin == "live")]
-        found = evidence[slug] = Evidence(
-            ordered, min(filter(None, first_live), default=None), tested.get(slug)
+class _Tally:
+    def __init__(self, claims: Claims, recorded: Recorded, history: History, as_of: date) -> None:
+        self._history, self._as_of = history, as_of
+        self._days = {one.day: one for one in recorded.days if one.day <= as_of}
+        self._kinds: defaultdict[str, list[_Kind]] = defaultdict(list)  # by slug, as are the next two
+        self._mentions: defaultdict[str, list[_Mention]] = defaultdict(list)
+        self._tabled: defaultdict[str, list[Tabled]] = defaultdict(list)
+        self._shared: dict[tuple[tuple[_Kind, Spans], ...], _Passes] = {}
+        kinds: dict[tuple[int, int | None], _Kind] = {}
+        for day in self._days.values():
+            for listed in day.listed:
+                key = listed.checklist, history.versions.get(listed.version)
+                kind = kinds.get(key) or kinds.setdefault(
+                    key, _Kind(recorded.checklists[key[0]], key[1], claims)
+                )
+                kind.lists.append((day, listed))
+                for found in listed.found:
+                    for slug in claims.on(day.day, kind.checklist.tool, found.result.rule):
+                        self._mentions[slug].append(_Mention(day, listed, kind, found))
+            for row in day.tabled:
+                for slug in claims.on(day.day, "", row.rule):
+                    self._tabled[slug].append(row)
+        for kind in kinds.values():
+            for slug in kind.checked:
+                self._kinds[slug].append(kind)
+
+    def evidence(self, life: Life) -> Evidence:
+        slug, mentions = life.rule.slug, self._mentions.get(life.rule.slug, ())
+        standings = {
+            kind: standing(
+                life,
+                kind.checked.get(slug, ()),
+                kind.origin,
+                kind.digests.get(slug),
+                kind.step,
+                self._history,
+                self._as_of,
+            )
+            for kind in dict.fromkeys((*self._kinds[slug], *(mention.kind for mention in mentions)))
+        }
+        mentions = [one for one in mentions if standings[one.kind].counts <= one.day.day]
+        evidence = Evidence(recorded=self._days, tabled=self._tabled.get(slug, []))
+        evidence.selftest = _latest_selftest(standings, mentions)
+        results = _results([one for one in mentions if one.kind.origin != "selftest"], standings, evidence)
+        shares = tuple((kind, one.passes) for kind, one in standings.items() if kind.origin != "selftest")
+        days = self._counted(shares, results)
+        changed = life.last_change(self._as_of)
+        _add_tables(days, evidence, changed)
+        evidence.days = [days[day] for day in sorted(days)]
+        live = (day.day for day in evidence.days if day.passes or day.not_applicable or day.errors)
+        fired = (one.day.day for one in mentions if one.kind.origin == "live" and one.found.result.violations)
+        tabled = (day_of(row.at) for row in evidence.tabled)
+        evidence.first_live = min(
+            filter(None, (next(days, None) for days in (live, fired, tabled))), default=None
         )
-        found.last_fired_at = max((group.latest for group in fired), default=0)
+        replays = tuple(
+            (kind, spans) for kind, spans in shares if kind.origin == "replayed" and kind.digests and spans
+        )
+        if changed and replays:
+            evidence.current = self._current(evidence.days, replays, results, changed)
         if len(life.rule.reported_as) > 1:
-            seen = ((checklists[share.kind].tool, max(runs[share.kind])) for share in mine)
-            found.tools_seen = _tools_seen(life.rule, seen)
-        if slug in replayed:
-            add_replays(found, replayed[slug], life, as_of)
-    return evidence
+            seen = ((kind.checklist.tool, kind.lists[-1][0].day) for kind in self._kinds[slug])
+            evidence.tools_seen = _tools_seen(life.rule, seen)
+        return evidence
+
+    def _counted(self, shares: tuple[tuple[_Kind, Spans], ...], results: Results) -> dict[date, Day]:
+        passes = self._shared.get(shares) or self._shared.setdefault(shares, _passes(shares, self._days))
+        own = {
+            day: count_day(self._days[day], passes.lists.get(day, ()), found)
+            for day, found in results.items()
+        }
+        return passes.days | own
+
+    def _current(
+        self, days: Sequence[Day], replays: tuple[tuple[_Kind, Spans], ...], results: Results, changed: date
+    ) -> list[Day] | None:
+        """Up to the change, the replays speak for today's check. Of the live runs only the violations do."""
+        earlier = {
+            day: [one for one in found if one[1] == "replayed"]
+            for day, found in results.items()
+            if day <= changed
+        }
+        replayed = self._counted(replays, {day: found for day, found in earlier.items() if found})
+        current = {when: day for when, day in replayed.items() if when <= changed}
+        if not current:
+            return None
+        for day in days:
+            if day.day > changed:
+                current[day.day] = day
+            elif day.fails:
+                current[day.day] = Day(day.day, fails=day.fails, violations=day.violations)
+        return [current[day] for day in sorted(current)]
+
+
+class _Passes(NamedTuple):
+    """The lists whose silence counts for some rules, and their days if all was silence."""
+
+    lists: dict[date, list[tuple[Listed, Origin]]]
+    days: dict[date, Day]
+
+
+def _passes(shares: Iterable[tuple[_Kind, Spans]], recorded: Mapping[date, RunDay]) -> _Passes:
+    lists: dict[date, list[tuple[Listed, Origin]]] = {}
+    for kind, spans in shares:
+        for day, listed in kind.lists if spans else ():
+            if spans == ALWAYS or any(since <= day.day <= until for since, until in spans):
+                lists.setdefault(day.day, []).append((listed, kind.origin))
+    return _Passes(lists, {day: count_day(recorded[day], vouching, ()) for day, vouching in lists.items()})
+
+
+def _results(
+    mentions: Sequence[_Mention], standings: Mapping[_Kind, Standing], evidence: Evidence
+) -> Results:
+    """The results by day. What they show beyond counts is noted in `evidence`."""
+    results: Results = {}
+    has_hits = any(one.kind.origin == "replayed" and one.found.result.violations for one in mentions)
+    seen_live = (
+        {sha for one in mentions if one.kind.origin != "replayed" for sha in _commits(one)}
+        if has_hits
+        else ()
+    )
+    for mention in mentions:
+        day, listed, kind, found = mention
+        result, runs = found.result, bits(found.runs)
+        if result.violations or result.suppressed:
+            evidence.last_fired_at = max(evidence.last_fired_at, found.latest if result.violations else 0)
+            if standings[kind].proves <= day.day:
+                evidence.fired_as_it_is = day.day
+                evidence.places.add(result.detail)
+            if kind.origin == "replayed" and seen_live:  # a commit that a live run also judged counts once
+                runs &= ~sum({1 << number for sha, number in day.failed_commits if sha in seen_live})
+        elif kind.origin == "replayed" and result.verdict not in ("pass", "not_applicable"):
+            evidence.last_unread = day.day
+        elif result.verdict in ("error", "abstain"):
+            evidence.error = result.detail
+        results.setdefault(day.day, []).append((listed, kind.origin, found, runs))
+    return results
+
+
+def _commits(mention: _Mention) -> Iterator[str]:
+    failed = bits(mention.found.runs) if mention.found.result.violations else 0
+    return (sha for sha, number in mention.day.failed_commits if failed >> number & 1)
+
+
+def _add_tables(days: dict[date, Day], evidence: Evidence, changed: date | None) -> None:
+    """A table does not say how violations spread over its runs, and nothing depends on it."""
+    for row in evidence.tabled:
+        when = day_of(row.at)
+        day = days[when] = copy(days[when]) if when in days else Day(when)
+        if day.replayed or day.out_of_scope:
+            day.replayed = day.out_of_scope = day.agents = day.clean_runs = 0
+        day.passes += row.runs - bool(row.violations)
+        day.fails += bool(row.violations)
+        day.violations += row.violations
+        if row.violations:
+            evidence.last_fired_at = max(evidence.last_fired_at, row.at)
+            if not changed or when > changed:
+                evidence.fired_as_it_is = max(when, evidence.fired_as_it_is or when)
 
 
 def _tools_seen(rule: Rule, seen: Iterable[tuple[str, date]]) -> dict[str, date]:
@@ -106,90 +214,20 @@ def _tools_seen(rule: Rule, seen: Iterable[tuple[str, date]]) -> dict[str, date]
     return {tool: last.get(tool, date.min) for tool in named if "*" not in tool} if len(named) > 1 else {}
 
 
-def _spans(
-    claims: Sequence[Claim], life: Life, step: int | None, digest: str | None
-) -> tuple[tuple[date, date], ...]:
-    """The claimed days, less those on which the rule's definition was not the one these runs used."""
-    digest = digest or (None if step is None else _digest_at(life, step))
-    current = _ALWAYS if digest is None else _in_force(life, digest)
-    return tuple(
-        (max(claim.since, since), min(claim.until, until)) for claim in claims for since, until in current
-    )
-
-
-def _digest_at(life: Life, step: int) -> str:
-    """Before the rule was written, its slug was nobody's or another rule's."""
-    before = life.definitions[0].digest if life.names[0].since == date.min else ""
-    return next((d.digest for d in reversed(life.definitions) if d.step <= step), before)
-
-
-def _in_force(life: Life, digest: str) -> tuple[tuple[date, date], ...]:
-    starts = [date.min, *(definition.day for definition in life.definitions[1:])]
-    spans = zip(life.definitions, starts, [*starts[1:], date.max], strict=True)
-    return tuple((since, until) for definition, since, until in spans if definition.digest == digest)
-
-
-def _all_passes(
-    shares: Iterable[_Share], runs: Sequence[Counter[date]], origins: Sequence[Origin]
-) -> dict[date, Day]:
-    days: dict[date, Day] = {}
-    for share in shares:
-        for day, count in runs[share.kind].items():
-            if share.spans == _ALWAYS or share.holds(day):
-                _add_passes(days.get(day) or days.setdefault(day, Day(day)), origins[share.kind], count)
-    return {day: days[day] for day in sorted(days)}
-
-
-def _add_passes(day: Day, origin: Origin, count: int) -> None:
-    if origin == "live":
-        day.passes += count
-    elif origin == "inferred":
-        day.inferred += count
-    else:
-        day.replayed += count
-
-
-def _with_results(
-    shared: Mapping[date, Day], results: Iterable[tuple[RunGroup, int, Result]], shares: Mapping[int, _Share]
-) -> dict[date, Day]:
-    days = dict(shared)
-    for group, kind, result in results:
-        when, origin, count = group.day, group.checklist.origin, group.runs
-        day = days[when] = copy(days[when]) if when in days else Day(when)
-        counted = kind in shares and shares[kind].holds(when)
-        if counted and result.verdict != "pass":
-            _add_passes(day, origin, -count)
-        day.suppressed += result.suppressed * count
-        if result.verdict == "fail":
-            day.fails += count
-            day.violations += result.violations * count
-            day.waived += result.waived * count
-        elif result.verdict == "error" and origin != "replayed":
-            day.errors += count
-        elif result.verdict == "not_applicable" and counted:
-            if origin == "live":
-                day.not_applicable += count
-            else:
-                day.out_of_scope += count
-    return days
-
-
-def _latest_selftests(
-    groups: Iterable[RunGroup],
-    claims: Claims,
-    lives: Mapping[str, Life],
-    versions: Mapping[str, int],
-    as_of: date,
-) -> dict[str, bool]:
-    """Whether each rule's latest self-test passed. One made with an earlier definition proves nothing."""
-    latest: dict[str, tuple[int, bool]] = {}
-    for group in groups:
-        results, digests = results_by_rule(group, claims), digests_by_rule(group.checklist, claims)
-        for slug, claimed in claims.checked_by(group.checklist).items():
-            failed = slug in results and results[slug].verdict in ("fail", "error")
-            share = _Share(0, _spans(claimed, lives[slug], versions.get(group.version), digests.get(slug)))
-            changed = any(group.day < d.day <= as_of for d in lives[slug].definitions[1:])
-            passed = slug not in results and share.holds(as_of) and not changed
-            if share.holds(group.day) and (failed or passed):
-                latest[slug] = max(latest.get(slug, (0, False)), (group.latest, failed))
-    return {slug: not failed for slug, (_, failed) in latest.items()}
+def _latest_selftest(standings: Mapping[_Kind, Standing], mentions: Sequence[_Mention]) -> bool | None:
+    """Whether it passed. One made with an earlier definition proves nothing."""
+    latest: tuple[date, int, bool] | None = None
+    for kind, (spans, _, proves) in standings.items():
+        for day, listed in kind.lists if kind.origin == "selftest" else ():
+            if any(since <= day.day <= until for since, until in spans):
+                found = [one.found for one in mentions if one.listed is listed]
+                failed = reduce(
+                    or_, (bits(f.runs) for f in found if f.result.verdict in ("fail", "error")), 0
+                )
+                other = reduce(or_, (bits(one.runs) for one in found), 0)
+                passed = bits(listed.runs) & ~other if proves <= day.day else 0
+                if failed or passed:  # the later run has the higher number
+                    latest = max(
+                        latest or (date.min, 0, False), (day.day, max(failed, passed), passed > failed)
+                    )
+    return latest[2] if latest else None

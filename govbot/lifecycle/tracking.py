@@ -1,24 +1,24 @@
 """One repository's rules as of a day: its records and its runs put through the lifecycle."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+from govbot.checker.hooks.install import SETTINGS_FILES, runs_govbot
+from govbot.checker.idle_globs import find_idle_globs
 from govbot.checker.own_evidence import gather_own, is_behind
-from govbot.dates import day_of, today
-from govbot.errors import BadInput, Problem
-from govbot.evidence.claims import Claims, results_by_rule
-from govbot.evidence.gathering import gather_at_hand
-from govbot.evidence.loading import failing_runs, run_groups
-from govbot.evidence.runs import RunGroup
+from govbot.dates import today
+from govbot.errors import BadInput
+from govbot.evidence.days import Recorded
+from govbot.evidence.gathering import gather_at_hand, read_dated
 from govbot.git.command import Git
 from govbot.git.remote import known_default
-from govbot.git.trees import CommitFiles
+from govbot.git.trees import CommitFiles, WorkTreeFiles
 from govbot.instructions.stored_statements import read_statements
-from govbot.lifecycle.assess import assess, assess_life
-from govbot.lifecycle.status import PastViolation, Status, TrackedRule
+from govbot.lifecycle.assess import assess, assess_lives
+from govbot.lifecycle.holds import open_doubts
+from govbot.lifecycle.status import Status, TrackedRule
 from govbot.lifecycle.stored_statuses import DEFAULT_RULES
 from govbot.rules.owners import file_owners
 from govbot.rules.records import Records
@@ -33,23 +33,42 @@ from govbot.work_tree import WorkTree, settings_at
 
 def work_tree_records(store: Store, work_tree: WorkTree, files: Files) -> Records:
     """The committed history, with the work tree's changes as if they were committed today."""
-    git, settings, records = work_tree.git, work_tree.settings, work_tree_history(store, work_tree, files)
-    records.statements = read_statements(store, work_tree.name, git, work_tree.tree(), records, "work tree")
-    records.owners = file_owners(files, settings, records.history.stated_in)
+    git, tree = work_tree.git, work_tree.tree()
+    records = work_tree_history(store, work_tree, files, tree)
+    _add_tree(store, work_tree.name, git, tree, records, "work tree")
+    records.owners = file_owners(files, work_tree.settings, records.history.stated_in)
     first_step = 1 if records.history.cut_off else 0
     lives = records.history.lives
     if new := {
         slug for slug, life in lives.items() if not life.born and life.definitions[0].step > first_step
     }:
         records.first_seen = first_seen(store, work_tree.name, new, today())
+    if (
+        git
+        and records.commit
+        and any(life.definitions[1:] for life in lives.values())
+        and (tip := known_default(git))
+    ):
+        records.history.unmerged = set(
+            git.text("rev-list", "--first-parent", f"{tip}..{records.commit}").split()
+        )
     return records
+
+
+def _add_tree(
+    store: Store, repo: str, git: Git | None, tree: WorkTreeFiles | CommitFiles, records: Records, line: str
+) -> None:
+    """What the repository's other files say of its rules."""
+    records.statements = read_statements(store, repo, git, tree, records, line)
+    records.idle_globs = find_idle_globs(store, repo, git, tree, records, line)
+    records.has_hooks = any(map(runs_govbot, tree.read(SETTINGS_FILES.values()).values()))
 
 
 def records_at(store: Store, repo: str, git: Git, commit: str, settings: Settings, line: str) -> Records:
     """A commit's records. `line` names the branch being followed, since each has its own cache."""
 
     def complete(records: Records) -> None:
-        records.statements = read_statements(store, repo, git, CommitFiles(git, commit), records, line)
+        _add_tree(store, repo, git, CommitFiles(git, commit), records, line)
         codeowners = git.files(commit, CODEOWNERS_FILES, CODEOWNERS_FILES.__contains__)
         rule_files = {place.path: b"" for place in records.rules.places.values()}
         records.owners = file_owners(codeowners | rule_files, settings, records.history.stated_in)
@@ -62,13 +81,12 @@ class Tracking:
     repo: str
     as_of: date
     records: Records
-    groups: list[RunGroup]
-    unread: Sequence[Problem] = ()
+    recorded: Recorded
 
     @cached_property
     def tracked_rules(self) -> list[TrackedRule]:
         """Most urgent first."""
-        return assess(self.repo, self.records, self.groups, self.as_of)
+        return assess(self.repo, self.records, self.recorded, self.as_of)
 
     @property
     def statuses(self) -> list[Status]:
@@ -77,7 +95,7 @@ class Tracking:
     @property
     def doubts(self) -> list[str]:
         """Why the statuses may be less than the whole truth."""
-        doubts = [f"The evidence may be incomplete. {problem}" for problem in self.unread]
+        doubts = list(map(str, open_doubts(self.records, self.recorded, self.as_of)))
         if self.records.history.cut_off:
             doubts.append(
                 "This clone is shallow, so rules may be older than shown, and none "
@@ -100,7 +118,9 @@ class Tracking:
                     raise BadInput(
                         f"{slug} was deleted on {life.deleted}. Run `govbot restore {slug}` to bring it back."
                     )
-                return assess_life(self.repo, self.records, life, self.groups, min(self.as_of, life.deleted))
+                return assess_lives(
+                    self.repo, self.records, [life], self.recorded, min(self.as_of, life.deleted)
+                )[0]
         if slug in self.records.rules.faulty:
             raise BadInput("\n".join(map(str, self.records.rules.faults)))
         known = self.records.rules.places
@@ -112,8 +132,12 @@ class Tracking:
 def track_work_tree(store: Store, work_tree: WorkTree, as_of: date, files: Files | None = None) -> Tracking:
     records = work_tree_records(store, work_tree, files or work_tree.files_with_rules())
     # Without what is at hand, a rule that fired an hour ago could look silent.
-    unread = gather_at_hand(store, work_tree)
-    return Tracking(work_tree.name, as_of, records, run_groups(store, work_tree.name), unread)
+    gather_at_hand(store, work_tree)
+    return track(store, work_tree.name, work_tree.git, records, as_of)
+
+
+def track(store: Store, repo: str, git: Git | None, records: Records, as_of: date) -> Tracking:
+    return Tracking(repo, as_of, records, read_dated(store, repo, git, records.settings.set_aside))
 
 
 def cache_default_rules(store: Store, work_tree: WorkTree, here: Records) -> None:
@@ -148,17 +172,3 @@ def replay_default_branch(store: Store, work_tree: WorkTree, git: Git) -> None:
 def _default_records(store: Store, work_tree: WorkTree, git: Git, tip: str) -> Records:
     settings = settings_at(git, tip) or work_tree.settings
     return records_at(store, work_tree.name, git, tip, settings, "default branch")
-
-
-def recent_violations(store: Store, tracked: TrackedRule, as_of: date, most: int = 10) -> list[PastViolation]:
-    claims = Claims([tracked.life])
-    found: list[PastViolation] = []
-    for run in failing_runs(store, tracked.status.repo):
-        group = RunGroup(day_of(run.at), run.checklist, "", run.results, 1, run.at)
-        result = results_by_rule(group, claims).get(tracked.rule.slug)
-        if result and result.violations and group.day <= as_of and run.checklist.origin != "selftest":
-            counts = result.violations, result.waived
-            found.append(PastViolation(run.at, *counts, run.subject, result.detail, run.checklist.origin))
-            if len(found) == most:
-                break
-    return found

@@ -4,16 +4,20 @@ import os
 from collections.abc import Sequence
 from datetime import date, timedelta
 
+from govbot.dates import today
 from govbot.errors import GovbotError
 from govbot.git.remote import last_fetched
 from govbot.lifecycle.status import Status
 from govbot.rules.rule import Rule
+from govbot.settings.keys import Lifecycle
 from govbot.settings.layout import STATE_FOLDER
 from govbot.work_tree import WorkTree
 
 
-def lifecycle_warnings(work_tree: WorkTree, rules: Sequence[Rule], term_days: int, day: date) -> list[str]:
+def lifecycle_warnings(work_tree: WorkTree, rules: Sequence[Rule], limits: Lifecycle, day: date) -> list[str]:
     """Name the rules that have expired or are silent."""
+    rules = [rule.believed(max(day, today()), limits) for rule in rules]
+    term_days = limits.term_days
     is_undated = any(not rule.expiry(rule.created_at, term_days) for rule in rules)
     is_needed = _has_evidence(work_tree) or (
         is_undated and _has_rules_before(work_tree, day - timedelta(term_days))

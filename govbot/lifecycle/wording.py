@@ -1,10 +1,12 @@
 """The sentences that say where a rule stands. The CLI, the dashboard and pull requests share them."""
 
 import math
+from collections.abc import Collection, Iterable
 from datetime import date
 from typing import Literal
 
-from govbot.lifecycle.status import Status, Totals, TrackedRule, Trial
+from govbot.lifecycle.provenance import Share
+from govbot.lifecycle.status import Evidence, Status, Totals, TrackedRule, Trial
 from govbot.rules.history import PastDecision
 from govbot.settings.keys import Lifecycle
 from govbot.text import plural
@@ -12,22 +14,14 @@ from govbot.text import plural
 Ground = Literal[
     "unmeasured",
     "relapsed",
-    "no evidence",
+    "unobserved",
+    "broken",
+    "held",
+    "waits",
     "deterrent",
     "noisy",
     "not silent",
-    "few runs",
-    "unproven",
-    "errors in scope",
-    "a tool is dark",
-    "history cut off",
-    "unread commit",
-    "blocks",
-    "partial",
-    "reworded",
-    "cannot be withheld",
     "restored",
-    "rule file is read",
     "on trial",
     "silent",
     "silent and stated",
@@ -40,22 +34,11 @@ NO_RUNS = "No runs are stored yet. Make one with `govbot check`, or bring some i
 _GROUNDS: dict[Ground, str] = {
     "unmeasured": "only its owner can judge it",
     "relapsed": "it fired after it was lowered, so lowering it was a mistake",
-    "no evidence": "there is no evidence until its check is mended",
+    "unobserved": "there is no evidence until its check runs again",
     "deterrent": "it is a deterrent, and silence is what it is for",
     "noisy": "it fires, but is often waived; narrow the check, or choose lower",
     "not silent": "it fires, or has not been quiet for long",
-    "few runs": "it has had too few chances to fire",
-    "unproven": "nothing shows that it can fire",
-    "errors in scope": "its check gave only errors when it last had something to judge",
-    "a tool is dark": "one of the tools that report it has had no healthy run lately",
-    "history cut off": "this clone is shallow, so a change to its check could be hidden",
-    "unread commit": "a recent commit could not be replayed, and may have broken it",
-    "blocks": "what it blocks is never merged, so it needs more live runs to show that it is unneeded",
-    "partial": "its check sees only part of it, so its silence proves nothing",
-    "reworded": "its instruction was changed; run `govbot adopt --write` to update its entry",
-    "cannot be withheld": "govbot cannot take its words out; `govbot show` says why",
     "restored": "it was restored not long ago, which shows that it is needed",
-    "rule file is read": "an instruction file sends agents to the rule file, where they still read it",
     "on trial": "its trial at info has not had enough days and runs yet",
     "silent and stated": "it may be unneeded or just obeyed, so stop telling agents and keep checking",
     "nothing left": "its words are gone and it has no check, so nothing is left to track",
@@ -66,15 +49,15 @@ _DONE = {"keep": "kept", "lower": "lowered", "delete": "deleted", "restore": "re
 
 
 def explain(tracked: TrackedRule, ground: Ground, as_of: date, limits: Lifecycle) -> str:
-    status, selftest = tracked.status, tracked.evidence.selftest
+    status = tracked.status
     parts = [figures_sentence(status, limits.window_days)]
     if status.withheld_since:
         parts.append(f"Its words have been out since {status.withheld_since}.")
-    if "broken" in status.flags:
-        parts.append("Its latest self-test failed." if selftest is False else "Its latest runs were errors.")
     if status.expires_at and ("expired" in status.flags or "expiring" in status.flags):
         parts.append(f"{expiry(status.expires_at, as_of).capitalize()}.")
-    if status.proposal:
+    if status.held:
+        parts.append(f"{'Keep' if status.proposal else 'Held back'}: {status.held}.")
+    elif status.proposal:
         parts.append(f"{status.proposal.capitalize()}: {_GROUNDS[ground]}.")
     elif status.reviewed_at and ("silent" in status.flags or "noisy" in status.flags):
         parts.append(f"Reviewed on {status.reviewed_at}, so not due yet.")
@@ -114,13 +97,15 @@ def expiry(expires_at: date, as_of: date) -> str:
     return f"expires in {plural(left, 'day')}" if left else "expires today"
 
 
-def proof(status: Status, selftest: bool | None) -> str:
-    """Whether anything shows that the rule's check is able to fire."""
-    if selftest is not None:
-        return "yes, its latest self-test passed" if selftest else "no, its latest self-test failed"
-    if status.last_fired:
-        return f"yes, it fired on {status.last_fired}"
-    return "yes, a finding of its was suppressed" if status.can_fire else "not shown: no firing, no self-test"
+def proof(status: Status, evidence: Evidence) -> str:
+    """Whether anything shows that the rule's check, as it now stands, is able to fire."""
+    if evidence.selftest is not None:
+        return "yes, its latest self-test passed" if evidence.selftest else "no, its latest self-test failed"
+    if day := evidence.fired_as_it_is:
+        return f"yes, it fired on {day}" if day == status.last_fired else f"yes, it found something on {day}"
+    return (
+        f"unknown, since it has no self-test and has not fired{' since it changed' * bool(status.last_fired)}"
+    )
 
 
 def trial_progress(trial: Trial, limits: Lifecycle) -> str:
@@ -128,15 +113,32 @@ def trial_progress(trial: Trial, limits: Lifecycle) -> str:
     return f"since {trial.since}, with {days} covered days and {runs} clean runs"
 
 
-def bound(trial: Trial) -> str:
-    """How often the rule could still be broken, given that the trial never saw it happen."""
-    if not trial.runs:
-        return "none, since the trial has had no run"
-    rate = math.ceil(round(1_000 * (1 - 0.05 ** (1 / trial.runs)), 6)) / 10
+def bound(trial: Trial, is_stated: bool, models: Collection[str]) -> str:
+    """How often agents could still break the rule, given that the trial never saw it happen."""
+    if not is_stated:
+        return "none, since govbot does not know where its words are, and agents may have read them"
+    if not trial.agent_runs:
+        return "none, since no run of the trial is known to be an agent's"
+    rate = math.ceil(round(1_000 * (1 - 0.05 ** (1 / trial.agent_runs)), 6)) / 10
     return (
-        f"no violation in {plural(trial.runs, 'run')} puts its rate under {rate:g}% of runs, with 95% "
-        "confidence. The runs may include people's work as well as agents'"
+        f"no violation in {plural(trial.agent_runs, 'run')} by agents that were not "
+        f"told it puts its rate under "
+        f"{rate:g}% of such runs, with 95% confidence. Models: {_some(models) or 'not known'}"
     )
+
+
+def share_sentence(share: Share) -> str:
+    """How many runs came one way, who published them, and which came late."""
+    by = f", published by {_some(share.publishers)}" if share.publishers else ""
+    late = (
+        f"; {sum(share.late.values()):,} arrived late, on {_some(map(str, share.late))}" if share.late else ""
+    )
+    return plural(share.runs, "run") + by + late
+
+
+def _some(names: Iterable[str], most: int = 5) -> str:
+    ordered = sorted(names)
+    return ", ".join(ordered[-most:]) + f" and {len(ordered) - most:,} more" * (len(ordered) > most)
 
 
 def past_decision(past: PastDecision) -> str:

@@ -20,6 +20,7 @@ from govbot.reviews.prune.report import PruneReport, quarter_name
 from govbot.reviews.review import PRUNE_BRANCHES, Plan, PlanResult, Review, ReviewResult
 from govbot.reviews.standing_issue import TITLE, issue_to_write, standing_issue
 from govbot.reviews.writer import ReviewWriter
+from govbot.rules.compile import refuse_faults
 from govbot.rules.loading import editable_files
 from govbot.settings.layout import Files
 from govbot.store.database import Store
@@ -50,6 +51,7 @@ def review(
         snoozed=plan.snoozed,
         notes=repo.notes,
         unanswered=list(facts.unanswered),
+        faults=list(map(str, facts.records.rules.faults)),
     )
 
 
@@ -116,6 +118,7 @@ def prune(store: Store, repo: Repository, today: date, fetched: Fetched) -> tupl
     facts = load_review_facts(
         store, repo, fetched if fetched.is_fresh else fetch(store, repo, afresh=True), today
     )
+    refuse_faults(facts.records.rules)
     quarter = quarter_name(today, facts.settings.prune.first_month)
     review, _ = plan_prune(facts, quarter)
     report = report_for(store, facts, editable_files(repo.git, facts.base, facts.settings))

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from govbot.forge.threads import Asked
 from govbot.lifecycle.decisions import puts_words_back, takes_words_out, tally, verb
-from govbot.lifecycle.facts import check_facts, evidence_facts, statement_facts
+from govbot.lifecycle.facts import SOURCE, check_facts, evidence_facts, statement_facts
 from govbot.lifecycle.measure import LEGEND
 from govbot.lifecycle.status import TrackedRule
 from govbot.lifecycle.wording import figures_sentence, past_decision
@@ -17,8 +17,8 @@ from govbot.text import plural
 
 # GitHub refuses 65,536 characters, and the marker needs up to 12,000 of them.
 ROOM = 52_000
-_DUE_FLAGS = ("relapsed", "expired", "expiring", "silent", "noisy", "withheld")
-_USERS_FACTS = ("Pinned value",)
+_DUE_FLAGS = ("relapsed", "expired", "expiring", "silent", "noisy", "withheld", "broken")
+_USERS_FACTS = ("Pinned value", SOURCE, "Bound")
 
 _HOW_TO_ANSWER = """\
 ## How to answer
@@ -96,6 +96,8 @@ def _effect(decision: RuleDecision, tracked: TrackedRule) -> str:
     effect = verb(decision)
     if decision.severity not in (None, tracked.rule.severity):
         effect += f" from {tracked.rule.severity} to {decision.severity}"
+    if decision.moves:
+        effect += ", and follow a rename"
     if takes_words_out(decision, tracked):
         return f"{effect}, and take its words out"
     return effect + ", and put its words back" * puts_words_back(decision, tracked)
@@ -150,6 +152,7 @@ def _consequence(decision: RuleDecision, tracked: TrackedRule, facts: ReviewFact
         text = f"keeps the rule {how} {term}.{words}"
     else:
         text = f"sets its severity to {decision.severity} {term}.{words}"
+    text += "".join(f" It changes {code(old)} to {code(new)}." for old, new in decision.moves)
     if decision.action == "lower" and decision.severity:
         text += " It will no longer block anything." * (rule.severity == "block")
         text += " It is still measured, and govbot will propose restoring it if it fires." * decision.silent

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
 
+from govbot.evidence.doubts import Doubt
 from govbot.forge.threads import ForgeView, Marker, Thread
 from govbot.lifecycle.status import TrackedRule
 from govbot.reviews.review import Branch, digest
@@ -23,7 +24,7 @@ class ReviewFacts:
     branches: Mapping[str, Branch] = field(default_factory=dict)
     forge: ForgeView | None = None
     may_write: Mapping[str, bool] = field(default_factory=dict)  # by login; absent if not known yet
-    unread_sources: bool = False
+    doubts: Sequence[Doubt] = ()
     deleted: Sequence[TrackedRule] = ()  # the deleted rules that someone has asked to restore
     unanswered: Sequence[str] = ()  # those whose access could not be looked up
 

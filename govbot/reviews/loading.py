@@ -6,25 +6,24 @@ from datetime import date
 
 from govbot.checker.own_evidence import gather_own
 from govbot.errors import BadInput, ForgeError, RateLimited
-from govbot.evidence.loading import run_groups
 from govbot.forge.threads import ForgeView
 from govbot.git.commits import commit_tree, write_tree
 from govbot.git.remote import Tips
 from govbot.instructions.files import find_files
+from govbot.lifecycle.assess import assess
+from govbot.lifecycle.holds import open_doubts
 from govbot.lifecycle.status import TrackedRule
 from govbot.lifecycle.stored_statuses import DEFAULT_RULES
-from govbot.lifecycle.tracking import Tracking, records_at
+from govbot.lifecycle.tracking import Tracking, records_at, track
 from govbot.repository import Repository
 from govbot.reviews.branches import read_branches
 from govbot.reviews.commands import unanswered
 from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.review import Branch
-from govbot.rules.compile import refuse_faults
 from govbot.rules.loading import editable_files
 from govbot.rules.records import Records
 from govbot.store.cache import Cache
 from govbot.store.database import Store
-from govbot.store.repositories import read_state
 
 FORGE_VIEW = Cache("forge", ForgeView)
 
@@ -68,7 +67,7 @@ def track_default_branch(store: Store, repo: Repository, tips: Tips, as_of: date
             gather_own(store, repo.name, repo.git, tips.default, records)
             if DEFAULT_RULES.get(store, repo.name) != records:  # equal sets need not be equal bytes
                 DEFAULT_RULES.put(store, repo.name, records)
-            return tips.default, Tracking(repo.name, as_of, records, run_groups(store, repo.name))
+            return tips.default, track(store, repo.name, repo.git, records, as_of)
     if not repo.dry_run or not repo.work_tree:
         name = repo.settings_at(tips.default).rule_file
         raise NoRules(
@@ -81,24 +80,24 @@ def track_default_branch(store: Store, repo: Repository, tips: Tips, as_of: date
     draft = commit_tree(repo.git, write_tree(repo.git, head, files), head, "Preview", sign=False)
     records = records_at(store, repo.name, repo.git, draft, work_tree.settings, "preview")
     gather_own(store, repo.name, repo.git, head, records)
-    return draft, Tracking(repo.name, as_of, records, run_groups(store, repo.name))
+    return draft, track(store, repo.name, repo.git, records, as_of)
 
 
 def load_review_facts(store: Store, repo: Repository, fetched: Fetched, today: date) -> ReviewFacts:
     base, tracking = track_default_branch(store, repo, fetched.tips, today)
-    refuse_faults(tracking.records.rules)
+
     may_write, failed = _permissions(repo, fetched.view)
     branches = read_branches(store, repo, base, fetched.tips.branches, tracking.records.settings)
     return ReviewFacts(
         repo=repo.name,
         records=tracking.records,
-        tracked_rules=tracking.tracked_rules,
+        tracked_rules=assess(repo.name, tracking.records, tracking.recorded, today, faulty_too=True),
         today=today,
         base=base,
         branches=branches,
         forge=fetched.view,
         may_write=may_write,
-        unread_sources=read_state(store, repo.name).has_unread,
+        doubts=open_doubts(tracking.records, tracking.recorded, today),
         deleted=_to_restore(tracking, fetched.view, branches.values()),
         unanswered=failed,
     )

@@ -18,7 +18,7 @@ EDITED = (
     "no longer apply. Merge or close the pull request when you are done."
 )
 
-WAITS_FOR_SOURCES = "a source of reports could not be read"
+
 WAITS_FOR_PRUNE = "rolling reviews are off, so it waits for the quarterly prune"
 WAITS_FOR_CAP = "the most review pull requests allowed are already open"
 WAITS_FOR_OWNER = "its owner has had enough new pull requests today"

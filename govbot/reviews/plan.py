@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from govbot.lifecycle.decisions import decide
-from govbot.lifecycle.proposals import is_resting, is_spent
+from govbot.lifecycle.proposals import is_resting, is_spent, is_waiting
 from govbot.lifecycle.status import TrackedRule
 from govbot.reviews import messages
 from govbot.reviews.facts import ReviewFacts
@@ -26,13 +26,16 @@ def plan_reviews(facts: ReviewFacts) -> Plan:
     for review in existing:
         bring_up_to_date(review, taken, facts)
         taken.update(decision.slug for decision in review.decisions)
-    by_owner = {_key(review.owner): review for review in existing if not review.quarter}
+    rolling = sorted(
+        (review for review in existing if not review.quarter), key=lambda r: not is_closed_to_more(r)
+    )
+    by_owner = {_key(review.owner): review for review in rolling}
     new: list[Review] = []
     for owner, tracked_rules in _newly_due(facts, taken, plan).items():
-        if owner not in by_owner:
-            new.append(
-                by_owner.setdefault(owner, _start(tracked_rules[0].status.owner, existing + new, facts))
-            )
+        restores = any(tracked.status.proposal == "restore" for tracked in tracked_rules)
+        if owner not in by_owner or (restores and is_closed_to_more(by_owner[owner])):
+            by_owner[owner] = _start(tracked_rules[0].status.owner, existing + new, facts)
+            new.append(by_owner[owner])
         _add(by_owner[owner], tracked_rules, facts, plan)
     for review in existing + new:
         settle(review, facts)
@@ -54,8 +57,8 @@ def plan_prune(facts: ReviewFacts, quarter: str) -> tuple[Review, dict[str, str]
             spared[slug] = f"snoozed until {facts.snoozed[slug]}"
         elif resting and status.proposal != "restore" and not is_spent(tracked):
             spared[slug] = f"reviewed on {status.reviewed_at}"
-        elif status.proposal in WEAKENING and facts.unread_sources:
-            spared[slug] = messages.WAITS_FOR_SOURCES
+        elif status.due and status.held and is_waiting(tracked):
+            spared[slug] = status.held
         # With no rolling reviews, this is also the only place where a term is renewed.
         elif status.proposal in WEAKENING or (status.proposal and not facts.settings.review.rolling):
             decisions.append(_proposal(tracked, facts))
@@ -95,10 +98,10 @@ def _newly_due(facts: ReviewFacts, taken: set[str], plan: Plan) -> dict[str, lis
     by_owner = defaultdict(list)
     for tracked in facts.tracked_rules:
         slug, status = tracked.rule.slug, tracked.status
-        if not status.due or slug in taken or slug in facts.snoozed:
+        if not status.due or slug in taken or slug in facts.snoozed or slug in facts.records.rules.faulty:
             continue
-        if status.proposal in WEAKENING and facts.unread_sources:
-            plan.waiting[slug] = messages.WAITS_FOR_SOURCES
+        if status.held and is_waiting(tracked):
+            plan.waiting[slug] = status.held
         elif not facts.settings.review.rolling and status.proposal != "restore":
             plan.waiting[slug] = messages.WAITS_FOR_PRUNE
         else:

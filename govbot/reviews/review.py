@@ -71,6 +71,7 @@ class PlanResult(Struct, kw_only=True):
     snoozed: dict[str, date] = {}
     notes: list[str] = []
     unanswered: list[str] = []  # people whose access could not be looked up, so their commands wait
+    faults: list[str] = []  # in the rule file, until whose correction nothing is weakened
 
 
 REVIEW_BRANCHES = "govbot/review/"

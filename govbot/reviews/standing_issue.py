@@ -40,22 +40,29 @@ def _sections(plan: Plan, facts: ReviewFacts) -> list[str]:
         for decision in review.decisions
         if review.owner and not review.quarter and pull.marker and pull.marker.asked in ("fallback", "nobody")
     ]
+    statuses = sorted((tracked.status for tracked in facts.tracked_rules), key=lambda status: status.slug)
+    held = {status.slug: f"{code(status.slug, 120)}: {status.held}" for status in statuses if status.held}
     lists = {
         "Open reviews": [
             f"#{pull.number} for {code(review.quarter or review.owner or 'nobody')}: "
             f"{tally(review.decisions) or 'the report alone'}"
             for review, pull in pulls
         ],
-        "Waiting": [f"{code(slug, 120)}: {why}" for slug, why in sorted(plan.waiting.items())],
+        "Doubts, which hold rules back until they are read whole or set aside in `govbot.toml`": [
+            f"{code(doubt.id)}, of {doubt.day}: {code(f'{doubt.place}: {doubt.cause}', 400)}"
+            for doubt in facts.doubts
+        ],
+        "Held back": [line for slug, line in held.items() if "broken" not in facts.rules[slug].status.flags],
+        "Waiting": [
+            f"{code(slug, 120)}: {why}" for slug, why in sorted(plan.waiting.items()) if slug not in held
+        ],
         "Snoozed": [f"{code(slug, 120)} until {day}" for slug, day in sorted(plan.snoozed.items())],
         "Instructions with no entry, which `govbot adopt --write` adds": [
             f"{code(path)}: {count:,} untracked" for path, count in facts.records.statements.untracked.items()
         ],
         "Reworded, until `govbot adopt --write` updates their entries": flagged("reworded"),
-        "Broken checks": flagged("broken"),
+        "Broken checks": [line for slug, line in held.items() if "broken" in facts.rules[slug].status.flags],
         "Unobserved": flagged("unobserved"),
         "Unowned, or in need of an owner who can review": flagged("unowned") + unreachable,
     }
-    sections = [f"## {heading}\n\n{bullets(lines, 9_000)}" for heading, lines in lists.items() if lines]
-    unread = "**A source of reports could not be read**, so no new lowering or deletion is proposed."
-    return [unread] * facts.unread_sources + sections
+    return [f"## {heading}\n\n{bullets(lines, 6_000)}" for heading, lines in lists.items() if lines]

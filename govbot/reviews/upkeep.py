@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from govbot.forge.threads import said
 from govbot.lifecycle.assess import lacks_evidence
 from govbot.lifecycle.decisions import decide, still_applies, verb
+from govbot.lifecycle.proposals import is_waiting
 from govbot.lifecycle.status import Status
 from govbot.reviews import messages
 from govbot.reviews.commands import apply_commands
@@ -72,12 +73,14 @@ def _revised(decision: RuleDecision, review: Review, facts: ReviewFacts) -> Rule
     if decision.by:  # the choice stands, but a term should start near the day it is merged
         return replace(decision, day=facts.today) if is_old else decision
     moved = not review.quarter and (status.owner or "").lower() != (review.owner or "").lower()
-    if not status.proposal or moved:
+    if not status.proposal or moved or (is_waiting(tracked) and decision.action != "keep"):
         return None
-    frozen = approved or (facts.unread_sources and status.proposal in WEAKENING)
     if status.proposal == decision.action:
-        return decide(tracked, status.proposal, facts.today) if is_old and not frozen else decision
-    if not frozen and not review.quarter:
+        is_outdated = is_old or (
+            decision.moves != tracked.moves and not approved and decision.action != "delete"
+        )
+        return decide(tracked, status.proposal, facts.today) if is_outdated else decision
+    if not approved and not review.quarter:
         return decide(tracked, status.proposal, facts.today)
     # A keep that has since gone silent does no harm as it is. Anything else no longer holds.
     return decision if decision.action == "keep" and status.proposal in WEAKENING else None

@@ -115,7 +115,7 @@ def _like(field: Field, value: ArgumentValue) -> str:
 def _as_value(text: ArgumentValue, quoted: bool) -> str:
     """`text` on one line, in backticks where it could otherwise act as markup or read back changed."""
     if not isinstance(text, str):
-        return ", ".join(_as_value(item, quoted or "," in item) for item in text)
+        return ", ".join(_as_value(item, quoted or bool(re.search(r"[,;*_\[\"']", item))) for item in text)
     text = one_line(text)
     if not quoted and not re.search(r"<|!\[|^[`*_/]", text):
         return text

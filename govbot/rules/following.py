@@ -36,8 +36,11 @@ def advance(history: History, before: RuleSet, after: RuleSet, commit: Commit) -
         life = history.lives.get(rule.slug)
         has_new_aliases = rule.aliases and (life is None or life.rule.aliases != rule.aliases)
         if life is None:
-            life = history.lives[rule.slug] = _arrival(history, rule, gone, commit)
-        if life.rule is not rule and life.rule != rule and rule.slug not in after.faulty:
+            life = history.lives[rule.slug] = _arrival(history, rule, after, gone, commit)
+        is_edited = life.rule is not rule and life.rule != rule
+        rests_on = life.definitions[-1].digest.partition("+")[2]
+        if (is_edited or rests_on != after.supports.get(rule.slug, "")) and rule.slug not in after.faulty:
+            _redefine(life, rule, definition_digest(rule, after.supports), history.steps, commit)
             _change(life, rule, history.steps, commit, records.get(rule.slug))
         if rule.stated_in:
             history.first_stated = history.first_stated or commit.sha
@@ -53,7 +56,7 @@ def advance(history: History, before: RuleSet, after: RuleSet, commit: Commit) -
             _delete(history, life, commit, records.get(slug))
 
 
-def _arrival(history: History, rule: Rule, gone: dict[str, Life], commit: Commit) -> Life:
+def _arrival(history: History, rule: Rule, rules: RuleSet, gone: dict[str, Life], commit: Commit) -> Life:
     for old in reversed(history.deleted):
         if old.rule.slug == rule.slug:
             is_as_old = rule.created_at and rule.created_at == (old.rule.created_at or old.born)
@@ -71,7 +74,9 @@ def _arrival(history: History, rule: Rule, gone: dict[str, Life], commit: Commit
         rule=rule,
         born=commit.day if commit.sha and not hidden else None,
         names=[Name(rule.slug, since)],
-        definitions=[Definition(history.steps, commit.day, definition_digest(rule))],
+        definitions=[
+            Definition(history.steps, commit.day, definition_digest(rule, rules.supports), False, commit.sha)
+        ],
         severities=[(commit.day, rule.severity)],
     )
 
@@ -133,17 +138,19 @@ def _delete(history: History, life: Life, commit: Commit, record: RuleDecision |
     life.decisions.append(_landed(record, commit, life.rule))
 
 
+def _redefine(life: Life, rule: Rule, digest: str, step: int, commit: Commit) -> None:
+    if digest != life.definitions[-1].digest:
+        values = [{name: pin.value for name, pin in r.pinned.items()} for r in (life.rule, rule)]
+        by_policy = values[0].keys() == values[1].keys() and values[0] != values[1]
+        life.definitions.append(Definition(step, commit.day, digest, by_policy, commit.sha))
+
+
 def _change(life: Life, rule: Rule, step: int, commit: Commit, record: RuleDecision | None) -> None:
     old, life.rule = life.rule, rule
-    digest = definition_digest(rule)
-    if digest != life.definitions[-1].digest:
-        values = [{name: pin.value for name, pin in r.pinned.items()} for r in (old, rule)]
-        by_policy = values[0].keys() == values[1].keys() and values[0] != values[1]
-        life.definitions.append(Definition(step, commit.day, digest, by_policy))
     if rule.severity != old.severity:
         life.severities.append((commit.day, rule.severity))
     if is_below(rule.severity, old.severity) or (rule.lowered_from and not old.lowered_from):
-        life.lowered_at = commit.at
+        life.lowered_at, life.lowered_step = commit.at, step
     if _review(rule) == _review(old):
         return
     last = next((past for past in reversed(life.decisions) if not past.reverted), None)

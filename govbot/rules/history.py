@@ -31,6 +31,7 @@ class RuleDecision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     severity: Severity | None = None  # after a lower or a restore; None if only the words move
     comment: int = 0  # the comment that chose it
     last_review: date | None = None  # the rule's `reviewed_at` before this decision
+    moves: tuple[tuple[str, str], ...] = ()  # each glob whose files were renamed, and what replaces it
 
 
 class PastDecision(Struct, kw_only=True, omit_defaults=True):
@@ -55,6 +56,11 @@ class Definition(Struct, frozen=True, array_like=True):
     day: date
     digest: str
     policy: bool = False  # only a pinned value changed
+    commit: str = ""  # empty in the work tree
+
+    @property
+    def in_lock(self) -> str:
+        return self.digest.partition("+")[0]
 
 
 class Life(Struct, kw_only=True, omit_defaults=True):
@@ -70,6 +76,7 @@ class Life(Struct, kw_only=True, omit_defaults=True):
     quotes: list[str] = []  # each description that it has had with `stated_in`, the latest last
     quoted: date | None = None  # when it was last given one
     lowered_at: int = 0  # the time of the commit that last lowered it, in seconds since the epoch
+    lowered_step: int = 0
 
     def definition_on(self, day: date) -> Definition:
         return next((one for one in reversed(self.definitions) if one.day <= day), self.definitions[0])
@@ -100,6 +107,7 @@ class History(Struct, kw_only=True):
     values: list[ValueChange] = []
     first_stated: str = ""  # the first commit in which a rule has `stated_in`
     cut_off: bool = False  # a shallow clone hides what came before
+    unmerged: set[str] = set()  # the commits that the default branch does not have
 
     @property
     def stated_in(self) -> set[str]:

@@ -1,6 +1,7 @@
 """What is readable in a rule file but still wrong or missing."""
 
 from collections.abc import Container, Iterator
+from datetime import date
 from difflib import get_close_matches
 
 from govbot.errors import Level, Problem
@@ -18,12 +19,16 @@ _COMMON_FIELDS = ("severity", *_DATES, "owner", "deterrent", "category", "stated
 _NARROWING = ("except", "unless", "when", "timeout", "max_age")
 
 
-def lint_rules(files: Files, rules: RuleSet, unowned: Container[str], settings: Settings) -> list[Problem]:
+def lint_rules(
+    files: Files, rules: RuleSet, unowned: Container[str], settings: Settings, today: date
+) -> list[Problem]:
 
     problems = list(rules.problems)
     for path, parsed in parse_rule_files(files, settings).items():
         for section in parsed.sections:
-            for level, name, cause, fix in _findings(section, rules, section.rule.slug in unowned, settings):
+            for level, name, cause, fix in _findings(
+                section, rules, section.rule.slug in unowned, settings, today
+            ):
                 field = section.field(name)
                 line = section.start + (field.line if field else 0) + 1
                 problems.append(Problem(path, line, f"{section.rule.slug} {cause}", fix, level))
@@ -42,7 +47,7 @@ def is_set(section: Section, name: str) -> bool:
 
 
 def _findings(
-    section: Section, rules: RuleSet, unowned: bool, settings: Settings
+    section: Section, rules: RuleSet, unowned: bool, settings: Settings, today: date
 ) -> Iterator[tuple[Level, str, str, str]]:
     rule, known = section.rule, categories(settings)
     if not rule.check:
@@ -58,6 +63,9 @@ def _findings(
         yield "warning", "owner", "has no owner", "Add `owner`, a CODEOWNERS line or `default_owner`."
     if not rule.description:
         yield "warning", "", "does not say what it asks for", "Add a sentence that an agent can follow."
+    for name in rule.impossible_dates(today, settings.lifecycle):
+        too_late = "too far ahead" if name == "expires_at" else "in the future"
+        yield "error", name, f"has `{name}` {too_late}, so it is read as absent", "Correct the date."
     if rule.created_at and rule.expires_at and rule.expires_at < rule.created_at:
         yield "error", "expires_at", "expires before it was created", "Correct one of the two dates."
     only_words = rule.stated_in and rule.lowered_from == rule.severity == "info"

@@ -1,7 +1,8 @@
 """Linting each rule's check against the repository."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
@@ -9,7 +10,7 @@ from govbot.builtin_checks.arguments import READERS, read_globs
 from govbot.builtin_checks.base import ArgumentKind, matches
 from govbot.builtin_checks.function import function_files
 from govbot.errors import Level, Problem, Unreadable
-from govbot.rules.rule import Rule, RuleSet
+from govbot.rules.rule import IdleGlob, Rule, RuleSet
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files, Layout
 from govbot.text import did_you_mean
@@ -27,12 +28,14 @@ def argument_faults(rule: Rule) -> Iterator[Unreadable]:
     if one_of and not any(map(rule.arguments.get, one_of)):
         see = f"See docs/checks/{rule.check}.md in govbot's manual."
         yield Unreadable(f"the check {rule.check} needs `{'` or `'.join(one_of)}`", see)
-    for name, value in rule.arguments.items():
+    for name, value in (rule.arguments | {"depends_on": rule.depends_on}).items():
         try:
             if missing := _UNRESOLVED.search(str(value)):
                 raise Unreadable(f"reads {missing[0]}, which no policy holds", "Add it, or correct its name.")
             if name in declared:
                 READERS[declared[name].kind](value)
+            elif name == "depends_on":
+                READERS["globs"](value)
         except Unreadable as fault:
             yield Unreadable(f"`{name}` {fault.cause}", fault.fix)
 
@@ -45,8 +48,22 @@ def arguments_of(rule: Rule, *kinds: ArgumentKind) -> dict[str, Any]:
     }
 
 
+def scope_of(rule: Rule) -> Iterator[tuple[str, str]]:
+    """Each glob outside which the rule is silent, after its argument's name."""
+    for argument, globs in arguments_of(rule, "scope").items():
+        yield from ((argument, glob) for glob in globs if not glob.startswith("!"))
+
+
+def matches_any(glob: str, paths: Collection[str]) -> bool:
+    """One that cannot be read is for lint to name, and its check gives errors."""
+    with suppress(Unreadable):
+        globs = read_globs((glob,))
+        return any(matches(globs, path) for path in paths)
+    return True
+
+
 def lint_checks(
-    rules: RuleSet, files: Files, tracked: Sequence[str] | None, settings: Settings
+    rules: RuleSet, files: Files, idle_globs: Mapping[str, Sequence[IdleGlob]], settings: Settings
 ) -> list[Problem]:
     layout = Layout(settings)
     functions = function_files({path: data for path, data in files.items() if layout.is_check_code(path)})
@@ -58,8 +75,8 @@ def lint_checks(
             guess = did_you_mean(rule.check or "", [*BUILT_IN_CHECKS, *functions])
             fix = guess or f"`govbot check` gives an error until a file in {layout.code_folder}/ defines it."
             found.append(("warning", f" has the check {rule.check}, which govbot cannot find", fix))
-        elif tracked is not None and rule.check in BUILT_IN_CHECKS and not any(argument_faults(rule)):
-            found += _idle_globs(rule, tracked)
+        idle = idle_globs.get(rule.slug, ())
+        found += (_idle_finding(glob) for glob in idle if glob.fate == "renamed" or not glob.has_case)
         place = rules.places[rule.slug]
         problems += (
             Problem(place.path, place.line, rule.slug + cause, fix, level) for level, cause, fix in found
@@ -84,10 +101,13 @@ def _argument_findings(rule: Rule, rules: RuleSet) -> Iterator[tuple[Level, str,
         yield "error", f" names the policy {policy}, which does not exist", fix
 
 
-def _idle_globs(rule: Rule, tracked: Sequence[str]) -> Iterator[tuple[Level, str, str]]:
-    for name, globs in arguments_of(rule, "scope").items():
-        for glob in (glob for glob in globs if not glob.startswith("!")):
-            read = read_globs((glob,))
-            if not any(matches(read, path) for path in tracked):
-                cause = f" has `{name}: {glob}`, which matches no tracked file"
-                yield "warning", cause, "Correct it, or the rule will be silent there whatever happens."
+def _idle_finding(idle: IdleGlob) -> tuple[Level, str, str]:
+    if idle.moved_to:
+        fix = f"Its files were renamed, so write `{idle.moved_to}`."
+    elif re.search(r"(?:^|/)_+(?:[./]|$)", idle.glob):
+        fix = "A formatter may have turned each * into _. Write it again, in backticks."
+    elif " " in idle.glob:
+        fix = "Put commas between globs."
+    else:
+        fix = "Correct it, or add a `must_fail` case that writes such a file."
+    return "warning", f" has `{idle.argument}: {idle.glob}`, which matches no tracked file", fix

@@ -11,11 +11,13 @@ from govbot.errors import BadInput
 from govbot.git.command import Git
 from govbot.git.diffs import Commit
 from govbot.git.log import before_first, snapshots
+from govbot.git.trees import WorkTreeFiles
 from govbot.rules.compile import compile_rules
 from govbot.rules.following import advance
 from govbot.rules.history import History
 from govbot.rules.records import Records
 from govbot.rules.rule import RuleSet
+from govbot.rules.support_history import SupportHistory, with_supports
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files, Layout
 from govbot.work_tree import WorkTree, settings_at
@@ -29,13 +31,15 @@ def read_records_afresh(work_tree: WorkTree, files: Files) -> Records:
         if work_tree.layout.rule_files(files):  # with none, whoever removed them wants to start again
             records = from_the_start(git, head, settings, cut_off=False)
         records.commit, records.history.cut_off = head, git.is_shallow()
-    add_work_tree(records, files)
+    add_work_tree(records, files, work_tree.tree())
     return records
 
 
-def add_work_tree(records: Records, files: Files) -> None:
-    if records.digest != (digest := _digest(files, Layout(records.settings))):
-        rules = compile_rules(files, records.settings)
+def add_work_tree(records: Records, files: Files, tree: WorkTreeFiles) -> None:
+    digest = _digest(files, Layout(records.settings))
+    is_edited = digest != records.digest
+    rules = with_supports(compile_rules(files, records.settings) if is_edited else records.rules, tree)
+    if is_edited or rules.supports != records.rules.supports:
         advance(records.history, records.rules, rules, Commit("", today(), "the work tree", ""))
         records.rules, records.digest = rules, digest
 
@@ -53,11 +57,21 @@ def from_the_start(git: Git, commit: str, settings: Settings, cut_off: bool) -> 
 
 
 def catch_up(records: Records, git: Git, commit: str) -> None:
-    files, layout = None, Layout(records.settings)
-    for change, files in snapshots(git, layout, records.commit, commit, today()):
-        rules = compile_rules(files, records.settings)
+    files, layout, supports = None, Layout(records.settings), SupportHistory(git, records.commit, commit)
+
+    def step(rules: RuleSet, change: Commit) -> None:
+        rules = supports.at(rules, change.sha)
         advance(records.history, records.rules, rules, change)
         records.rules = rules
+
+    if records.commit and records.commit != commit:
+        supports.at(records.rules, records.commit)
+    for change, files in snapshots(git, layout, records.commit, commit, today()):
+        for earlier in supports.changes_before(change.sha):
+            step(records.rules, earlier)
+        step(compile_rules(files, records.settings), change)
+    for later in supports.changes_before(None):
+        step(records.rules, later)
     if files is not None:
         records.digest = _digest(files, layout)
 

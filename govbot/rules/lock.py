@@ -1,6 +1,6 @@
 """The lock: the compiled rules as JSON, and the digests that identify them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
 
 import msgspec
@@ -30,9 +30,12 @@ def contract_version(rules: Iterable[Rule]) -> str:
     return f"sha256:{sha256(render_lock(rules)).hexdigest()}"
 
 
-def definition_digest(rule: Rule) -> str:
-    """Identifies what decides whether the rule fires. Prose, owner, severity and dates are no part of it."""
+def definition_digest(rule: Rule, supports: Mapping[str, str] | None = None) -> str:
+    """Identifies what decides whether the rule fires. Prose, owner, severity and dates are no part of it.
+
+    What the lock holds comes first, and after a `+` come the other files that it rests on.
+    """
     pinned = {name: pin.value for name, pin in rule.pinned.items()}
-    return sha256(
-        EXACT_JSON.encode([rule.check, rule.arguments, rule.reported_as, pinned, rule.code])
-    ).hexdigest()[:16]
+    written = sha256(EXACT_JSON.encode([rule.check, rule.arguments, rule.reported_as, pinned, rule.code]))
+    rests_on = (supports or {}).get(rule.slug)
+    return written.hexdigest()[:16] + (f"+{rests_on}" if rests_on else "")

@@ -5,7 +5,7 @@ from datetime import date
 from msgspec import Struct, field
 
 from govbot.rules.history import History
-from govbot.rules.rule import RuleSet, Statements
+from govbot.rules.rule import IdleGlob, RuleSet, Statements
 from govbot.settings.keys import Settings
 
 
@@ -18,3 +18,5 @@ class Records(Struct, kw_only=True):
     statements: Statements = field(default_factory=Statements)
     owners: dict[str, str] = {}  # by rule file or instruction file, for rules that name no owner
     first_seen: dict[str, date] = {}  # for rules that are in no commit
+    idle_globs: dict[str, list[IdleGlob]] = {}  # by slug
+    has_hooks: bool = False  # govbot's, for some agent

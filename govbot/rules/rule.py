@@ -4,9 +4,11 @@ from datetime import date, timedelta
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from govbot.errors import Problem
 from govbot.policies.load import Pin, PolicyFile
+from govbot.settings.keys import Lifecycle
 
 Severity = Literal["block", "warn", "info"]
 SEVERITIES: tuple[Severity, ...] = ("block", "warn", "info")
@@ -32,6 +34,7 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     notes: dict[str, str] = {}
     pinned: dict[str, Pin] = {}
     reported_as: tuple[str, ...] = ()
+    depends_on: tuple[str, ...] = ()  # globs of more files that its check rests on
     aliases: tuple[str, ...] = ()
     deterrent: bool = False
     covers: Literal["whole", "part"] = "whole"  # how much of the instruction its check sees
@@ -46,6 +49,21 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def has_check(self) -> bool:
         return self.check not in (None, "judgement")
+
+    def impossible_dates(self, today: date, limits: Lifecycle) -> list[str]:
+        """The fields whose dates would keep it from coming due. It may be tomorrow where its writer is."""
+        ahead = {
+            "created_at": 1,
+            "reviewed_at": 1,
+            "expires_at": max(limits.farthest_days, limits.term_days) + 1,
+        }
+        return [
+            name for name, most in ahead.items() if (day := getattr(self, name)) and (day - today).days > most
+        ]
+
+    def believed(self, today: date, limits: Lifecycle) -> "Rule":
+        impossible = self.impossible_dates(today, limits)
+        return replace(self, **dict.fromkeys(impossible)) if impossible else self
 
     def expiry(self, created_at: date | None, term_days: int) -> date | None:
         start = self.reviewed_at or created_at
@@ -66,11 +84,22 @@ class RuleSet(Struct, frozen=True, kw_only=True):
     problems: tuple[Problem, ...] = ()
     faulty: frozenset[str] = frozenset()
     templates: dict[str, str] = {}  # by slug, each description that reads a pinned value, as it is written
+    supports: dict[str, str] = {}  # by slug, a digest of the other files that its check rests on
     offered: frozenset[str] = frozenset()  # a digest of each instruction that `adopt` once wrote an entry for
 
     @property
     def faults(self) -> list[Problem]:
         return [problem for problem in self.problems if problem.level == "fault"]
+
+
+class IdleGlob(Struct, frozen=True, kw_only=True):
+    """A glob of a rule's scope that matches no file."""
+
+    argument: str
+    glob: str
+    fate: Literal["never there", "removed", "renamed"] = "never there"
+    moved_to: str = ""  # the glob that now matches its files
+    has_case: bool = False  # one that must fail changes a file that it matches
 
 
 class Removal(Struct, frozen=True, array_like=True):

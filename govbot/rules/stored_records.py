@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from govbot.git.command import Git
 from govbot.git.log import continues
+from govbot.git.trees import WorkTreeFiles
 from govbot.rules.history import History
 from govbot.rules.loading import add_work_tree, catch_up, from_the_start
 from govbot.rules.records import Records
@@ -51,10 +52,10 @@ def _reads_differently(one: Settings, other: Settings) -> bool:
     )
 
 
-def work_tree_history(store: Store, work_tree: WorkTree, files: Files) -> Records:
+def work_tree_history(store: Store, work_tree: WorkTree, files: Files, tree: WorkTreeFiles) -> Records:
     """The committed history, with the work tree's changes as if they were committed today."""
     records = Records(settings=work_tree.settings, rules=RuleSet(), history=History())
     if work_tree.git and (head := work_tree.git.commit_of("HEAD")):
         records = history_at(store, work_tree.name, work_tree.git, head, work_tree.settings, "work tree")
-    add_work_tree(records, files)
+    add_work_tree(records, files, tree)
     return records

@@ -40,6 +40,10 @@ _SEVERITIES: dict[str, Severity] = {
 _ANSWERS = {"yes": True, "true": True, "no": False, "false": False}
 _CODE_SPAN = re.compile(r"(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 _LIST_ITEM = re.compile(r"(?:`[^`]*`|[^,])+")
+_GLOB = re.compile(r"(?:`[^`]*`|\{[^{}]*\}|[^,;])+")
+_QUOTED = re.compile(r"[\"'“‘](.+)[\"'”’]")
+_IN_BRACKETS = re.compile(r"\[(.*)\]")
+_CLASS = re.compile(r"\[[^\[\],]*\].*\]|\[\w*\]")  # as in `[id]/[tab]`
 
 
 def unquote(value: str) -> str:
@@ -53,6 +57,21 @@ def unquote(value: str) -> str:
 
 def read_list(value: str) -> tuple[str, ...]:
     return tuple(unquote(item.strip()) for item in _LIST_ITEM.findall(value) if item.strip())
+
+
+def read_glob_list(value: str) -> tuple[str, ...]:
+    """Globs as people list them: with commas or semicolons, in quotes, or in YAML's brackets."""
+    if (inner := _IN_BRACKETS.fullmatch(value)) and not _CLASS.fullmatch(value):
+        value = inner[1]
+    items = (item.strip() for item in _GLOB.findall(value))
+    return tuple(_as_meant(item) for item in items if item)
+
+
+def _as_meant(glob: str) -> str:
+    if (bare := unquote(glob)) != glob:
+        return bare
+    quoted = _QUOTED.fullmatch(glob)
+    return re.sub(r"\\([*_])", r"\1", quoted[1] if quoted else glob)  # as Markdown formatters escape them
 
 
 def read_category(value: str) -> str:
@@ -126,6 +145,7 @@ READERS: dict[str, Callable[[str], Any]] = {
     "covers": _read_covers,
     "aliases": lambda value: tuple(map(slugify, _read_names(value))),
     "reported_as": _read_names,
+    "depends_on": read_glob_list,
 }
 
 

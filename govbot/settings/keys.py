@@ -13,6 +13,11 @@ class Dismissal(Struct, frozen=True, kw_only=True):
     path: Annotated[str, Meta(description="Its file, so that govbot can say when it is gone.")] = ""
 
 
+class SetAside(Struct, frozen=True, kw_only=True):
+    id: Annotated[str, Meta(description="A doubt's id from `govbot status`, or a run's from `govbot show`.")]
+    reason: Annotated[str, Meta(pattern=r"\S", description="Why it hides no violation, or is wrong.")]
+
+
 class AuditSettings(Struct, frozen=True, kw_only=True):
     vocabulary: Annotated[str, Meta(description="Words to add to the built-in ones.")] = VOCABULARY_FILE
     dismissed: Annotated[tuple[Dismissal, ...], Meta(description="Findings that were judged harmless.")] = ()
@@ -44,6 +49,12 @@ class Lifecycle(Struct, frozen=True, kw_only=True):
     info_runs: Annotated[int, Meta(ge=1, description="Clean runs of a trial at info.")] = 60
     restored_days: Annotated[int, Meta(ge=0, description="Days that a restored rule is not lowered.")] = 365
     first_term_days: Annotated[int, Meta(ge=1, description="Shortest first term of an adopted rule.")] = 30
+    doubt_days: Annotated[int, Meta(ge=1, description="Days for which a doubt holds rules back.")] = 60
+    broken_days: Annotated[int, Meta(ge=1, description="Span in which errors are counted.")] = 14
+    broken_errors: Annotated[int, Meta(ge=1, description="Fewest errors that break a check that passes.")] = (
+        10
+    )
+    farthest_days: Annotated[int, Meta(ge=1, description="How far ahead `expires_at` may be.")] = 731
     replay_days: Annotated[int, Meta(ge=0, le=36_500, description="How far back a cycle replays.")] = 365
 
 
@@ -93,6 +104,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     categories: Annotated[tuple[str, ...], Meta(description="Categories beyond the built-in six.")] = ()
     sources: Annotated[
         tuple[str, ...], Meta(description="Files, folders and globs of reports that each cycle ingests.")
+    ] = ()
+    set_aside: Annotated[
+        tuple[SetAside, ...], Meta(description="Doubts that are dismissed, and runs that are retracted.")
     ] = ()
     lifecycle: Lifecycle = field(default_factory=Lifecycle)
     instructions: InstructionSettings = field(default_factory=InstructionSettings)

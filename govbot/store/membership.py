@@ -1,14 +1,14 @@
-"""Which repositories a fleet has, as they are added, renamed, archived and removed."""
+"""Which repositories a fleet has, as they are added, archived and removed, and following a rename."""
 
 from collections.abc import Mapping
 
-from sqlalchemy import Connection, exists
+from sqlalchemy import Connection, Exists, FromClause, Table, exists
 from sqlmodel import col, delete, select, update
 
 from govbot.store import tables
 from govbot.store.database import Store
-from govbot.store.repositories import State, ensure_repositories, ensure_repository, id_of
-from govbot.store.tables import StoredRepository, StoredStatuses, table
+from govbot.store.repositories import ensure_repositories, ensure_repository
+from govbot.store.tables import FormerName, StoredRepository, StoredStatuses, table
 
 
 def enrol(
@@ -19,6 +19,10 @@ def enrol(
     Only a `complete` listing shows that a repository has left, since a failed read is not an empty list.
     """
     with store.writing() as connection:
+        for key in set(connection.scalars(select(FormerName.key))).intersection(map(str.lower, members)):
+            connection.execute(
+                delete(FormerName).where(col(FormerName.key) == key)
+            )  # the name is in use again
         ids = ensure_repositories(store, connection, members)
         known = {row.id: row for row in connection.execute(table(StoredRepository).select())}
         wanted = {ids[name]: (name, forge_id) for name, forge_id in members.items()}
@@ -41,27 +45,53 @@ def enrol(
 
 
 def rename(store: Store, old: str, new: str) -> None:
+    """A fleet's repository is left as it is, since there the forge says what was renamed."""
+    before = select(StoredRepository.id).where(
+        StoredRepository.key == old.lower(), StoredRepository.fleet == ""
+    )
     with store.reading() as connection:
-        number = connection.scalar(select(id_of(old)))
-    if number is not None:
-        with store.writing() as connection:
+        if connection.scalar(before) is None:
+            return
+    with store.writing() as connection:
+        if (number := connection.scalar(before)) is not None:  # unless another process has just done it
+            connection.execute(delete(FormerName).where(col(FormerName.key) == new.lower()))
             _merge(connection, number, ensure_repository(store, connection, new))
 
 
 def _merge(connection: Connection, old: int, new: int) -> None:
-    """Move a renamed repository's evidence and state to its new name."""
-    evidence = (tables.StoredRun, tables.StoredCount, tables.Sighting)
-    for model in (*evidence, tables.Cycle):
-        rows, twin = table(model), table(model).alias()
-        same = [twin.c[key.name] == key for key in rows.primary_key if key.name != "repository_id"]
-        is_there = exists().where(twin.c.repository_id == new, *same)
+    """Move a renamed repository's history to its new name, and let the old name lead there."""
+    _set_apart_what_differs(connection, old, new)
+    evidence = (tables.StoredRun, tables.StoredCount, tables.StoredDoubt, tables.Sighting)
+    for rows in (table(model) for model in (*evidence, tables.Cycle)):
+        is_there = _has_twin(rows, rows.alias(), new)
         connection.execute(
             rows.update().where(rows.c.repository_id == old, ~is_there).values(repository_id=new)
         )
-    for rows in (table(model) for model in (*evidence, tables.CacheEntry, StoredStatuses, tables.Opened)):
-        connection.execute(rows.delete().where(rows.c.repository_id == old))
-    rows = table(StoredRepository)
+    for model in (*evidence, tables.CacheEntry, tables.StoredDay, StoredStatuses, tables.Opened):
+        connection.execute(delete(model).where(table(model).c.repository_id == old))
+    connection.execute(delete(tables.StoredDay).where(col(tables.StoredDay.repository_id) == new))
+    rows, names = table(StoredRepository), table(FormerName)
     before = connection.execute(rows.select().where(rows.c.id == old)).one()
-    state = {name: value for name in State._fields if (value := getattr(before, name))}
     connection.execute(rows.delete().where(rows.c.id == old))
-    connection.execute(rows.update().where(rows.c.id == new).values(revision=rows.c.revision + 1, **state))
+    changes = {"revision": rows.c.revision + 1, "pruned_on": before.pruned_on or rows.c.pruned_on}
+    connection.execute(rows.update().where(rows.c.id == new).values(changes))
+    connection.execute(names.update().where(names.c.repository_id == old).values(repository_id=new))
+    connection.execute(names.insert().values(key=before.key, repository_id=new))
+
+
+def _set_apart_what_differs(connection: Connection, old: int, new: int) -> None:
+    """Where both names hold one run or row, no violation may go with the copy that is dropped."""
+    runs, counts = table(tables.StoredRun), table(tables.StoredCount)
+    twin = runs.alias()
+    differs = _has_twin(runs, twin, new).where(twin.c.results != runs.c.results)
+    connection.execute(
+        runs.update().where(runs.c.repository_id == old, differs).values(run_id=runs.c.run_id + "~")
+    )
+    twin = counts.alias()
+    is_less = _has_twin(counts, twin, old).where(twin.c.violations > counts.c.violations)
+    connection.execute(counts.delete().where(counts.c.repository_id == new, is_less))
+
+
+def _has_twin(rows: Table, twin: FromClause, repository: int) -> Exists:
+    same = [twin.c[key.name] == key for key in rows.primary_key if key.name != "repository_id"]
+    return exists().where(twin.c.repository_id == repository, *same)

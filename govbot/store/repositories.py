@@ -1,21 +1,22 @@
-"""Repositories by name, and the state that is kept of each besides its runs."""
+"""Repositories by name, and what is kept of each besides its runs."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from datetime import date, datetime
 from itertools import islice
-from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, ScalarSelect
+from sqlalchemy import ColumnElement, Connection
 from sqlmodel import col, func, select, update
 
 from govbot.store.database import Store
-from govbot.store.tables import Sighting, StoredRepository, table
+from govbot.store.tables import FormerName, Sighting, StoredRepository, table
 
 _KEYS_A_QUERY = 5_000
 
 
-def id_of(name: str) -> ScalarSelect[int | None]:
-    return select(StoredRepository.id).where(StoredRepository.key == name.lower()).scalar_subquery()
+def id_of(name: str) -> ColumnElement[int | None]:
+    now = select(StoredRepository.id).where(StoredRepository.key == name.lower())
+    once = select(FormerName.repository_id).where(FormerName.key == name.lower())
+    return func.coalesce(now.scalar_subquery(), once.scalar_subquery())
 
 
 def ensure_repositories(store: Store, connection: Connection, names: Collection[str]) -> dict[str, int]:
@@ -33,8 +34,9 @@ def ensure_repository(store: Store, connection: Connection, name: str) -> int:
     return ensure_repositories(store, connection, [name])[name]
 
 
-def _ids(connection: Connection, keys: Iterable[str]) -> dict[str, int]:
-    ids: dict[str, int] = {}
+def _ids(connection: Connection, keys: Collection[str]) -> dict[str, int]:
+    former = connection.execute(select(FormerName.key, FormerName.repository_id))
+    ids: dict[str, int] = {key: number for key, number in former if key in keys}
     remaining = iter(keys)
     while some := list(islice(remaining, _KEYS_A_QUERY)):
         query = select(StoredRepository.key, StoredRepository.id).where(col(StoredRepository.key).in_(some))
@@ -42,19 +44,25 @@ def _ids(connection: Connection, keys: Iterable[str]) -> dict[str, int]:
     return ids
 
 
+def names_of(store: Store, repo: str) -> set[str]:
+    """Every name that the repository has had, in lower case."""
+    now = select(StoredRepository.key).where(StoredRepository.id == id_of(repo))
+    once = select(FormerName.key).where(FormerName.repository_id == id_of(repo))
+    with store.reading() as connection:
+        return {repo.lower(), *connection.scalars(now.union(once))}
+
+
 def last_ingest(store: Store, repo: str | None = None) -> datetime | None:
     query = select(func.max(StoredRepository.ingested_at))
     with store.reading() as connection:
-        return connection.scalar(query.where(StoredRepository.key == repo.lower()) if repo else query)
+        return connection.scalar(query.where(StoredRepository.id == id_of(repo)) if repo else query)
 
 
 def revision(store: Store, repo: str | None = None) -> int:
     """Changes whenever a status may have, so that it can be polled."""
     query = select(func.sum(StoredRepository.revision))
     with store.reading() as connection:
-        return int(
-            connection.scalar(query.where(StoredRepository.key == repo.lower()) if repo else query) or 0
-        )
+        return int(connection.scalar(query.where(StoredRepository.id == id_of(repo)) if repo else query) or 0)
 
 
 def first_seen(store: Store, repo: str, slugs: Collection[str], today: date) -> dict[str, date]:
@@ -69,35 +77,20 @@ def first_seen(store: Store, repo: str, slugs: Collection[str], today: date) -> 
     return seen | dict.fromkeys(new, today)
 
 
-class State(NamedTuple):
-    """What could not be worked out again if it were lost."""
-
-    pruned_on: date | None = None
-    own_unread: bool = False  # some of its own sources could not be read in its last cycle
-    given_unread: bool = False  # nor could some of the reports given with --reports
-
-    @property
-    def has_unread(self) -> bool:
-        return self.own_unread or self.given_unread
-
-
-def read_state(store: Store, repo: str) -> State:
-    rows = table(StoredRepository)
-    query = rows.select().with_only_columns(*(rows.c[name] for name in State._fields))
+def pruned_on(store: Store, repo: str) -> date | None:
     with store.reading() as connection:
-        return State(*connection.execute(query.where(rows.c.key == repo.lower())).first() or ())
+        return connection.scalar(
+            select(col(StoredRepository.pruned_on)).where(StoredRepository.id == id_of(repo))
+        )
 
 
-def update_state(store: Store, repo: str, **changes: Any) -> None:
-    """Change these fields of its `State`. Nothing is written if they are so already."""
-    state = read_state(store, repo)
-    if state != state._replace(**changes):
-        with store.writing() as connection:
-            row = col(StoredRepository.id) == ensure_repository(store, connection, repo)
-            connection.execute(update(StoredRepository).where(row).values(changes))
+def record_prune(store: Store, repo: str, day: date) -> None:
+    with store.writing() as connection:
+        row = col(StoredRepository.id) == ensure_repository(store, connection, repo)
+        connection.execute(update(StoredRepository).where(row).values(pruned_on=day))
 
 
-def mark_changed(connection: Connection, number: int) -> None:
-    """Make the repository's stored statuses stale."""
-    changed = update(StoredRepository).where(col(StoredRepository.id) == number)
-    connection.execute(changed.values(revision=StoredRepository.revision + 1))
+def mark_changed(connection: Connection, number: int | None) -> None:
+    """Make the repository's stored statuses stale, or with None every repository's."""
+    changed = update(StoredRepository).values(revision=StoredRepository.revision + 1)
+    connection.execute(changed if number is None else changed.where(col(StoredRepository.id) == number))

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime
 
-from sqlalchemy import BigInteger, Table, false
+from sqlalchemy import BigInteger, Index, Table
 from sqlmodel import Field, SQLModel
 
 
@@ -17,8 +17,6 @@ class StoredRepository(SQLModel, table=True):
     forge_id: str = ""  # stays the same through a rename
     retired: str = ""  # why it is no longer governed; its runs are kept
     pruned_on: date | None = None
-    own_unread: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
-    given_unread: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
 
 
 class StoredChecklist(SQLModel, table=True):
@@ -29,16 +27,27 @@ class StoredChecklist(SQLModel, table=True):
     content: bytes
 
 
+class FormerName(SQLModel, table=True):
+    """Another name of a repository, by which its history is still found."""
+
+    __tablename__ = "former_name"
+    key: str = Field(primary_key=True)
+    repository_id: int
+
+
 class StoredRun(SQLModel, table=True):
-    """Only results other than a plain pass are stored. Their details lie apart so that like runs group."""
+    """One receipt, with only its results that are not plain passes. Jobs may share a `run_id`."""
 
     __tablename__ = "run"
+    __table_args__ = (Index("run_by_time", "repository_id", "at"),)
     repository_id: int = Field(primary_key=True)
     run_id: str = Field(primary_key=True)
+    checklist_id: int = Field(primary_key=True, sa_type=BigInteger)
     at: int = Field(sa_type=BigInteger)
-    checklist_id: int = Field(sa_type=BigInteger)
     version: str
     subject: str
+    session: str
+    source: bytes
     violations: int = Field(sa_type=BigInteger)
     results: bytes
     details: bytes
@@ -46,12 +55,30 @@ class StoredRun(SQLModel, table=True):
 
 class StoredCount(SQLModel, table=True):
     __tablename__ = "counted"
-
+    __table_args__ = (Index("counted_by_time", "repository_id", "at"),)
     repository_id: int = Field(primary_key=True)
     rule: str = Field(primary_key=True)
     at: int = Field(primary_key=True, sa_type=BigInteger)
     runs: int = Field(sa_type=BigInteger)
     violations: int = Field(sa_type=BigInteger)
+    source: bytes
+
+
+class StoredDay(SQLModel, table=True):
+    """A day's runs, added up. It has no content from when they change until it is next read."""
+
+    __tablename__ = "daily"
+    repository_id: int = Field(primary_key=True)
+    day: int = Field(primary_key=True)  # since the epoch
+    content: bytes | None
+
+
+class StoredDoubt(SQLModel, table=True):
+    __tablename__ = "doubt"
+    repository_id: int = Field(primary_key=True)  # 0 if it could concern any repository
+    report: str = Field(primary_key=True)  # reading this one whole settles it
+    id: str = Field(primary_key=True)
+    content: bytes
 
 
 class StoredReport(SQLModel, table=True):

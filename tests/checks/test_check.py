@@ -191,8 +191,8 @@ def test_from_hook_payloads_to_a_review_that_passes_its_own_check(repo):
     for line in ("ls", "npm install", "cd web && npm test"):
         denial(repo, "Bash", command=line)
     repo.govbot("ingest", ".govbot/receipts")
-    assert repo.status(slug="forbidden/no-npm")["runs_90d"] == 3
-    assert "2 violations" in repo.govbot("review").out
+    assert repo.status(slug="forbidden/no-npm")["runs_90d"] == 1  # they were one session
+    assert "1 violation in 1" in repo.govbot("review").out
     repo.git("checkout", "-q", repo.git("branch", "--list", "--format=%(refname)", "govbot/review/*"))
     assert "reviewed_at" in repo.read()
     assert len(repo.govbot("check", "--base", "main", "--strict", "--json").json["checks_executed"]) == 3

@@ -39,7 +39,7 @@ async def test_deleting_against_the_evidence_is_cautioned(shop):
     shop.write("reports/bad.json", "{")
     async with dashboard(shop.root, (120, 45)) as user:
         await user.press("enter", "d", "down", "enter")
-        for caution in ("does not call for this", "Nothing will measure", "evidence may be incomplete"):
+        for caution in ("does not call for this", "Nothing will measure", "holds back every rule"):
             assert caution in user.text
         await user.press("w")
         await user.sees("Deleted on")

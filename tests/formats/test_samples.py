@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from govbot.evidence.loading import read_recorded
 from govbot.store.database import Store
-from govbot.store.repositories import State, read_state
+from govbot.store.repositories import pruned_on
 
 SAMPLE = Path(__file__).with_name("0.1")
 AS_OF = ("--as-of", "2026-11-15")
@@ -63,4 +64,5 @@ def test_the_state_that_0_1_kept_in_its_cache_is_carried_over(tmp_path):
                 "REPLACE INTO cache VALUES (?, ?, ?)", (number, key, zlib.compress(b"0.1.0\n" + value))
             )
     with closing(Store(f"sqlite:///{path}")) as store:
-        assert read_state(store, name) == State(date(2026, 10, 2), own_unread=False, given_unread=True)
+        assert pruned_on(store, name) == date(2026, 10, 2)
+        assert "--reports" in str(read_recorded(store, name).doubts[0])

@@ -1,6 +1,6 @@
 """A repository whose AGENTS.md states one checked rule and one that takes judgement."""
 
-from tests.support.repo import TODAY, ago, receipt, rule, span
+from tests.support.repo import TODAY, ago, receipt, rule, self_test, span
 
 SLUG, KIND = "forbidden/no-print", "convention/be-kind"
 WORDS = "Never call `print` in library code."
@@ -17,7 +17,7 @@ def start(repo, agents=AGENTS, quiet=True, **fields):
     kind = stated(KIND, "Be kind to reviewers.", check="judgement", pattern=None)
     repo.commit_rules(stated(**fields), kind, day=ago(200))
     if quiet:
-        repo.ingest([receipt(day) for day in span(ago(150), TODAY)])
+        repo.ingest([self_test(ago(150)), *(receipt(day) for day in span(ago(150), TODAY))])
     return repo
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.checks.support import hook
 from tests.instructions.support import AGENTS, KIND, SLUG, WITHOUT, WORDS, edit, start, stated
-from tests.support.repo import RULES, TODAY, ago, receipt, span
+from tests.support.repo import RULES, TODAY, ago, quiet_runs, receipt, span
 
 
 def test_lowering_withholds_the_words_and_the_printed_command_commits_it_all(repo):
@@ -109,7 +109,7 @@ def test_a_restored_rule_is_not_lowered_again_for_a_year(repo, restored, proposa
     for action, days in (("lower", 400), ("restore", restored)):
         repo.govbot(action, SLUG, "--as-of", ago(days))
         repo.commit(ago(days))
-    repo.ingest([receipt(day) for day in span(ago(99), TODAY)])
+    repo.ingest(quiet_runs())
     assert repo.status()["proposal"] == proposal
 
 
@@ -119,7 +119,10 @@ def test_delete_takes_a_whole_trial_without_the_words(repo, withheld, proposal):
     if withheld:
         edit(repo, AGENTS, WITHOUT, ago(withheld))
     assert repo.status()["proposal"] == proposal
-    assert ("under 4.9%" in repo.govbot("review", "--dry-run").out) == (proposal == "delete")
+    assert ("is known to be an agent's" in repo.govbot("review", "--dry-run").out) == (proposal == "delete")
+    repo.ingest([receipt(day, session="s", agent="codex", model="m-1") for day in span(ago(99), TODAY)])
+    printed = repo.govbot("review", "--dry-run").out
+    assert ("under 4.9%" in printed and "Models: m-1" in printed) == (proposal == "delete")
 
 
 def test_a_trial_does_not_count_while_agents_are_sent_to_the_rule_file(repo):

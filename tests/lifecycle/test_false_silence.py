@@ -5,14 +5,15 @@ import zipfile
 
 import pytest
 
-from tests.support.repo import RULES, Repo, ago, json_lines, receipt, rule, span
+from tests.support.repo import RULES, Repo, ago, json_lines, receipt, rule, self_test, span
 
 SLUG = "forbidden/no-print"
 CODE = "docs/agent-rules.checks/own.py"
 
 
 def passes(slug=SLUG, first=80, last=2, **more):
-    return [receipt(day, slug, **more) for day in span(ago(first), ago(last))]
+    proof = [] if more else [self_test(ago(first), slug)]
+    return [*proof, *(receipt(day, slug, **more) for day in span(ago(first), ago(last)))]
 
 
 def proposed(repo):
@@ -87,12 +88,13 @@ def test_a_replayed_hit_counts_though_the_live_runs_missed_it_and_once_if_they_d
     repo.commit_rules(rule(), day=ago(100))
     repo.ingest(passes())
     repo.write("a.py", "print(1)\n")
-    repo.commit(ago(5))
+    commit = repo.commit(ago(5))
     assert repo.status()["proposal"] == "lower"
     repo.govbot("backtest", "--save")
     assert (repo.status()["proposal"], repo.status()["violations_90d"]) == (None, 1)
-    repo.ingest([receipt(ago(5), fail=[SLUG])])
-    assert repo.status()["violations_90d"] == 1
+    for day in (ago(5), ago(4)):
+        repo.ingest([receipt(day, fail=[SLUG], input_identity=f"git:{commit}", run_id="ci")])
+        assert repo.status()["violations_90d"] == 1
 
 
 def test_runs_with_nothing_in_scope_do_not_hide_a_check_that_only_errors(repo):

@@ -37,9 +37,8 @@ def test_the_figures_are_what_their_definitions_say(seed):
         assert (found.last_fired, found.last_observed) == (max(fired, default=None), max(seen, default=None))
         assert found.runs == sum(d.clean + d.fails for d in recent)
         assert found.violations == sum(d.violations for d in recent)
-        assert found.has_fired == any(d.fails or d.suppressed for d in days)
-        assert found.only_errors == (not days[-1].observed)
-        assert found.only_errors_in_scope == any(not (d.clean or d.fails) for d in judged[-1:])
+        assert found.undecided == sum(d.errors for d in days if (TODAY - d.day).days < 14)
+        assert found.only_errors == any(not (d.clean or d.fails) for d in judged[-1:])
         for back, mark in enumerate(reversed(found.weeks)):
             week = [d for d in days if (TODAY - d.day).days // 7 == back]
             quiet = "_" if any(d.observed for d in week) else "x" if week else "·"

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from tests.support.repo import GOVBOT, LOCK, RULES, TODAY, ago, receipt, rule, span
+from tests.support.repo import GOVBOT, LOCK, RULES, TODAY, ago, receipt, rule, self_test, span
 
 SLUG = "forbidden/no-print"
 
@@ -11,7 +11,8 @@ pytestmark = pytest.mark.usefixtures("database")
 
 
 def passes(first, last, step=1, **more):
-    return [receipt(day, **more) for day in span(first, last, step)]
+    """Plain ones come after a self-test."""
+    return [self_test(first)] * (not more) + [receipt(day, **more) for day in span(first, last, step)]
 
 
 def fired(day, **reason):
@@ -72,7 +73,7 @@ INFERRED = passes(ago(99), TODAY, govbot_origin="inferred")
             "violation",
         ),
         ({"expires_at": TODAY}, [], "keep", "no evidence"),
-        ({}, QUIET[:-1] + errors(TODAY, TODAY), "keep", "no evidence"),
+        ({}, QUIET[:-1] + errors(TODAY, TODAY), "keep", "only errors"),
         ({}, QUIET + errors(TODAY, TODAY), "lower", "Quiet for 100 days"),
         ({"severity": "block"}, QUIET, "keep", "deterrent"),
         ({"severity": "block", "deterrent": "no"}, QUIET, "lower", "100 runs"),
@@ -89,7 +90,7 @@ INFERRED = passes(ago(99), TODAY, govbot_origin="inferred")
         ({}, QUIET + fired(ago(3), violations=9, waived=9), None, "9 waived"),
         ({}, passes(ago(72), TODAY, 4), "keep", "too few chances"),
         ({}, passes(ago(76), TODAY, 4), "lower", "20 runs"),
-        ({}, INFERRED, "keep", "nothing shows that it can fire"),
+        ({}, INFERRED, "keep", "unproven"),
         ({}, INFERRED + fired(ago(100)), "lower", "100 inferred"),
         ({}, [*INFERRED, receipt(ago(1), govbot_origin="selftest")], "lower", "100 inferred"),
         ({}, [*QUIET, receipt(ago(1), fail=[SLUG], govbot_origin="selftest")], "keep", "self-test failed"),

@@ -1,10 +1,11 @@
 """Adding runs up into each rule's days."""
 
 import pytest
+from msgspec.structs import replace
 
 from govbot.lifecycle.status import Day
 from govbot.lifecycle.tally import tally
-from tests.support.facts import SLUG, records_of, runs
+from tests.support.facts import SLUG, recorded, records_of, runs
 from tests.support.repo import TODAY, ago, rule
 
 BOTH = (SLUG, "done/b")
@@ -12,7 +13,10 @@ BOTH = (SLUG, "done/b")
 
 def evidence(groups, records=None):
     history = (records or records_of(rule(), rule("done/b"))).history
-    return tally(list(history.lives.values()), groups, history.versions, TODAY)
+    found = tally(list(history.lives.values()), recorded(*groups), history, TODAY)
+    for one in found.values():
+        one.days = [replace(day, clean_runs=0) for day in one.days]
+    return found
 
 
 @pytest.mark.parametrize(
@@ -24,7 +28,7 @@ def evidence(groups, records=None):
         ("live", "fail", {"fails": 3, "violations": 3}),
         ("live", "error", {"errors": 3}),
         ("live", "not_applicable", {"not_applicable": 3}),
-        ("live", "abstain", {}),
+        ("live", "abstain", {"abstained": 3}),
         ("replayed", "error", {}),
     ],
 )
@@ -46,7 +50,7 @@ def test_a_run_says_nothing_of_a_rule_that_it_does_not_list_or_of_days_to_come()
 def test_passes_made_with_an_earlier_check_do_not_count_but_violations_do():
     records = records_of(rule(pattern="old"), then={ago(9): rule()})
     [old, _] = records.history.versions
-    stale = [runs(ago(2))._replace(version=old), runs(ago(1), verdict="fail")._replace(version=old)]
+    stale = [runs(ago(2), version=old), runs(ago(1), verdict="fail", version=old)]
     assert evidence(stale, records)[SLUG].days == [Day(ago(1), fails=1, violations=1)]
 
 

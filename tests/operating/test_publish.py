@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from govbot.evidence.publishing import install_pre_push
+from govbot.evidence.pre_push import install_pre_push
 from govbot.work_tree import WorkTree
 from tests.support.repo import GOVBOT, TODAY, Repo, ago, json_lines, receipt, rule, span
 

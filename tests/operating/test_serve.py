@@ -12,7 +12,7 @@ from govbot.bot.schedule import first_run, schedule
 from govbot.bot.serving import serve
 from govbot.store.database import Store
 from govbot.store.locks import exclusive
-from tests.support.repo import GOVBOT, TODAY, ago, json_lines, receipt, rule, span
+from tests.support.repo import GOVBOT, json_lines, quiet_runs, rule
 from tests.support.world import SLUG
 
 
@@ -39,7 +39,7 @@ def serving(folder, *arguments):
 def test_serve_opens_the_review_then_rests_and_sees_the_merge(world, tmp_path):
     world.start(rule())
     (tmp_path / "reports").mkdir()
-    (tmp_path / "reports/runs.jsonl").write_text(json_lines(receipt(day) for day in span(ago(99), TODAY)))
+    (tmp_path / "reports/runs.jsonl").write_text(json_lines(quiet_runs()))
     with serving(world.bot.root, "--reports", tmp_path / "reports") as next_cycle:
         next_cycle()
         pull, state = world.the_pull(), world.state()

@@ -78,6 +78,8 @@ def test_a_policy_that_cannot_be_read_names_the_file_and_the_cause(repo, ending,
 
 def test_values_are_resolved_into_the_lock_with_their_version(repo):
     repo.write(POLICY, refunds(more='kept = ["a/**", "b"]\n[by_land]\nno = 1.50\nse = 2'))
+    for path in ("a/one", "b", "c"):
+        repo.write(path, "")
     text = "Up to ${refunds.low}, or ${refunds.by_land}."
     repo.commit_rules(rule(text=text, check="paths", pattern=None, paths="${refunds.kept}, c"))
     repo.govbot("lock")

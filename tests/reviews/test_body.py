@@ -47,7 +47,7 @@ def test_the_evidence_shows_gaps_indirect_runs_and_asks_for_a_reason(repo):
     repo.ingest([receipt(day, govbot_origin="inferred") for day in days])
     body = repo.govbot("review", "--dry-run").out
     assert f"Gaps: {ago(60)} to {ago(31)}" in body and "51 runs (51 inferred)" in body
-    assert "Can it fire? not shown" in body and "Please give your own reason" in body
+    assert "Can it fire? unknown" in body and "Please give your own reason" in body
 
 
 def test_it_shows_a_pinned_value_and_the_firing_rate_on_each_side_of_its_change(repo):

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from tests.support.repo import LOCK, RULES, TODAY, Repo, ago, receipt, rule, span
+from tests.support.repo import LOCK, RULES, TODAY, Repo, ago, quiet_runs, receipt, rule
 from tests.support.world import SLUG, expired
 
 
@@ -64,10 +64,10 @@ def test_a_dry_run_prints_the_text_and_the_diff_and_writes_nothing(hub):
     assert not hub.server.writes and not hub.server.pushes
 
 
-def test_a_fault_in_the_rule_file_stops_every_change(hub):
+def test_a_fault_in_the_rule_file_stops_weakening(hub):
     hub.start(rule(), rule("done/bad", severity="urgent"), quiet=[SLUG])
     assert "not a severity" in hub.run(status=2).err
-    assert not hub.server.writes
+    assert not hub.pulls() and "govbot lint" in hub.issues()[0].body
 
 
 def test_a_reviewer_who_cannot_be_asked_is_replaced_and_listed(world):
@@ -147,7 +147,7 @@ def test_a_decision_can_be_sent_as_its_own_pull_request(world):
 @pytest.fixture
 def local(repo):
     repo.commit_rules(rule(), day=ago(200))
-    repo.ingest([receipt(day) for day in span(ago(99), TODAY)])
+    repo.ingest(quiet_runs())
     return repo
 
 

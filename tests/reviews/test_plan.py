@@ -4,25 +4,28 @@ from dataclasses import replace
 
 import pytest
 
+from govbot.evidence.doubts import Doubt
 from govbot.forge.threads import ForgeView, Marker, Thread
 from govbot.lifecycle.assess import assess
 from govbot.reviews import messages
 from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.plan import plan_prune, plan_reviews
 from govbot.reviews.review import Branch, digest
-from tests.support.facts import SLUG, records_of, runs
+from tests.support.facts import SLUG, recorded, records_of, runs
 from tests.support.repo import TODAY, ago, rule, span
 from tests.support.world import expired
 
-QUIET = [runs(day) for day in span(ago(99), TODAY)]
+QUIET = [runs(ago(99), origin="selftest"), *(runs(day) for day in span(ago(99), TODAY))]
 
 
-def facts(*rules, groups=QUIET, day=TODAY, then=None):
+def facts(*rules, groups=QUIET, day=TODAY, then=None, doubts=()):
     records = records_of(*rules, then=then)
     view = ForgeView(
         bot="govbot", name="a/b", default_branch="main", has_issues=True, archived=False, threads=[]
     )
-    return ReviewFacts("a/b", records, assess("a/b", records, groups, day), day, forge=view)
+    return ReviewFacts(
+        "a/b", records, assess("a/b", records, recorded(*groups, doubts=doubts), day), day, forge=view
+    )
 
 
 def opened(before, now, closed=None):
@@ -57,17 +60,17 @@ def test_due_rules_are_grouped_by_owner_and_others_are_left():
 def test_at_most_five_are_open_the_most_overdue_first_and_a_restore_never_waits():
     overdue = [expired(f"done/r{n}", owner=f"@o{n}", expires_at=ago(n)) for n in range(1, 8)]
     relapsed = rule(severity="info", lowered_from="warn", reviewed_at=ago(9))
-    fired = [runs(TODAY, verdict="fail")._replace(latest=2**31)]
+    fired = [runs(TODAY, verdict="fail")]
     now = facts(*overdue, relapsed, groups=fired)
     plan = plan_reviews(now)
     assert plan.waiting == dict.fromkeys(["done/r1", "done/r2"], messages.WAITS_FOR_CAP)
     assert len(plan.reviews) == 6 and proposed(plan)[SLUG] == ("@writer", "restore")
 
 
-def test_an_unread_source_holds_back_lowering_but_not_keeping():
-    now = replace(facts(rule(), expired("done/a")), unread_sources=True)
+def test_a_doubt_holds_back_lowering_but_not_keeping():
+    now = facts(rule(), expired("done/a"), doubts=[Doubt("d1", "torn.json", "it is torn", ago(1))])
     assert list(proposed(plan_reviews(now))) == ["done/a"]
-    assert plan_prune(now, "2030-Q1")[1] == {SLUG: messages.WAITS_FOR_SOURCES}
+    assert "torn.json" in plan_prune(now, "2030-Q1")[1][SLUG]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta
 import pytest
 
 from govbot.reviews.prune.report import quarter_name, quarter_start
-from tests.support.repo import TODAY, ago, receipt, rule, span
+from tests.support.repo import TODAY, ago, quiet_runs, receipt, rule
 from tests.support.world import SLUG, expired
 
 QUARTER = quarter_name(TODAY, 1)
@@ -53,7 +53,7 @@ def test_a_prune_never_overrides_an_owner(hub):
 
 def test_a_rule_reviewed_in_the_last_ninety_days_is_reported_and_not_changed(repo):
     repo.commit_rules(rule(reviewed_at=ago(80), expires_at=TODAY), day=ago(200))
-    repo.ingest([receipt(day) for day in span(ago(99), TODAY)])
+    repo.ingest(quiet_runs())
     (line,) = repo.govbot("prune", "--dry-run", "--json").json["rules"]
     assert (line["proposal"], line["change"], line["spared"]) == ("lower", None, f"reviewed on {ago(80)}")
 
@@ -101,7 +101,7 @@ def test_the_report_in_all_four_forms(repo):
     lowered = rule(severity="info", lowered_from="warn", reviewed_at=ago(30))
     repo.write("govbot.toml", "[prune]\nbudget = 3\n")
     repo.commit_rules(*fixed, kept, lowered, rule(hostile, "New.", pattern="n", owner=None), day=ago(30))
-    repo.ingest([receipt(day, "done/old") for day in span(ago(99), TODAY)] + [receipt(ago(2), fail=[SLUG])])
+    repo.ingest([*quiet_runs("done/old"), receipt(ago(2), fail=[SLUG])])
 
     printed = repo.govbot("prune", "--dry-run", "--output", "out").out
     saved = {end: repo.read(f"out/{QUARTER}.{end}") for end in ("md", "json", "csv", "html")}
@@ -125,6 +125,6 @@ def test_the_report_in_all_four_forms(repo):
 def test_a_prune_weakens_nothing_on_an_unread_source_and_renews_only_what_is_due(repo):
     repo.write("govbot.toml", 'sources = ["absent"]\n[review]\nrolling = false\n')
     repo.commit_rules(rule(), expired("done/a"), expired("done/b", expires_at=ago(-50)), day=ago(200))
-    repo.ingest([receipt(ago(days)) for days in range(100)])
-    lines = repo.govbot("prune", "--dry-run", "--json", status=2).json["rules"]
+    repo.ingest(quiet_runs())
+    lines = repo.govbot("prune", "--dry-run", "--json").json["rules"]
     assert {line["slug"]: line["change"] for line in lines} == {SLUG: None, "done/a": "keep", "done/b": None}

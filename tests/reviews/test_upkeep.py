@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support.forge import MergeConflict
-from tests.support.repo import RULES, TODAY, ago, receipt, rule
+from tests.support.repo import RULES, TODAY, ago, quiet_runs, receipt, rule
 from tests.support.world import SLUG, expired
 
 
@@ -204,7 +204,7 @@ def test_an_approved_keep_is_never_turned_into_a_lowering(hub):
     hub.start(rule(expires_at=ago(1)), expired("done/later", expires_at=ago(-15))).run()
     pull = hub.the_pull()
     hub.approve(pull.number)
-    hub.bot.ingest([receipt(ago(days)) for days in range(100)])
+    hub.bot.ingest(quiet_runs())
     assert "already approved" in hub.run_on(ago(-1)).waiting["done/later"]
     assert hub.bot.status("--all")["proposal"] == "lower" and hub.the_pull().sha == pull.sha
 

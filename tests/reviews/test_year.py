@@ -2,10 +2,11 @@
 
 import random
 from datetime import UTC, datetime, time, timedelta
+from itertools import chain
 
 import pytest
 
-from tests.support.repo import ago, receipt, rule, span
+from tests.support.repo import ago, receipt, rule, self_test, span
 
 START = ago(366)
 KINDS = {"dead": 25, "firing": 20, "deterrent": 10, "dark": 10, "erroring": 5, "relapsing": 10}
@@ -39,7 +40,9 @@ def test_dead_rules_go_and_nothing_else_is_weakened(hub):
     ]
     chance.shuffle(rules)
     hub.start(*rules, day=START)
-    hub.bot.ingest([run_of(number, chance) for number in range(366)])
+    hub.bot.ingest(
+        [self_test(START, *chain(*SLUGS.values()))] + [run_of(number, chance) for number in range(366)]
+    )
     weakened = set()
     for number in range(0, 366, 4):
         day = START + timedelta(number)

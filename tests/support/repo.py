@@ -51,6 +51,16 @@ def receipt(day, *slugs, fail=(), error=(), **more):
     } | more
 
 
+def self_test(day, *slugs):
+    """A receipt which shows that these rules can fire."""
+    return receipt(day, *slugs, govbot_origin="selftest")
+
+
+def quiet_runs(*slugs):
+    """All that a lowering takes: a self-test, and a pass on each of 100 days."""
+    return [self_test(ago(99), *slugs), *(receipt(day, *slugs) for day in span(ago(99), TODAY))]
+
+
 def json_lines(receipts):
     return "".join(json.dumps(one) + "\n" for one in receipts)
 

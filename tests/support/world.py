@@ -8,7 +8,7 @@ from govbot.repository import repository_of
 from govbot.store.opening import open_store
 from govbot.work_tree import WorkTree
 from tests.support.forge import wait_for
-from tests.support.repo import RULES, TODAY, Repo, ago, receipt, rule, span
+from tests.support.repo import RULES, TODAY, Repo, ago, quiet_runs, rule
 
 SLUG = "forbidden/no-print"
 
@@ -41,7 +41,7 @@ class World:
         self.person.commit_rules(*rules, day=day or ago(200))
         self.person.git("push", "origin", "main")
         wait_for(lambda: not self.api("GET", "").get("empty"), "Gitea to notice the first push")
-        self.quiet = [receipt(day, *quiet) for day in span(ago(99), TODAY)] if quiet else []
+        self.quiet = quiet_runs(*quiet) if quiet else []
         if quiet:
             self.bot.ingest(self.quiet)
         return self

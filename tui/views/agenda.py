@@ -20,7 +20,6 @@ from govbot.reviews.review import digest
 from govbot.rules.history import Action, Life, PastDecision
 from govbot.settings.layout import Files
 from govbot.store.database import Store
-from govbot.store.repositories import read_state
 from govbot.tui.views.board import Board
 from govbot.tui.views.detail import records_of
 
@@ -45,7 +44,6 @@ def prune_preview(store: Store, tracking: Tracking, files: Files) -> PruneReport
         records=tracking.records,
         branches={branch.name: branch for branch in branches.values()},
         forge=FORGE_VIEW.get(store, repo),
-        unread_sources=read_state(store, repo).has_unread,
     )
     return report_for(store, now, files)
 

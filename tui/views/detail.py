@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import date
 
 from govbot.errors import BadInput
-from govbot.evidence.loading import run_groups
 from govbot.lifecycle.fleet import stored_rules
 from govbot.lifecycle.status import PastViolation, TrackedRule
 from govbot.lifecycle.stored_statuses import DEFAULT_RULES
-from govbot.lifecycle.tracking import Tracking, recent_violations
+from govbot.lifecycle.tracking import track
+from govbot.lifecycle.violations import recent_violations
 from govbot.rules.pinned import PolicyView, policy_views
 from govbot.rules.records import Records
 from govbot.rules.rule import Place
@@ -39,7 +39,7 @@ def rule_detail(store: Store, board: Board, repo: str, slug: str, violations: bo
         day,
         records.settings.lifecycle if records else Lifecycle(),
         records.rules.places.get(tracked.rule.slug) if records else None,
-        recent_violations(store, tracked, day) if violations else [],
+        recent_violations(store, tracked, records, day) if violations else [],
     )
 
 
@@ -52,7 +52,7 @@ def _find(store: Store, board: Board, repo: str, slug: str) -> tuple[Records | N
             return records, tracked
     if not records:
         raise BadInput(f"No report from {repo} names {slug}.")
-    return records, Tracking(repo, board.day, records, run_groups(store, repo)).find(slug, deleted_too=True)
+    return records, track(store, repo, None, records, board.day).find(slug, deleted_too=True)
 
 
 def records_of(store: Store, board: Board, repo: str) -> Records | None:

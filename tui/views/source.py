@@ -8,7 +8,6 @@ from threading import Lock
 from govbot.bot.health import health
 from govbot.dates import today
 from govbot.evidence.gathering import work_tree_reports
-from govbot.evidence.sources import Report
 from govbot.forge.access import forge_access, token_environment
 from govbot.git import remote
 from govbot.git.command import Git
@@ -82,7 +81,7 @@ class Source:
             work_tree.files(),
             [(file.path, file.data) for file in find_files(work_tree.tree(), work_tree.settings).values()],
             work_tree.git and work_tree.git.commit_of("HEAD"),
-            [(one.name, one.stamp) if isinstance(one, Report) else one for one in reports],
+            [(one.name, one.stamp) for one in reports],
         )
 
     def fetch(self) -> bool:

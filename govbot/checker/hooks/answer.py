@@ -24,19 +24,19 @@ def answer(agent: str, data: bytes) -> str:
     words = {}
     if (moment := payloads.moment_of(payload)) and payload.get("status", "completed") == "completed":
         try:
-            ruling = _ruling(moment, payload)
+            ruling = _ruling(agent, moment, payload)
         except Exception as error:
             ruling = _failure(moment, payload, error)
         words = reply(agent, moment, _bounded(ruling, payload) if moment == "stop" else ruling)
     return json.dumps(words) if words or agent == "cursor" else ""  # Cursor takes silence for a failure
 
 
-def _ruling(moment: Moment, payload: Payload) -> Ruling:
+def _ruling(agent: str, moment: Moment, payload: Payload) -> Ruling:
     """By the first folder with rules: an agent that has left its project is still held to them."""
     folders = [*payloads.folders_of(payload), *filter(None, [os.environ.get("CLAUDE_PROJECT_DIR")]), "."]
     call = payloads.tool_call(payload) if moment == "tool" else None
     for folder in folders:
-        guard = Guardrails(folder, payloads.session_of(payload))
+        guard = Guardrails(folder, payloads.session_of(payload), agent, payloads.model_of(payload))
         if call is None:
             ruling = guard.at_start() if moment == "start" else guard.at_stop(payloads.call_id(payload))
         elif call.command is not None:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from posixpath import dirname
 from typing import Any
 
 from govbot import __version__
@@ -11,7 +12,7 @@ from govbot.builtin_checks.events import Pattern, Prepared, Rulebook
 from govbot.checker.state import load, save
 from govbot.git.discovery import find_root
 
-_NAME = "rulebook.json"
+_NAME = "compiled.json"
 
 
 def find_rulebook(folder: Path) -> tuple[Path, Rulebook | None]:
@@ -39,6 +40,8 @@ def _names_in(root: Path, folders: Iterable[str]) -> dict[str, list[str]]:
 def _compile(folder: Path) -> tuple[Path, Rulebook | None]:
     from govbot.checker.rulebook import rulebook
     from govbot.rules.compile import compile_rules
+    from govbot.rules.support_history import support_files, with_supports
+    from govbot.rules.supports import supports_of
     from govbot.settings.layout import SETTINGS_FILE
     from govbot.work_tree import WorkTree
 
@@ -48,7 +51,14 @@ def _compile(folder: Path) -> tuple[Path, Rulebook | None]:
     files = {path: data for path, data in work_tree.files().items() if layout.is_source(path)}
     if not layout.rule_files(files):
         return root, None
-    book = rulebook(compile_rules(files, work_tree.settings), work_tree.settings)
+    compiled, tree = compile_rules(files, work_tree.settings), work_tree.tree()
+    supports = {
+        support for rule in compiled.rules if rule.check != "external" for support in supports_of(rule)
+    }
+    rests_on = {path: data for held in support_files(supports, tree).values() for path, data in held.items()}
+    names |= _names_in(root, map(dirname, (*rests_on, *(one.name for one in supports if one.part == "file"))))
+    files |= rests_on
+    book = rulebook(with_supports(compiled, tree), work_tree.settings)
     if (settings := work_tree.read(SETTINGS_FILE)) is not None:
         files[SETTINGS_FILE] = settings
     rules = [rule._replace(occasions=sorted(rule.occasions)) for rule in book.rules]  # type: ignore[arg-type]

@@ -1,6 +1,7 @@
 """Judging an agent at each step of a turn. Hooks and the Python API both come here."""
 
 import os
+from _blake2 import blake2b  # hashlib's own, which spares a hook the loading of OpenSSL
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from shlex import join
@@ -18,11 +19,18 @@ _SUBJECTS_SHOWN = 20
 
 
 class Guardrails:
-    """The rules of the repository that holds `folder`. Each call reads them afresh, and leaves a receipt."""
+    """The rules of the repository that holds `folder`. Each call reads them afresh, and leaves a receipt.
 
-    def __init__(self, folder: str | os.PathLike[str] = ".", session: str = "") -> None:
+    One day's calls with the same `session` count as one run.
+    """
+
+    def __init__(
+        self, folder: str | os.PathLike[str] = ".", session: str = "", agent: str = "", model: str = ""
+    ) -> None:
         self.folder = Path(folder).absolute()
         self.session = session
+        self.agent = agent
+        self.model = model
 
     def at_start(self) -> Ruling:
         """Run the startup rules. `reason` is for the agent's context."""
@@ -67,7 +75,9 @@ class Guardrails:
         results = judge(event, machine)
         notices = [f"govbot cannot read part of the rules: {fault}" for fault in book.faults]
         if results:
-            made = receipt(results, book.version, call_id or new_run_id(), machine.now)
+            session = self.session and blake2b(ascii(self.session).encode(), digest_size=8).hexdigest()
+            whose = {"session": session, "agent": self.agent, "model": self.model}
+            made = receipt(results, book.version, call_id or new_run_id(), machine.now, **whose)
             try:
                 append_receipt(root, made | {"side_effects_before_result": "stop" in event.occasions})
             except OSError as error:

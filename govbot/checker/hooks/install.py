@@ -109,3 +109,8 @@ def install(work_tree: WorkTree, agent: str, launcher: str | None = "govbot") ->
     if after != before:
         work_tree.write({path: after})
     return after != before
+
+
+def runs_govbot(settings: bytes) -> bool:
+    """Whether an agent's settings hold govbot's hooks."""
+    return re.search(rb"govbot\S* hook ", settings) is not None

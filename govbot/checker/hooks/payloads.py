@@ -35,6 +35,10 @@ def session_of(payload: Payload) -> str:
     return str(payload.get("conversation_id") or payload.get("session_id") or "")
 
 
+def model_of(payload: Payload) -> str:
+    return model[:80] if isinstance(model := payload.get("model"), str) else ""
+
+
 def call_id(payload: Payload) -> str | None:
     """The same for every hook that is told of one event: Cursor runs Claude Code's hooks beside its own."""
     turn = payload.get("generation_id")

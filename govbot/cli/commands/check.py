@@ -47,7 +47,7 @@ def command(
     traced = replay_trace(work_tree, trace) if trace else None
     pending = prepare_check(work_tree, CheckOptions(base, staged, in_ci, traced), as_of)
     results, receipt = check(work_tree, pending)
-    advice = lifecycle_warnings(work_tree, pending.rules.rules, pending.settings.lifecycle.term_days, day)
+    advice = lifecycle_warnings(work_tree, pending.rules.rules, pending.settings.lifecycle, day)
     for warning in (*pending.notices, *advice):
         note(warning)
     if as_json or shape == Format.JSON:

@@ -5,12 +5,13 @@ from typing import Annotated
 import typer
 
 from govbot.cli.options import AsJson, At
-from govbot.cli.output import exit_if_faults, print_json, progress_bar, say
+from govbot.cli.output import exit_if_faults, note, print_json, progress_bar, say
 from govbot.errors import BadInput
 from govbot.evidence.ingest import ingest, unclaimed
-from govbot.evidence.sources import file_reports, find_reports, standard_input
+from govbot.evidence.sources import file_reports, identities, standard_input
 from govbot.settings.layout import REPORT_ENDINGS
 from govbot.store.opening import open_store
+from govbot.store.repositories import names_of
 from govbot.text import plural, shorten
 from govbot.work_tree import WorkTree
 
@@ -27,13 +28,15 @@ def command(
     """
 
     work_tree = WorkTree()
-    reports = [*file_reports(find_reports(path for path in paths if path != "-"))]
+    named = [path for path in paths if path != "-"]
+    reports = file_reports(named)
     reports += [standard_input()] if "-" in paths else []
     if not reports:
         raise BadInput(f"No reports are there. In a folder, govbot reads {', '.join(REPORT_ENDINGS)}.")
     with open_store(work_tree) as store, progress_bar("Ingesting") as progress:
         current = repo or (work_tree.name if work_tree.is_repository else None)
-        done = ingest(store, reports, current, bool(repo), at, progress)
+        done = ingest(store, reports, current, bool(repo), at, progress, sought=identities(named))
+        names = names_of(store, work_tree.name)
     strays = unclaimed(work_tree, done)
     if as_json:
         counts = ("reports", "unchanged", "runs", "new", "without_passes", "violations", "problems")
@@ -51,7 +54,7 @@ def command(
             say(f"No pass is inferred from {runs} that looked broken, partial or empty.", "yellow")
         if done.unchanged:
             say(f"Skipped {plural(done.unchanged, 'report')} already ingested and unchanged.")
-        others = sorted(name for name in done.repos if name.lower() != work_tree.name.lower())
+        others = sorted(name for name in done.repos if name.lower() not in names)
         if work_tree.is_repository and others:
             named = shorten(", ".join(others), 100)
             say(
@@ -61,4 +64,9 @@ def command(
         if strays:
             busiest = ", ".join(f"{name} ({count:,})" for name, count in list(strays.items())[:5])
             say(f"No rule claims {plural(sum(strays.values()), 'violation')}, kept all the same: {busiest}.")
-    exit_if_faults(done.problems)
+    try:
+        exit_if_faults(done.problems)
+    finally:
+        named = {(problem.path, problem.line) for problem in done.problems}
+        for doubt in done.doubts:
+            note(doubt.summary if (doubt.source, doubt.line) in named else str(doubt))

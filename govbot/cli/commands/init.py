@@ -7,7 +7,7 @@ import typer
 from govbot.cli.commands.install import command as install
 from govbot.cli.options import NO_OWNER, Owner
 from govbot.cli.output import note, say
-from govbot.evidence.publishing import install_pre_push
+from govbot.evidence.pre_push import install_pre_push
 from govbot.instructions.init import set_up
 from govbot.work_tree import WorkTree
 

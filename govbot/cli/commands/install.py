@@ -9,7 +9,7 @@ import typer
 from govbot.checker.hooks.install import SETTINGS_FILES, install
 from govbot.cli.commands.hook import Agent
 from govbot.cli.output import note, say
-from govbot.evidence.publishing import install_pre_push, publishes_on_push
+from govbot.evidence.pre_push import install_pre_push, publishes_on_push
 from govbot.work_tree import WorkTree
 
 _NEXT = {

@@ -7,8 +7,8 @@ import typer
 
 from govbot.bot.cycle import cycle_here
 from govbot.cli.options import AsJson, AsOf, DryRun
-from govbot.cli.output import exit_if_faults, note, print_json, say
-from govbot.cli.reviews import print_outcome
+from govbot.cli.output import note, print_json, say
+from govbot.cli.reviews import print_gathered, print_outcome
 from govbot.dates import today
 from govbot.reviews.applying import prune
 from govbot.reviews.prune.formats import FORMATS, as_markdown
@@ -38,7 +38,7 @@ def command(
                 f"{path} must end in one of {', '.join(FORMATS)}.", param_hint="--output"
             )
     dry_run = dry_run or as_of is not None
-    (report, outcome), problems = cycle_here(WorkTree(), prune, as_of or today(), dry_run)
+    (report, outcome), gathered = cycle_here(WorkTree(), prune, as_of or today(), dry_run)
     for path in output or ():
         for file in (
             [path] if path.suffix in FORMATS else [path / f"{report.quarter}{end}" for end in FORMATS]
@@ -52,4 +52,4 @@ def command(
         if dry_run:
             say(as_markdown(report))
         print_outcome(outcome, dry_run, in_full=False)
-    exit_if_faults(problems)
+    print_gathered(gathered)

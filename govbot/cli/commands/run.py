@@ -26,8 +26,8 @@ def command(fleet: FleetFile = None, reports: Reports = None, as_json: AsJson = 
         for result in operation.cycle(store):
             cycles += 1
             status = max(status, result.exit_status)
-            for problem in result.gathered.problems:
-                complain(f"{result.repo}: {problem}" if fleet else str(problem))
+            for problem in result.problems:
+                complain(f"{result.repo}: {problem}" if fleet else problem)
             if result.error:
                 complain(f"{result.repo}: {describe(result.error)}")
             if as_json:

@@ -14,7 +14,8 @@ from govbot.dates import today
 from govbot.lifecycle.facts import evidence_facts, rule_facts
 from govbot.lifecycle.measure import LEGEND
 from govbot.lifecycle.status import PastViolation, TrackedRule
-from govbot.lifecycle.tracking import recent_violations, track_work_tree
+from govbot.lifecycle.tracking import track_work_tree
+from govbot.lifecycle.violations import recent_violations
 from govbot.lifecycle.wording import figures_sentence, past_decision
 from govbot.rules.records import Records
 from govbot.store.opening import open_store
@@ -40,7 +41,7 @@ def command(
         tracking = track_work_tree(store, work_tree, day, files)
         tracked = tracking.find(slug, deleted_too=True)
         day = min(day, tracked.life.deleted or day)
-        violations = recent_violations(store, tracked, day)
+        violations = recent_violations(store, tracked, tracking.records, day)
     if as_json:
         print_json(_as_data(tracked, violations, day))
     else:
@@ -70,7 +71,9 @@ def _as_data(tracked: TrackedRule, violations: Sequence[PastViolation], as_of: d
             for past in life.decisions
         ],
         "violations": [asdict(v) | {"at": datetime.fromtimestamp(v.at, UTC)} for v in violations],
-        "days": tracked.evidence.days,
+        "days": [
+            {k: v for k, v in asdict(day).items() if k != "clean_runs"} for day in tracked.evidence.days
+        ],
     }
 
 
@@ -92,7 +95,7 @@ def _lines(
         yield paint("\nLatest violations", bold=True)
     for v in violations:
         marks = (f"{v.waived:,} waived" if v.waived else "", "replayed" if v.origin == "replayed" else "")
-        parts = (plural(v.violations, "violation"), *marks, v.subject[:16], v.detail)
+        parts = (plural(v.violations, "violation"), *marks, v.subject[:16], v.detail, f"run {v.run}")
         yield paint(f"  {datetime.fromtimestamp(v.at, UTC):%Y-%m-%d %H:%M}  {'  '.join(filter(None, parts))}")
     if life.decisions:
         yield paint("\nDecisions", bold=True)

@@ -52,7 +52,7 @@ def command(
         elif here:
             untracked = here.records.statements.untracked
             _print(store, work_tree.name, day, wanted.apply(here.statuses), as_json, here.doubts, untracked)
-    if here and not here.groups and not as_json and not everywhere:
+    if here and not here.recorded.days and not as_json and not everywhere:
         say(NO_RUNS)
     for doubt in here.doubts if here else ():
         note(doubt)

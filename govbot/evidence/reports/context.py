@@ -6,8 +6,10 @@ from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import IO, Any
 
+import msgspec
+
 from govbot.errors import Problem, Unreadable
-from govbot.evidence.runs import Count, Run
+from govbot.evidence.runs import FINDINGS, Checklist, Count, Result, Run
 from govbot.text import shorten
 
 MB = 2**20
@@ -49,6 +51,7 @@ class ReportContext:
     at: datetime | None = None  # overrides the report's own time
     repo_is_fixed: bool = False  # `repo` overrides the one that the report names
     member: str = ""  # its name in an archive, whose files all share one time
+    is_time_sure: Callable[[], bool] = lambda: True  # copying a file would not change `file_time`
 
     def repo_of(self, named: str | None) -> str:
         repo = self.repo if self.repo_is_fixed or not named else named.strip()
@@ -63,10 +66,18 @@ class ReportContext:
             raise Unreadable(f"this run is dated {moment:%Y-%m-%d %H:%M}, more than a day ahead", fix)
         return int(moment.timestamp())
 
-    def run_id(self, content: bytes, part: str = "", inside: datetime | None = None) -> str:
+    def run_of(
+        self, checklist: Checklist, results: tuple[Result, ...], part: str, inside: datetime | None = None
+    ) -> Run:
         """For a report with no id. Clean runs are byte-identical, so their time tells them apart."""
         moment = self.at or inside or self.file_time()
-        return sha256(f"{moment.timestamp()}\n{self.member}{part}\n".encode() + content).hexdigest()[:24]
+        content = f"{self.member}{part}\n".encode() + msgspec.json.encode([checklist, results])
+        run_id = sha256(f"{moment.timestamp()}\n".encode() + content).hexdigest()[:24]
+        run = Run(self.repo_of(None), run_id, self.time_of(inside), checklist, results)
+        if not inside and any(result.violations for result in results):
+            run.subject = FINDINGS + sha256(content).hexdigest()[:24]
+            run.run_id = run_id if self.at or self.is_time_sure() else run.subject
+        return run
 
 
 def checked_name(name: str, what: str) -> str:

@@ -8,8 +8,9 @@ from functools import cache
 from itertools import islice
 
 from govbot.dates import column_order, read_time
-from govbot.errors import Problem, Unreadable
-from govbot.evidence.reports.context import Item, ReportContext, checked_name
+from govbot.errors import Unreadable
+from govbot.evidence.doubts import BadRecord, digest
+from govbot.evidence.reports.context import MAX_NAME, Item, ReportContext, checked_name
 from govbot.evidence.runs import MAX_COUNT, Count
 from govbot.text import shorten, slugify
 
@@ -47,13 +48,22 @@ def read_counts(text: str, context: ReportContext) -> Iterator[Item]:
             if count.violations and not count.runs:
                 raise Unreadable("this row has violations but no runs", "Correct one of them.")
         except Unreadable as fault:
-            yield Problem(context.path, line, fault.cause, fault.fix)
+            yield _bad_row(fault, context.path, line, row if isinstance(row, dict) else {})
             continue
         total = totals.setdefault((count.repo.lower(), count.rule, count.at), count)
         if total is not count:
             total.runs += count.runs
             total.violations += count.violations
     yield from (count for count in totals.values() if count.runs)
+
+
+def _bad_row(fault: Unreadable, path: str, line: int, row: dict[str, str]) -> BadRecord:
+    """A row that lacks cells may have its others in the wrong columns, and then it names no rule."""
+    rule = slugify(row.get("rule", ""))
+    rules = (rule,) if re.search(r"[^\W\d]", rule) and rule.isprintable() and len(rule) <= MAX_NAME else ()
+    return BadRecord(
+        path, line, fault.cause, fault.fix, "fault", digest(row or line), rules, row.get("repo", "")
+    )
 
 
 def _find_header(text: str) -> tuple[str, int, list[str]]:

@@ -2,8 +2,6 @@
 
 from functools import lru_cache
 
-import msgspec
-
 from govbot.dates import read_time
 from govbot.evidence.reports.context import MAX_NAME, ReportContext
 from govbot.evidence.runs import MAX_DETAIL, Checklist, Origin, Result, Run, Verdict, worth_keeping
@@ -41,10 +39,8 @@ class Findings:
 
     def as_run(self, context: ReportContext, part: str = "") -> Run:
         checklist = Checklist(() if self.broken else tuple(sorted(self._ids)), self.origin, self.tool)
-        results = worth_keeping(self._results)
         inside = read_time(self.time) if self.time and not context.at else None
-        run_id = context.run_id(msgspec.json.encode([checklist, results]), part, inside)
-        return Run(context.repo_of(None), run_id, context.time_of(inside), checklist, results)
+        return context.run_of(checklist, worth_keeping(self._results), part, inside)
 
 
 def place(path: str | None, line: int | str | None) -> str:

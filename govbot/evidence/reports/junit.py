@@ -97,7 +97,8 @@ class _Reader:
 def _add_test(case: _Case, found: Findings) -> None:
     about, outcomes = case.attributes, case.outcomes
     name = _PARAMETERS.sub("", about.get("name", "")).strip()  # parameters are data, and may be secret
-    if not name or outcomes.get("error", {}).get("message") in ("collection failure", "internal error"):
+    is_cut_short = "name" not in about and "classname" not in about  # as an interrupted pytest leaves it
+    if is_cut_short or outcomes.get("error", {}).get("message") in ("collection failure", "internal error"):
         found.broken = True
         return
     test = f"{about.get('classname') or case.suite.get('name', '')}::{name}"

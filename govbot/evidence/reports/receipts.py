@@ -1,15 +1,19 @@
 """The receipt, govbot's own format that any checker may write: reading it, and writing runs back as it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
+from hashlib import sha256
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from govbot.dates import read_time
 from govbot.errors import Unreadable
+from govbot.evidence.doubts import BadRecord, digest
 from govbot.evidence.reports.context import Item, ReportContext, checked_name, entries_of
 from govbot.evidence.runs import MAX_DETAIL, Checklist, Origin, Result, Run, Verdict, worth_keeping
 from govbot.text import one_line, shorten, slugify
@@ -40,6 +44,9 @@ class Receipt(Struct, kw_only=True, omit_defaults=True):
     contract_id: Annotated[str, Meta(description="The repository; the current one if absent.")] | None = None
     contract_version: Annotated[str, Meta(description="sha256: and the lock's digest.")] | None = None
     input_identity: Annotated[str, Meta(description="What was judged, such as git:SHA.")] | None = None
+    session: Annotated[str, Meta(description="An opaque digest of the agent's session.")] | None = None
+    agent: Annotated[str, Meta(description="The coding agent whose work was judged.")] | None = None
+    model: Annotated[str, Meta(description="That agent's model.")] | None = None
     control_version: Annotated[str, Meta(description="The checker and its version.")] | None = None
     evaluated_at: Annotated[str, Meta(description="ISO 8601; UTC if it has no zone.")]
     checks_executed: Annotated[list[str], Meta(description="The rules that ran.")]
@@ -51,12 +58,16 @@ class Receipt(Struct, kw_only=True, omit_defaults=True):
     govbot_origin: Annotated[Origin, Meta(description="How the evidence came about.")] = "live"
     govbot_tool: Annotated[str, Meta(description="The tool whose ids these are, if not slugs.")] = ""
     govbot_definitions: Annotated[
-        tuple[tuple[str, str], ...], Meta(description="For a replay or self-test, each slug and its digest.")
+        tuple[tuple[str, str], ...], Meta(description="Each slug, and the definition that ran.")
     ] = ()
 
 
 _NOT_CLEAN = ("fail", "error", "abstain", "not_evaluated")
 _FIX = "Compare it with the receipt schema in the docs."
+_CHECKS_EXECUTED = re.compile(r'"checks_executed"\s*:\s*\[([^\]\[{}]*)\]')
+_SLUG = re.compile(r"[\w./: -]{1,400}")
+_DIGEST = re.compile(r"[0-9a-f]{16,64}")
+_LABEL = re.compile(r"\w[\w .:/@()\[\]-]{0,79}")
 
 
 class _Line(msgspec.Struct, gc=False):
@@ -70,10 +81,13 @@ class _Line(msgspec.Struct, gc=False):
     contract_id: str | None = None
     contract_version: str | None = None
     input_identity: str | None = None
+    session: str | None = None
+    agent: str | None = None
+    model: str | None = None
     result: str | None = None
     govbot_origin: Origin = "live"
     govbot_tool: str = ""
-    govbot_definitions: tuple[tuple[str, str], ...] = ()
+    govbot_definitions: msgspec.Raw = msgspec.Raw(b"[]")
 
 
 _LINE = msgspec.json.Decoder(_Line, strict=False)
@@ -97,18 +111,34 @@ def read_receipts(lines: Iterable[tuple[int | None, bytes]], context: ReportCont
             if before and _checks_the_same(line, before[0]):
                 yield _run(line, before[1].repo, before[1].checklist, context)
             else:
-                checklist = _checklist(
-                    bytes(line.checks_executed), line.govbot_origin, line.govbot_tool, line.govbot_definitions
-                )
+                ids, definitions = bytes(line.checks_executed), bytes(line.govbot_definitions)
+                checklist = _checklist(ids, line.govbot_origin, line.govbot_tool, definitions)
                 run = _run(line, context.repo_of(line.contract_id), checklist, context)
                 previous[line.contract_id] = line, run
                 yield run
         except Unreadable as fault:
-            yield fault.at(context.path, number)
+            yield _bad_line(fault, context.path, number, text)
         except (ValueError, RecursionError, msgspec.DecodeError) as error:
             if text.strip():
                 cause = f"this is not a receipt: {shorten(one_line(str(error)), 200)}"
-                yield Unreadable(cause, _FIX).at(context.path, number)
+                yield _bad_line(Unreadable(cause, _FIX), context.path, number, text)
+
+
+def _bad_line(fault: Unreadable, path: str, number: int | None, data: bytes) -> BadRecord:
+    """It names its rules only if it is one receipt whose list of them is whole, and they are slugs."""
+    text = data.decode(errors="replace").strip()
+    record = BadRecord(path, number, fault.cause, fault.fix, content=digest(text))
+    lists = _CHECKS_EXECUTED.findall(text)
+    if len(lists) != 1 or not text.startswith("{") or text.count('"run_id"') > 1 or '{"schema"' in text[1:]:
+        return record
+    [repo] = _text_of("contract_id", text)[:1] or [""]
+    names = [*re.findall(r'"([^"]*)"', lists[0]), *_text_of("rule", text)]
+    is_plain = not re.search(r'"govbot_tool"\s*:\s*"[^"]', text) and all(map(_SLUG.fullmatch, names))
+    return replace(record, rules=tuple(sorted(set(map(slugify, names)))) if is_plain else (), repo=repo)
+
+
+def _text_of(key: str, line: str) -> list[str]:
+    return re.findall(rf'"{key}"\s*:\s*"([^"\\\0-\x1f]{{1,400}})"', line)
 
 
 def _checks_the_same(one: _Line, other: _Line) -> bool:
@@ -136,7 +166,19 @@ def _run(line: _Line, repo: str, checklist: Checklist, context: ReportContext) -
     if "\0" in version or "\0" in subject:
         raise Unreadable("this receipt holds a NUL character", "Remove it.")
     run_id, at = checked_name(str(line.run_id), "run_id"), context.time_of(read_time(line.evaluated_at))
-    return Run(repo, run_id, at, checklist, results, version[:MAX_DETAIL], subject[:MAX_DETAIL])
+    run = Run(repo, run_id, at, checklist, results, version[:MAX_DETAIL], subject[:MAX_DETAIL])
+    if line.session or line.agent:
+        run.session, run.agent, run.model = _whose(line.session or "", line.agent or "", line.model or "")
+    return run
+
+
+@lru_cache(maxsize=1_024)
+def _whose(session: str, agent: str, model: str) -> tuple[str, str, str]:
+    """Any checker may have written these, and they are published, so no free text is kept."""
+    if session and not _DIGEST.fullmatch(session):
+        session = sha256(session.encode()).hexdigest()[:16]
+    agent = agent if not agent or _LABEL.fullmatch(agent) else "unnamed"
+    return session, agent, model if _LABEL.fullmatch(model) else ""
 
 
 def _is_unexplained(line: _Line, checklist: Checklist, results: tuple[Result, ...]) -> bool:
@@ -150,12 +192,13 @@ def _id(name: str, tool: str) -> str:
 
 
 @lru_cache(maxsize=8_192)
-def _checklist(raw: bytes, origin: Origin, tool: str, definitions: tuple[tuple[str, str], ...]) -> Checklist:
+def _checklist(ids: bytes, origin: Origin, tool: str, definitions: bytes) -> Checklist:
     try:
-        names = msgspec.json.decode(raw, type=list[str])
+        names = msgspec.json.decode(ids, type=list[str])
     except msgspec.ValidationError:
         raise Unreadable("checks_executed is not a list of slugs", _FIX) from None
-    return Checklist(tuple(sorted({_id(name, tool) for name in names})), origin, tool.lower(), definitions)
+    digests = msgspec.json.decode(definitions, type=tuple[tuple[str, str], ...])
+    return Checklist(tuple(sorted({_id(name, tool) for name in names})), origin, tool.lower(), digests)
 
 
 def _result(reason: Reason, tool: str) -> Result:
@@ -177,6 +220,9 @@ def as_receipt(run: Run) -> Receipt:
         run_id=run.run_id,
         contract_version=run.version or None,
         input_identity=run.subject or None,
+        session=run.session or None,
+        agent=run.agent or None,
+        model=run.model or None,
         evaluated_at=f"{datetime.fromtimestamp(run.at, UTC):%Y-%m-%dT%H:%M:%SZ}",
         checks_executed=list(run.checklist.ids),
         reasons=[

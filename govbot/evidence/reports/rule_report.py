@@ -7,7 +7,7 @@ import msgspec
 
 from govbot.errors import Unreadable
 from govbot.evidence.reports.context import Item, ReportContext, checked_name
-from govbot.evidence.runs import Checklist, Result, Run, worth_keeping
+from govbot.evidence.runs import Checklist, Result, worth_keeping
 from govbot.text import slugify
 
 
@@ -35,9 +35,7 @@ def read_rule_report(document: Any, context: ReportContext) -> Iterator[Item]:
             yield Unreadable(f"the list {key!r} cannot be read: {error}", fix).at(context.path)
             continue
         checklist = Checklist(tuple(sorted({result.rule for result in results})))
-        kept = worth_keeping(results)
-        run_id = context.run_id(msgspec.json.encode([checklist, kept]), key)
-        yield Run(context.repo_of(None), run_id, context.time_of(), checklist, kept)
+        yield context.run_of(checklist, worth_keeping(results), key)
 
 
 def _result(entry: _Entry) -> Result:

@@ -24,6 +24,16 @@ _LIST_WHAT_THEY_LOADED = ("semgrep", "opengrep", "codeql")
 _SEMGREP_BAD_RULE = re.compile(r"(?:Rule|Pattern) parse error in rule ([\w./-]+):")
 _ESLINT_NO_SUCH_RULE = re.compile(rb"Definition for rule '[^']*' was not found")
 _BANDIT_NO_LINES = re.compile(rb'"_totals"\s*:\s*\{[^}]*"loc"\s*:\s*0\b')
+# The ids by which linters say that they could not read or compile a file.
+_NOT_READ = re.compile(
+    r"""(?:.*[/:])?(?:syntax|parse|typecheck|fatal|cant-?read|missing-?handler|invalid-syntax|syntax-check)
+    | (?:.*[/:])?(?:(?:css)?syntax|pars(?:e|er|ing)|compil(?:e|er|ation)|io|internal|astroid)[-_ .]?errors?
+    | (?:internal-?error|fs)/.* | deserialize | configuration  # Biome
+    | e0\d{3} | f00\d\d | e902 | e999  # rustc, Pylint and Flake8
+    | sc10(?:09|72|73|88|89) | dl1000  # ShellCheck and Hadolint
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _SCHEME_HOST_OR_QUERY = re.compile(r"^[a-z][a-z0-9+.-]*://[^/]*|\?.*", re.IGNORECASE)
 _NOT_FAILURES: dict[str, Verdict] = {
     "pass": "pass",
@@ -148,7 +158,7 @@ def _add_finding(rule: str, finding: SarifResult, times: int, found: Findings) -
         found.suppressed(rule, times)
     else:
         found.failed(rule, _place(finding), times)
-        found.broken |= rule == UNNAMED  # it could be any rule's violation
+        found.broken |= rule == UNNAMED or bool(_NOT_READ.fullmatch(rule))  # either may hide any violation
 
 
 def _add_conftest_finding(rule: str, finding: SarifResult, times: int, found: Findings) -> None:

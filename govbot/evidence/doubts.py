@@ -1,0 +1,100 @@
+"""Doubts: what could not be read, and so may hide a violation."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+from hashlib import sha256
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from govbot.errors import Problem
+from govbot.text import one_line, shorten
+
+T = TypeVar("T")
+
+DOUBTS_FOLDER = "doubts/"  # of the published ref
+MAX_PROBLEMS = 20  # named for each report; more are only counted
+
+
+class BadRecord(Problem, frozen=True):
+    """A line or row that could not be read, and what can still be made of it."""
+
+    content: str = ""  # a digest
+    rules: tuple[str, ...] = ()  # every rule that it names; none if that cannot be told
+
+    repo: str = ""
+
+
+class Doubt(Struct, frozen=True, omit_defaults=True):
+    id: str  # the same on every machine that meets it
+    source: str
+    cause: str
+    day: date  # of the report, after which nothing in it can have happened
+    line: int | None = None
+    rules: tuple[str, ...] = ()  # it holds back all of them if it names none
+    tool: str = ""  # whose ids those are, if they are not slugs
+    publisher: str = ""
+
+    @property
+    def place(self) -> str:
+        whose = f", published by {self.publisher}" if self.publisher else ""
+        return f"{self.source}:{self.line}{whose}" if self.line else self.source + whose
+
+    @property
+    def summary(self) -> str:
+        held = shorten(", ".join(self.rules), 200) or "every rule"
+        return (
+            f"Doubt {self.id} holds back {held} until {self.place} is read whole. To dismiss it, add "
+            f'[[set_aside]] with id = "{self.id}" and a reason to govbot.toml.'
+        )
+
+    def __str__(self) -> str:
+        return f"On {self.day}, {self.place}: {self.cause}. {self.summary}"
+
+
+def digest(content: object) -> str:
+    return sha256(ascii(content).encode()).hexdigest()[:12]
+
+
+def doubt_of(problem: Problem, day: date | None, today: date) -> Doubt:
+    """`day` is the report's, if there is one. A report that is bad again on another day is a new doubt."""
+    content, rules = (
+        (problem.content, problem.rules) if isinstance(problem, BadRecord) else ((problem.cause, day), ())
+    )
+    return Doubt(
+        digest((problem.path, content)), problem.path, problem.cause, day or today, problem.line, rules
+    )
+
+
+def with_few_problems(items: Iterable[T | Problem], path: str) -> Iterator[T | Problem]:
+    """The items, with all problems after the first few made one, which names every rule that they do."""
+    bad, content = 0, ""
+    rules: set[str] = set()
+    repos: set[str] = set()
+    for item in items:
+        if not isinstance(item, Problem) or (bad := bad + 1) <= MAX_PROBLEMS:
+            yield item
+            continue
+        record = item if isinstance(item, BadRecord) else BadRecord(path, None, "", "")
+        content = digest((content, record.content))
+        rules.update(record.rules or [""])
+        repos.add(record.repo)
+    if bad > MAX_PROBLEMS:
+        cause, names = (
+            f"{bad - MAX_PROBLEMS:,} more lines cannot be read",
+            () if "" in rules else tuple(sorted(rules)),
+        )
+        yield BadRecord(
+            path, None, cause, "", "fault", content, names, repos.pop() if len(repos) == 1 else ""
+        )
+
+
+def read_published(data: bytes, arrived: date) -> Doubt | None:
+    try:
+        doubt = msgspec.json.decode(data, type=Doubt)
+    except (msgspec.DecodeError, ValueError):
+        return None
+    words = {name: shorten(one_line(getattr(doubt, name)), 200) for name in ("id", "source", "cause")}
+    return replace(doubt, day=min(doubt.day, arrived), **words)

@@ -1,0 +1,117 @@
+"""The files that a rule's check rests on: its script, its linter's settings, and its `depends_on`."""
+
+import json
+import re
+import shlex
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from hashlib import sha256
+from posixpath import basename, dirname, normpath
+from typing import Literal, NamedTuple
+
+from govbot.builtin_checks.arguments import read_globs
+from govbot.builtin_checks.base import matching
+from govbot.builtin_checks.events import Globs
+from govbot.errors import Unreadable
+from govbot.rules.linters import LINTERS, linter_of, settings_globs, settings_in
+from govbot.rules.rule import Rule
+
+_INTERPRETER = re.compile(
+    r"(?:ba|z|da)?sh|python[\d.]*|pytest|node|deno|bun|tsx|ts-node|ruby|perl|php|pwsh|bats|Rscript|lua|go"
+)
+_RUNNER = re.compile(r"uvx?|poetry|pipenv|pdm|hatch|npx|pnpm|yarn|npm|bundle|env|run|exec|\w+=.*|-.*")
+_RECIPES = {
+    "make": "Makefile",
+    "just": "[Jj]ustfile",
+    "task": "Taskfile.y*ml",
+    "tox": "tox.ini",
+    "nox": "noxfile.py",
+}
+_SEPARATORS = re.compile(r"&&|\|\||[;|\n]")
+
+
+class Support(NamedTuple):
+    """Some files, or a part of each."""
+
+    globs: tuple[str, ...]
+    part: Literal["whole", "file", "script", "settings"] = "whole"
+    name: str = ""  # of the file, the package's script or the linter
+    reported: str = ""  # the linter's own id for the rule
+
+    def among(self, paths: Collection[str]) -> list[str]:
+        if self.part == "file":  # and not a folder of that name
+            return [path for path in [self.name] if path in paths]
+        return matching(_read(self.globs), paths)
+
+    def digest(self, files: Mapping[str, bytes]) -> str:
+        """Of the files that it holds. Empty if nothing in them bears on the rule."""
+        parts = [(dirname(path), part) for path in sorted(files) if (part := _part(self, path, files[path]))]
+        return sha256(ascii(parts).encode()).hexdigest() if parts else ""
+
+
+@lru_cache(maxsize=4_096)
+def _read(globs: tuple[str, ...]) -> Globs:
+    try:
+        return read_globs(globs)
+    except Unreadable:  # lint names it
+        return ()
+
+
+@lru_cache(maxsize=256)
+def _part(support: Support, path: str, data: bytes) -> str:
+    part = data.replace(b"\r\n", b"\n")
+    if support.part == "settings":
+        part = settings_in(support.name, support.reported, path, part)
+    elif support.part == "script":
+        with suppress(ValueError, KeyError, TypeError, AttributeError):
+            part = json.loads(part)["scripts"].get(support.name, "").encode()
+    return sha256(part).hexdigest() if part else ""
+
+
+def supports_of(rule: Rule) -> tuple[Support, ...]:
+    command = rule.arguments.get("run") if rule.check == "run" else None
+    return _supports(rule.depends_on, rule.reported_as, command if isinstance(command, str) else "")
+
+
+@lru_cache(maxsize=4_096)
+def _supports(depends_on: tuple[str, ...], reported_as: tuple[str, ...], command: str) -> tuple[Support, ...]:
+    found = [Support(depends_on)] if depends_on else []
+    for tool, reported in filter(None, map(linter_of, reported_as)):
+        found.append(Support(settings_globs(tool), "settings", tool, reported))
+    return (*found, *_named_by(command))
+
+
+def _named_by(command: str) -> Iterator[Support]:
+    """What a command runs, but not the files that it judges: a violation would then be a new check."""
+    try:
+        words = shlex.split(command)
+    except ValueError:
+        return
+    is_interpreted = False
+    for before, word in zip(["", *words], words, strict=False):
+        program = basename(word)
+        if is_interpreted and re.fullmatch(r"-[a-z]*c", before):
+            yield from (one for part in _SEPARATORS.split(word) for one in _named_by(part))
+            return
+        if _INTERPRETER.fullmatch(program) or _RUNNER.fullmatch(word):
+            is_interpreted |= bool(_INTERPRETER.fullmatch(program))
+            continue
+        if program in LINTERS:
+            yield Support(settings_globs(program), "settings", program, "*")
+        elif program in _RECIPES:
+            yield Support((f"/{_RECIPES[program]}",))
+        elif before == "-m":
+            yield Support(tuple(f"/{word.replace('.', '/')}{ending}" for ending in (".py", "/__main__.py")))
+        elif "." in basename(word) or "/" in word:
+            path = normpath(word.partition("::")[0])
+            yield Support(("/" + re.sub(r"[*?\[{\\]", r"\\\g<0>", path),), "file", path)
+        elif words[0] in ("npm", "pnpm", "yarn", "bun"):
+            yield Support(("/package.json",), "script", word)
+        return
+
+
+def digests(rules: Iterable[Rule], digest_of: Callable[[Support], str]) -> dict[str, str]:
+    """By slug, for each rule that rests on something."""
+    parts = {rule.slug: "".join(map(digest_of, supports_of(rule))) for rule in rules}
+    return {slug: sha256(part.encode()).hexdigest()[:12] for slug, part in parts.items() if part}
