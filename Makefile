@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint docs bench pins
+.PHONY: demo test test-slow lint docs simulate bench pins
 
 demo: .venv/ready
 	@$(BIN)/govbot demo
@@ -20,6 +20,9 @@ lint: .venv/ready
 
 docs: .venv/ready
 	$(BIN)/python -m tests.docs.generate
+
+simulate: .venv/ready
+	$(BIN)/python -m tests.simulation
 
 bench: .venv/ready .venv-bench/ready
 	$(BIN)/python -m tests.benchmarks $(ONLY)

@@ -6,18 +6,20 @@ receipts give for one run join up, and the figures hold whatever the rule file l
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from govbot.evidence.doubts import Doubt
-from govbot.evidence.rows import detailed, read_results, read_source
+from govbot.evidence.rows import merged_row, read_results, read_source
 from govbot.evidence.runs import Checklist, Result, Source
 
 Runs = bytes  # see `bits`
+Row = Sequence[Any]  # of the table of receipts
 Via = Literal["CI and other checks", "hooks", "linters and tests", "replays", "tables"]
 
 _COMMIT = re.compile(r"git:([0-9a-f]{7,64})")
@@ -37,7 +39,6 @@ class Listed(Struct, array_like=True, gc=False):
     checklist: int
     version: str
     runs: Runs
-    latest: int
     found: list[Found]
 
 
@@ -74,64 +75,34 @@ def bits(runs: Runs) -> int:
     return int.from_bytes(runs, "little")
 
 
-def _as_runs(numbers: Sequence[int]) -> Runs:
+def _as_runs(numbers: Collection[int]) -> Runs:
     packed = bytearray(max(numbers, default=-1) // 8 + 1)
     for number in numbers:
         packed[number >> 3] |= 1 << (number & 7)
     return bytes(packed)
 
 
-class _Gathering:
-    """A `Listed` while its day is being added up."""
-
-    def __init__(self) -> None:
-        self.runs: list[int] = []
-        self.latest = 0
-        self.by_results: defaultdict[bytes, list[int]] = defaultdict(list)
-        self.last_of: dict[bytes, tuple[int, bytes]] = {}
-
-    def found(self) -> list[Found]:
-        runs: defaultdict[Result, list[int]] = defaultdict(list)
-        last: dict[Result, tuple[int, bytes, bytes]] = {}
-        for results, numbers in self.by_results.items():
-            for result in read_results(results):
-                runs[result] += numbers
-                last[result] = max(last.get(result, (0, b"", b"")), (*self.last_of[results], results))
-        return [
-            Found(_with_detail(result, results, details), _as_runs(runs[result]), at)
-            for result, (at, details, results) in last.items()
-        ]
-
-
-def _with_detail(result: Result, results: bytes, details: bytes) -> Result:
-    if result.verdict not in ("fail", "error", "abstain"):
-        return result
-    return detailed(results, details)[read_results(results).index(result)]
-
-
 def add_up(
-    day: date, rows: Iterable[Sequence[Any]], tabled: list[Tabled], checklists: Mapping[int, Checklist]
+    day: date, rows: Iterable[Row], tabled: list[Tabled], checklists: Mapping[int, Checklist]
 ) -> RunDay:
     """`rows` are the day's stored receipts in order of time."""
     numbers: dict[tuple[str, str], int] = {}
-    origins: list[tuple[Via, Source]] = []
-    listed: defaultdict[tuple[int, str], _Gathering] = defaultdict(_Gathering)
+    origins: list[tuple[Via, Source]] = []  # by the run's number
+    lists: defaultdict[tuple[int, str], dict[int, Row]] = defaultdict(dict)
     failed_commits: dict[tuple[str, int], None] = {}
-    for _, run_id, checklist, at, version, subject, session, packed, violations, results, details in rows:
-        kind, source = checklists[checklist], read_source(packed)
+    for row in rows:
+        _, run_id, checklist, _, version, subject, session, source, violations, _, _ = row
+        kind = checklists[checklist]
         key = ("session", session) if session else ("subject", subject) if subject else ("id", run_id)
         key = ("self-test", run_id) if kind.origin == "selftest" else key
-        number = numbers.setdefault(key, numbers.get(("id", run_id), len(origins)))
-        numbers["id", run_id] = number
-        via = _via(kind, session)
+        number = numbers["id", run_id] = numbers.setdefault(key, numbers.get(("id", run_id), len(origins)))
+        origin = _via(kind, session), read_source(source)
         if number == len(origins):
-            origins.append((via, source))
+            origins.append(origin)
         else:
-            origins[number] = _joined(origins[number], (via, source))
-        part = listed[checklist, version]
-        part.runs.append(number)
-        part.by_results[results].append(number)
-        part.latest, part.last_of[results] = at, (at, details)
+            origins[number] = _joined(origins[number], origin)
+        earlier = lists[checklist, version].get(number)
+        lists[checklist, version][number] = (merged_row(earlier, row, kind) or earlier) if earlier else row
         if violations and (commit := _COMMIT.fullmatch(subject)):
             failed_commits[commit[1], number] = None
     by_origin: defaultdict[tuple[Via, Source], list[int]] = defaultdict(list)
@@ -140,13 +111,27 @@ def add_up(
     return RunDay(
         day,
         len(origins),
-        [Listed(*key, _as_runs(part.runs), part.latest, part.found()) for key, part in listed.items()],
+        [Listed(*key, _as_runs(runs), _found(runs)) for key, runs in lists.items()],
         tabled,
         _as_runs([n for n, (via, _) in enumerate(origins) if via == "hooks"]),
         _as_runs([n for n, (via, source) in enumerate(origins) if via == "hooks" or source.agent]),
         [(*origin, _as_runs(runs)) for origin, runs in by_origin.items()],
         list(failed_commits),
     )
+
+
+def _found(rows: Mapping[int, Row]) -> list[Found]:
+    runs: defaultdict[Result, list[int]] = defaultdict(list)
+    latest: dict[Result, tuple[int, bytes, int]] = {}
+    for number, (_, _, _, at, *_, results, details) in rows.items():
+        for place, result in enumerate(read_results(bytes(results))):
+            runs[result].append(number)
+            if result not in latest or at >= latest[result][0]:
+                latest[result] = at, details, place
+    return [
+        Found(replace(result, detail=msgspec.msgpack.decode(details)[place]), _as_runs(runs[result]), at)
+        for result, (at, details, place) in latest.items()
+    ]
 
 
 def _via(checklist: Checklist, session: str) -> Via:

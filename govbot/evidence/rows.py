@@ -99,7 +99,8 @@ def merged_row(stored: Sequence[Any], new: Sequence[Any], checklist: Checklist) 
 
 def read_row(row: Sequence[Any], checklist: Checklist) -> tuple[Run, Source]:
     repo, run_id, _, at, version, subject, session, packed, _, results, details = row
-    source, found = read_source(bytes(packed)), detailed(bytes(results), details)
+    pairs = zip(read_results(bytes(results)), msgspec.msgpack.decode(details), strict=True)
+    source, found = read_source(bytes(packed)), tuple(replace(one, detail=detail) for one, detail in pairs)
     return Run(
         repo, run_id, at, checklist, found, version, subject, session, source.agent, source.model
     ), source
@@ -108,11 +109,6 @@ def read_row(row: Sequence[Any], checklist: Checklist) -> tuple[Run, Source]:
 @lru_cache(maxsize=8_192)
 def read_results(content: bytes) -> tuple[Result, ...]:
     return msgspec.msgpack.decode(content, type=tuple[Result, ...])
-
-
-def detailed(results: bytes, details: bytes) -> tuple[Result, ...]:
-    pairs = zip(read_results(results), msgspec.msgpack.decode(details), strict=True)
-    return tuple(replace(result, detail=detail) for result, detail in pairs)
 
 
 @lru_cache(maxsize=8_192)

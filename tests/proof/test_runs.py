@@ -27,7 +27,7 @@ OTHER = "done/other"
 
 @pytest.fixture
 def quiet(repo):
-    repo.commit_rules(rule(), rule(OTHER, "Other.", pattern="other"), day=ago(200))
+    repo.commit_rules(rule(pattern="print[(]"), rule(OTHER, "Other.", pattern="other"), day=ago(200))
     repo.ingest(quiet_runs())
     return repo
 
