@@ -1,9 +1,7 @@
 """Doubts: what could not be read, and so may hide a violation."""
 
-from collections.abc import Iterable, Iterator
 from datetime import date
 from hashlib import sha256
-from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -11,8 +9,6 @@ from msgspec.structs import replace
 
 from govbot.errors import Problem
 from govbot.text import one_line, shorten
-
-T = TypeVar("T")
 
 DOUBTS_FOLDER = "doubts/"  # of the published ref
 MAX_PROBLEMS = 20  # named for each report; more are only counted
@@ -68,27 +64,31 @@ def doubt_of(problem: Problem, day: date | None, today: date) -> Doubt:
     )
 
 
-def with_few_problems(items: Iterable[T | Problem], path: str) -> Iterator[T | Problem]:
-    """The items, with all problems after the first few made one, which names every rule that they do."""
-    bad, content = 0, ""
-    rules: set[str] = set()
-    repos: set[str] = set()
-    for item in items:
-        if not isinstance(item, Problem) or (bad := bad + 1) <= MAX_PROBLEMS:
-            yield item
-            continue
-        record = item if isinstance(item, BadRecord) else BadRecord(path, None, "", "")
-        content = digest((content, record.content))
-        rules.update(record.rules or [""])
-        repos.add(record.repo)
-    if bad > MAX_PROBLEMS:
-        cause, names = (
-            f"{bad - MAX_PROBLEMS:,} more lines cannot be read",
-            () if "" in rules else tuple(sorted(rules)),
-        )
-        yield BadRecord(
-            path, None, cause, "", "fault", content, names, repos.pop() if len(repos) == 1 else ""
-        )
+class FewProblems:
+    """A report's problems, with all after the first few made one, which names every rule that they do."""
+
+    def __init__(self, path: str) -> None:
+        self._path, self._more, self._content = path, 0, ""
+        self._first: list[Problem] = []
+        self._rules: set[str] = set()
+        self._repos: set[str] = set()
+
+    def add(self, problem: Problem) -> None:
+        if len(self._first) < MAX_PROBLEMS:
+            self._first.append(problem)
+            return
+        record = problem if isinstance(problem, BadRecord) else BadRecord(self._path, None, "", "")
+        self._more, self._content = self._more + 1, digest((self._content, record.content))
+        self._rules.update(record.rules or [""])
+        self._repos.add(record.repo)
+
+    def listed(self) -> list[Problem]:
+        if not self._more:
+            return self._first
+        rules = () if "" in self._rules else tuple(sorted(self._rules))
+        repo = "" if len(self._repos) > 1 else min(self._repos)
+        cause = f"{self._more:,} more lines cannot be read"
+        return [*self._first, BadRecord(self._path, None, cause, "", "fault", self._content, rules, repo)]
 
 
 def read_published(data: bytes, arrived: date) -> Doubt | None:

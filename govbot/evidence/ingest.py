@@ -11,7 +11,7 @@ from hashlib import sha256
 from govbot.errors import Problem, Unreadable
 from govbot.evidence.claims import Claims
 from govbot.evidence.copies import Copies
-from govbot.evidence.doubts import BadRecord, Doubt, with_few_problems
+from govbot.evidence.doubts import BadRecord, Doubt, FewProblems
 from govbot.evidence.merging import fold_sessions
 from govbot.evidence.reports.context import Item, ReportContext
 from govbot.evidence.reports.read import read_report
@@ -74,12 +74,8 @@ def ingest(
         context = report.context(repo, repo_is_fixed, at, now)
         try:
             part = _store(report, context, writer, copies, partial(show, done))
-        except Unreadable as fault:
-            part = Ingested(problems=[fault.at(report.name)])
-        except OSError as error:
-            part = Ingested(
-                problems=[Problem(report.name, None, f"this cannot be read: {error.strerror}", "")]
-            )
+        except (Unreadable, OSError) as error:
+            part = Ingested(problems=[report.problem(error)])
         if report.stamp and not part.problems:
             writer.mark_ingested(key, report.stamp)
         repos = (_repo_of(problem, context) for problem in part.problems)
@@ -128,9 +124,7 @@ def _read(report: Report, context: ReportContext, arrival: Source) -> Iterator[t
     """Each batch, with the bytes read and the tally so far."""
     part = Ingested(reports=1)
     with report.open() as stream:
-        items = _tallied(
-            with_few_problems(fold_sessions(read_report(stream, context)), context.path), part, context
-        )
+        items = _tallied(fold_sessions(read_report(stream, context)), part, context)
         for batch in batches(items, arrival):
             yield batch, stream.tell() if report.size else 0, part
 
@@ -147,30 +141,33 @@ def _not_yet_ingested(
 
 
 def _tallied(items: Iterable[Item], part: Ingested, context: ReportContext) -> Iterator[Run | Count]:
-    here = (context.repo or "").lower()
+    here, problems = (context.repo or "").lower(), FewProblems(context.path)
     for item in items:
-        if isinstance(item, Run):
-            part.runs += 1
-            if not item.checklist.ids and item.checklist.tool:
-                part.without_passes += 1
-            if item.results and item.checklist.origin != "selftest":
-                for result in item.results:
-                    part.violations += result.violations
-                    if here and result.violations and item.repo.lower() == here:
-                        part.fired[item.checklist.tool, result.rule] += result.violations
-        elif isinstance(item, Count):
+        if isinstance(item, Problem):
+            problems.add(item)
+            continue
+        part.repos.add(item.repo)
+        if isinstance(item, Count):
             part.runs += item.runs
             part.violations += item.violations
             if item.violations and item.repo.lower() == here:
                 part.fired["", item.rule] += item.violations
-        else:
-            part.problems.append(item)
-            continue
-        part.repos.add(item.repo)
-        if isinstance(item, Run) and item.results and item.subject.startswith(FINDINGS):
-            part.undated.append(item)
-        else:
             yield item
+            continue
+        part.runs += 1
+        checklist = item.checklist
+        if checklist.tool and not checklist.ids:
+            part.without_passes += 1
+        if item.results and checklist.origin != "selftest":
+            for result in item.results:
+                part.violations += result.violations
+                if here and result.violations and item.repo.lower() == here:
+                    part.fired[checklist.tool, result.rule] += result.violations
+            if item.subject.startswith(FINDINGS):
+                part.undated.append(item)
+                continue
+        yield item
+    part.problems = problems.listed()
 
 
 def _add(summary: Ingested, part: Ingested) -> None:

@@ -17,7 +17,7 @@ from filelock import FileLock
 
 from govbot.dates import day_of
 from govbot.errors import BadInput, Problem, Unreadable
-from govbot.evidence.doubts import DOUBTS_FOLDER, Doubt, with_few_problems
+from govbot.evidence.doubts import DOUBTS_FOLDER, Doubt, FewProblems
 from govbot.evidence.merging import fold_sessions
 from govbot.evidence.reports.context import ReportContext
 from govbot.evidence.reports.read import read_report
@@ -93,16 +93,17 @@ def publish(work_tree: WorkTree, paths: Sequence[str] = (), at: datetime | None 
 
 
 def _read(report: Report, context: ReportContext) -> tuple[list[Run | Count], list[Problem]]:
+    evidence, problems = [], FewProblems(report.name)
     try:
         with report.open() as stream:
-            items = list(with_few_problems(fold_sessions(read_report(stream, context)), report.name))
-    except Unreadable as fault:
-        items = [fault.at(report.name)]
-    except OSError as error:
-        items = [Problem(report.name, None, f"this cannot be read: {error.strerror}", "")]
-    return [item for item in items if not isinstance(item, Problem)], [
-        item for item in items if isinstance(item, Problem)
-    ]
+            for item in fold_sessions(read_report(stream, context)):
+                if isinstance(item, Problem):
+                    problems.add(item)
+                else:
+                    evidence.append(item)
+    except (Unreadable, OSError) as error:
+        return [], [report.problem(error)]
+    return evidence, problems.listed()
 
 
 def _keep_locally(work_tree: WorkTree, items: Sequence[Run | Count]) -> None:

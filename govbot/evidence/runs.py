@@ -1,6 +1,6 @@
 """Runs and their results, as every report is read into them."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import date
 from operator import attrgetter
 from typing import Literal
@@ -84,10 +84,13 @@ def combine(one: Result, other: Result) -> Result:
     return Result(one.rule, heavier.verdict, *counts, heavier.detail)
 
 
-def worth_keeping(results: Iterable[Result]) -> tuple[Result, ...]:
+def worth_keeping(results: Sequence[Result]) -> tuple[Result, ...]:
     """The results combined by rule, without the plain passes, which the checklist already implies."""
+    if len(results) == 1 and results[0].violations:  # as most are
+        return tuple(results)
     by_rule: dict[str, Result] = {}
     for result in results:
         by_rule[result.rule] = combine(by_rule[result.rule], result) if result.rule in by_rule else result
-    kept = [result for result in by_rule.values() if result.verdict != "pass" or result.suppressed]
-    return tuple(sorted(kept, key=_RULE) if len(kept) > 1 else kept)
+    return tuple(
+        sorted([one for one in by_rule.values() if one.verdict != "pass" or one.suppressed], key=_RULE)
+    )

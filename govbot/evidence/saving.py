@@ -19,7 +19,7 @@ from govbot.store.database import Store
 from govbot.store.repositories import ensure_repositories, ensure_repository
 from govbot.store.tables import StoredDay, StoredReport, StoredRepository, table
 
-Days = set[tuple[int, int]]  # repositories, each with a day since the epoch
+Days = defaultdict[int, set[int]]  # by repository, each since the epoch
 
 _RUN = table(tables.StoredRun)
 _COPIES = (
@@ -32,8 +32,8 @@ _COPIES = (
 def ingested_stamps(store: Store, keys: Sequence[str]) -> dict[str, str]:
     stamps: dict[str, str] = {}
     with store.reading() as connection:
-        for start in range(0, len(keys), 5_000):
-            wanted = col(StoredReport.key).in_(keys[start : start + 5_000])
+        for some in _in_batches(keys):
+            wanted = col(StoredReport.key).in_(some)
             stamps.update(
                 connection.execute(select(StoredReport.key, StoredReport.stamp).where(wanted)).all()
             )
@@ -71,7 +71,7 @@ class RunWriter:
     def write(self, connection: Connection, batches: Iterable[Batch]) -> int:
         """Within the caller's transaction. Gives how many rows changed."""
         ids: dict[str, int] = {}
-        days: Days = set()
+        days: Days = defaultdict(set)
         changed = 0
         for batch in batches:
             named = {row[0] for rows in (batch.runs, batch.counts) for row in rows}
@@ -79,12 +79,12 @@ class RunWriter:
             runs, counts = _with_ids(batch.runs, ids), _with_ids(batch.counts, ids)
             _execute(connection, self._insert(tables.StoredChecklist), list(batch.checklists.items()))
             if new := _execute(connection, self._insert(tables.StoredRun), runs):
-                days.update((row[0], row[3] // SECONDS_A_DAY) for row in runs)
+                _note(days, map(itemgetter(0, 3), runs))
             changed += new + (_merge_copies(connection, runs, days) if new < len(runs) else 0)
             if new := _execute(connection, self._count_upsert(), counts):
-                days.update((row[0], row[2] // SECONDS_A_DAY) for row in counts)
+                _note(days, map(itemgetter(0, 2), counts))
             changed += new
-        mark_days(self._store, connection, days, self._now)
+        _mark_days(self._store, connection, days, self._now)
         return changed
 
     def _commit(self, batches: Iterable[Batch], stamps: dict[str, str]) -> None:
@@ -110,6 +110,10 @@ class RunWriter:
             },
             where=larger["runs"] | larger["violations"],
         )
+
+
+def _in_batches(items: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
 
 
 def _with_ids(rows: Iterable[tuple[Any, ...]], ids: Mapping[str, int]) -> list[tuple[Any, ...]]:
@@ -139,22 +143,31 @@ def _merge_copies(connection: Connection, rows: Sequence[tuple[Any, ...]], days:
     for key in changed:
         values = dict(zip(_RUN.c.keys(), after[key], strict=True))
         connection.execute(_RUN.update().where(*map(eq, _RUN.primary_key, key)).values(values))
-        days.update((key[0], copies[key][3] // SECONDS_A_DAY) for copies in (before, after))
+        _note(days, ((key[0], copies[key][3]) for copies in (before, after)))
     return len(changed)
 
 
-def mark_days(store: Store, connection: Connection, days: Days, now: datetime | None = None) -> None:
+def _note(days: Days, times: Iterable[tuple[int, int]]) -> None:
+    for number, at in times:
+        days[number].add(at // SECONDS_A_DAY)
+
+
+def _mark_days(
+    store: Store, connection: Connection, days: Mapping[int, set[int]], now: datetime | None = None
+) -> None:
     """Have these days added up again. The revision goes first, to lock out a reader that is storing them."""
-    if not days:
+    if not any(days.values()):
         return
-    touch = update(StoredRepository).where(col(StoredRepository.id) == bindparam("number"))
-    touch = touch.values(
-        revision=StoredRepository.revision + 1, ingested_at=now or StoredRepository.ingested_at
-    )
-    connection.execute(touch, [{"number": number} for number in sorted({number for number, _ in days})])
+    changes = {"revision": StoredRepository.revision + 1, "ingested_at": now or StoredRepository.ingested_at}
+    for some in _in_batches(sorted(days)):
+        connection.execute(update(StoredRepository).where(col(StoredRepository.id).in_(some)).values(changes))
     has_days = exists().where(col(StoredDay.repository_id) == StoredRepository.id)
     kept = set(connection.scalars(select(StoredRepository.id).where(has_days)))
-    if stale := [{"repository_id": n, "day": day, "content": None} for n, day in sorted(days) if n in kept]:
+    if stale := [
+        {"repository_id": n, "day": day, "content": None}
+        for n in sorted(kept & days.keys())
+        for day in days[n]
+    ]:
         store.upsert(connection, table(StoredDay), stale)
 
 
@@ -165,8 +178,7 @@ def replace_replays(
 
     From `since` on they are all there is, so passes of commits that history no longer has go. A hit stays.
     """
-    ids = [run.run_id for run in runs]
-    earlier = [_RUN.c.run_id.in_(ids[start : start + BATCH]) for start in range(0, len(ids), BATCH)]
+    earlier = map(_RUN.c.run_id.in_, _in_batches([run.run_id for run in runs]))
     gone = (
         [_RUN.c.run_id.startswith(prefix) & (_RUN.c.at >= since) & (_RUN.c.violations == 0)]
         if since is not None
@@ -176,7 +188,7 @@ def replace_replays(
         number = ensure_repository(store, connection, repo)
         removals = (_RUN.delete().where(_RUN.c.repository_id == number, which) for which in (*gone, *earlier))
         times = [at for removal in removals for at in connection.scalars(removal.returning(_RUN.c.at))]
-        mark_days(store, connection, {(number, at // SECONDS_A_DAY) for at in times})
+        _mark_days(store, connection, {number: {at // SECONDS_A_DAY for at in times}})
         RunWriter(store, now).write(connection, batches(iter(runs), Source()))
 
 
@@ -193,4 +205,4 @@ def move_violations(store: Store, repo: str, times: Mapping[str, int]) -> None:
             )
             days |= {at, *connection.scalars(select(_RUN.c.at).where(*early))}
             connection.execute(_RUN.update().where(*early).values(at=at))
-        mark_days(store, connection, {(number, at // SECONDS_A_DAY) for at in days})
+        _mark_days(store, connection, {number: {at // SECONDS_A_DAY for at in days}})

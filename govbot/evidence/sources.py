@@ -53,6 +53,12 @@ class Report:
             return min(self.time(), now).date() if self.time else None
         return None
 
+    def problem(self, error: Unreadable | OSError) -> Problem:
+        fault = (
+            error if isinstance(error, Unreadable) else Unreadable(f"this cannot be read: {error.strerror}")
+        )
+        return fault.at(self.name)
+
     def doubts(self, problems: Sequence[Problem], now: datetime) -> list[Doubt]:
         day = self.day(now) if problems else None
         return [replace(doubt_of(problem, day, now.date()), publisher=self.publisher) for problem in problems]

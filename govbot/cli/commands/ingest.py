@@ -28,14 +28,14 @@ def command(
     """
 
     work_tree = WorkTree()
-    named = [path for path in paths if path != "-"]
-    reports = file_reports(named)
+    files = [path for path in paths if path != "-"]
+    reports = file_reports(files)
     reports += [standard_input()] if "-" in paths else []
     if not reports:
         raise BadInput(f"No reports are there. In a folder, govbot reads {', '.join(REPORT_ENDINGS)}.")
     with open_store(work_tree) as store, progress_bar("Ingesting") as progress:
         current = repo or (work_tree.name if work_tree.is_repository else None)
-        done = ingest(store, reports, current, bool(repo), at, progress, sought=identities(named))
+        done = ingest(store, reports, current, bool(repo), at, progress, sought=identities(files))
         names = names_of(store, work_tree.name)
     strays = unclaimed(work_tree, done)
     if as_json:
@@ -67,6 +67,6 @@ def command(
     try:
         exit_if_faults(done.problems)
     finally:
-        named = {(problem.path, problem.line) for problem in done.problems}
+        told = {(problem.path, problem.line) for problem in done.problems}
         for doubt in done.doubts:
-            note(doubt.summary if (doubt.source, doubt.line) in named else str(doubt))
+            note(doubt.summary if (doubt.source, doubt.line) in told else str(doubt))
