@@ -8,9 +8,11 @@ from datetime import date
 from pathlib import Path
 
 import pytest
+from sqlalchemy import MetaData, Table, create_engine
 
 from govbot.evidence.loading import read_recorded
-from govbot.store.database import Store
+from govbot.git.remote import RECEIPTS_REF
+from govbot.store.database import Store, upgrade
 from govbot.store.repositories import pruned_on
 
 SAMPLE = Path(__file__).with_name("0.1")
@@ -42,6 +44,47 @@ def test_the_database_opens_whole(shop):
     imports = assert_the_runs_are_whole(shop)
     assert (imports["runs_90d"], imports["violations_90d"]) == (6, 3)
     assert shop.govbot("ingest", SAMPLE / "receipts.jsonl", "--json").json["new"] == 0
+
+
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
+def test_the_same_rows_in_postgresql_open_whole(shop, database):
+    old, new = (
+        create_engine(f"sqlite:///{shutil.copy(SAMPLE / 'govbot.db', shop.root.parent)}"),
+        create_engine(database),
+    )
+    with old.connect() as sqlite, new.begin() as postgres:
+        upgrade(postgres, "0001")
+        for name in ("repository", "checklist", "run", "counted", "cache"):
+            rows = sqlite.execute(Table(name, MetaData(), autoload_with=sqlite).select()).mappings().all()
+            postgres.execute(
+                Table(name, MetaData(), autoload_with=postgres).insert(), [dict(row) for row in rows]
+            )
+    old.dispose(), new.dispose()
+    imports = assert_the_runs_are_whole(shop)
+    assert (imports["runs_90d"], imports["violations_90d"]) == (6, 3)
+
+
+def test_the_published_ref_is_read_whole(shop):
+    shop.git(
+        "fetch",
+        "-q",
+        str(SAMPLE.with_name("0.1-published") / "receipts.bundle"),
+        f"{RECEIPTS_REF}:refs/govbot/origin/receipts",
+    )
+    assert assert_the_runs_are_whole(shop)["violations_90d"] == 3
+
+
+@pytest.mark.parametrize("stored", ["govbot.db", "receipts.bundle"])
+def test_sessions_and_doubts_open_whole(shop, stored):
+    sample = SAMPLE.with_name("0.2") / stored
+    if stored == "govbot.db":
+        shop.write(".govbot/govbot.db", sample.read_bytes())
+    else:
+        shop.git("fetch", "-q", str(sample), f"{RECEIPTS_REF}:refs/govbot/origin/receipts")
+    shown = shop.govbot("status", "--json", *AS_OF).json
+    [edits] = (one for one in shown["rules"] if one["slug"] == "forbidden/no-release-edits")
+    assert (edits["runs_90d"], edits["violations_90d"], edits["agent_runs"]) == (2, 2, 1)
+    assert ["counts.csv:2" in doubt for doubt in shown["doubts"]] == [True]
 
 
 def test_the_receipts_are_read_whole(shop):
