@@ -18,6 +18,7 @@
   name: govbot check
   description: Judge the staged change by the rules, and leave a receipt.
   entry: govbot check --staged
+  verbose: true # or a warning would never be shown
   language: python
   pass_filenames: false
   always_run: true

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint docs simulate bench pins
+.PHONY: demo test test-slow lint docs agents simulate bench pins
 
 demo: .venv/ready
 	@$(BIN)/govbot demo
@@ -20,6 +20,8 @@ lint: .venv/ready
 
 docs: .venv/ready
 	$(BIN)/python -m tests.docs.generate
+
+agents: .tools/agents/ready
 
 simulate: .venv/ready
 	$(BIN)/python -m tests.simulation
@@ -41,4 +43,10 @@ pins:
 .venv-bench/ready: tests/benchmarks/peers.txt
 	$(PYTHON) -m venv .venv-bench
 	.venv-bench/bin/pip install -q -r $<
+	@touch $@
+
+.tools/agents/ready: tests/agents/package.json
+	micromamba create -q -y -p $(CURDIR)/.tools/agents -c conda-forge nodejs=26.10.0
+	cp $< .tools/agents/
+	PATH="$(CURDIR)/.tools/agents/bin:$$PATH" npm install --silent --no-audit --no-fund --prefix .tools/agents
 	@touch $@

@@ -8,12 +8,16 @@ import sys
 
 def main() -> None:
     match sys.argv[1:]:
-        case ["hook", "claude" | "codex" | "cursor" | "gemini" as agent]:
+        case ["hook", "claude" | "codex" | "copilot" | "cursor" | "gemini" as agent, *rest] if rest in (
+            [],
+            ["--user"],
+        ):
             # This runs before each of an agent's tool calls, so it skips Typer and Python's own tidying up.
             gc.disable()
             from govbot.cli.hooking import run_hook
 
-            os._exit(run_hook(agent))
+            run_hook(agent, bool(rest))
+            os._exit(0)
         case arguments:
             # Imports and reports make many objects and little garbage, so searching for it is mostly waste.
             gc.set_threshold(200_000, 5, 5)

@@ -1,6 +1,7 @@
 """The repository that a command is run in, as its work tree stands."""
 
 from collections.abc import Mapping
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from govbot.atomic import replace_files
 from govbot.errors import BadInput
 from govbot.git.changes import listed_files
 from govbot.git.command import Git, within_limit
-from govbot.git.discovery import find_root, upwards
+from govbot.git.discovery import find_root, home_of, upwards
 from govbot.git.remote import parse_remote
 from govbot.git.trees import WorkTreeFiles
 from govbot.settings.file import read_settings
@@ -16,7 +17,6 @@ from govbot.settings.keys import Settings
 from govbot.settings.layout import (
     CODEOWNERS_FILES,
     MAX_FILE_BYTES,
-    RECEIPTS_FOLDER,
     SETTINGS_FILE,
     STATE_FOLDER,
     Files,
@@ -97,9 +97,12 @@ class WorkTree:
             if data is None:
                 self.path(relative).unlink(missing_ok=True)
 
-    def local_receipts(self) -> list[str]:
-        """Their folder as a source, or nothing until a check has made it."""
-        return [RECEIPTS_FOLDER] if (self.root / RECEIPTS_FOLDER).exists() else []
+    @cached_property
+    def home(self) -> "WorkTree":
+        """The same, but reading and writing where the clone keeps its receipts, which outlive a worktree."""
+        home = copy(self)
+        home.root = home_of(self.root)
+        return home
 
     def state_folder(self) -> Path:
         folder = self.path(STATE_FOLDER)

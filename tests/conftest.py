@@ -37,13 +37,18 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch, tmp_path_factory):
-    """No test sees the developer's git settings, database or tokens, or what lies above its folder."""
+    """No test sees the developer's home, database or tokens, or what lies above its folder."""
     for name in list(os.environ):
         ours = name.startswith("GOVBOT_") and not name.startswith(("GOVBOT_TEST_", "GOVBOT_REQUIRE_"))
-        if ours or name.startswith(("GIT_", "GITHUB_", "GH_")) or name in ("CI", "NO_COLOR"):
+        if (
+            ours
+            or name.startswith(("GIT_", "GITHUB_", "GH_", "CLAUDE_", "COPILOT_"))
+            or name in ("CI", "NO_COLOR", "CODEX_HOME", "PRE_COMMIT")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(Path(__file__).with_name("gitconfig")))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("HOME", str(tmp_path_factory.getbasetemp() / "homes" / os.urandom(6).hex()))
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))
 
 

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -13,7 +13,9 @@ from govbot.bot.fleet import read_fleet
 from govbot.bot.health import health
 from govbot.bot.members import list_members
 from govbot.bot.operation import fleet_access
-from govbot.checker.hooks.install import SETTINGS_FILES, runs_govbot
+from govbot.checker.hooks.background import LOG
+from govbot.checker.hooks.install import is_outdated
+from govbot.checker.hooks.places import ROOT_ONLY, SETTINGS_FILES, chosen_clones, runs_govbot
 from govbot.dates import day_of
 from govbot.errors import ForgeError, GovbotError, Problem, describe
 from govbot.evidence.pre_push import publishes_on_push
@@ -30,14 +32,16 @@ from govbot.repository import repository_of
 from govbot.rules.compile import compile_rules
 from govbot.rules.lock import is_fresh
 from govbot.settings.keys import Settings
+from govbot.settings.layout import RECEIPTS_FOLDER, STATE_FOLDER
 from govbot.store.cycles import failing
 from govbot.store.opening import open_store
-from govbot.text import plural
+from govbot.text import decode, one_line, plural, shorten
 from govbot.work_tree import WorkTree
 
 Level = Literal["ok", "warning", "problem"]
 _Found = tuple[Level, str, str]
 
+_NOT_RUNNING = "If you use that agent here, see that it trusts the folder, and in Codex the hooks too."
 _OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
 
 
@@ -94,24 +98,61 @@ def _rules(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
 
 
 def _hooks(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
-    agents = [agent for agent, path in SETTINGS_FILES.items() if runs_govbot(work_tree.read(path) or b"")]
-    if not agents:
-        finding = "No agent runs the rules, so `command` rules get no evidence."
-        yield "warning", finding, "Run `govbot install AGENT`."
-    elif not shutil.which("govbot") and any(
-        b'"govbot hook' in (work_tree.read(p) or b"") for p in SETTINGS_FILES.values()
-    ):
+    home = work_tree.home.root
+    own = [agent for agent in SETTINGS_FILES if str(home) in chosen_clones(agent)]
+    shared = {
+        agent: data
+        for agent, path in SETTINGS_FILES.items()
+        if runs_govbot(data := work_tree.read(path) or b"")
+    }
+    if not own and not shared:
+        yield (
+            "warning",
+            "No agent runs the rules, so `command` rules get no evidence.",
+            "Run `govbot install AGENT`.",
+        )
+        return
+    if not shutil.which("govbot") and any(b'"govbot hook' in data for data in shared.values()):
         yield "warning", "govbot is not on PATH, so the agents cannot start it.", "Put it there."
-    elif work_tree.git and work_tree.git.origin_url() and not publishes_on_push(work_tree):
-        finding = f"Installed for {', '.join(agents)}, but what they stop here never leaves this machine."
-        yield "warning", finding, f"Run `govbot install {agents[0]} --publish`."
-    else:
-        yield "ok", f"Installed for {', '.join(agents)}.", ""
+    for agent in sorted({*own, *shared}):
+        if (mark := home / STATE_FOLDER / "hooks" / agent).exists():
+            ran = datetime.fromtimestamp(mark.stat().st_mtime, UTC)
+            is_recent = (as_of - ran.date()).days <= work_tree.settings.lifecycle.unobserved_days
+            finding = f"A hook of {agent} last ran on {ran:%Y-%m-%d at %H:%M} UTC."
+            yield ("ok", finding, "") if is_recent else ("warning", finding, _NOT_RUNNING)
+        else:
+            yield "warning", f"The hooks of {agent} are installed, but none has ever run here.", _NOT_RUNNING
+        if agent in shared and is_outdated(agent, shared[agent]):
+            yield "warning", f"The hooks of {agent} are an older govbot's.", f"Run `govbot install {agent}`."
+        if agent in ROOT_ONLY and agent not in own:
+            yield (
+                "warning",
+                f"Started in a sub-folder, {agent} runs no hook.",
+                f"Run `govbot install {agent} --user`.",
+            )
+    if said := decode(work_tree.home.read(f"{STATE_FOLDER}/{LOG}") or b""):
+        yield (
+            "warning",
+            f"Publishing after the last turn said: {shorten(one_line(said), 300)}",
+            "Run `govbot publish`.",
+        )
+    if (
+        work_tree.git
+        and work_tree.git.origin_url()
+        and not (work_tree.settings.publish or publishes_on_push(work_tree))
+    ):
+        yield (
+            "warning",
+            "What hooks stop here never leaves this machine.",
+            f"Run `govbot install {min({*own, *shared})} --publish`.",
+        )
 
 
 def _sources(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
-    for source in (*work_tree.local_receipts(), *work_tree.settings.sources):
-        found = list(find_reports([source], inside=work_tree.root))
+    sources = [(source, work_tree.root) for source in work_tree.settings.sources]
+    receipts = [(RECEIPTS_FOLDER, work_tree.home.root)] * (work_tree.home.root / RECEIPTS_FOLDER).exists()
+    for source, root in (*receipts, *sources):
+        found = list(find_reports([source], inside=root))
         if problem := next((one for one in found if isinstance(one, Problem)), None):
             yield "problem", str(problem), "Until it can be read, no rule is proposed for lowering."
         else:

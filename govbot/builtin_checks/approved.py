@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from govbot.builtin_checks import events
 from govbot.builtin_checks.base import EXCEPT, Argument, Check, Machine
-from govbot.builtin_checks.command import matching, unreadable
+from govbot.builtin_checks.command import EXCUSES, matching, unreadable
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain, out_of_scope, verdict
 from govbot.builtin_checks.paths import touched
 
@@ -12,7 +12,7 @@ from govbot.builtin_checks.paths import touched
 def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     needing = touched(rule, event) if "paths" in rule.globs else []
     unsure = None
-    if "pattern" in rule.patterns:
+    if _names_commands(rule):
         needing += matching(rule, event)
         unsure = unreadable(event)
     outcome = (
@@ -37,10 +37,14 @@ def _approvals(rule: Prepared, needing: list[Finding], event: Event, machine: Ma
     return outcome._replace(notes=cover.notes)
 
 
+def _names_commands(rule: Prepared) -> bool:
+    return "pattern" in rule.arguments or "commands" in rule.lists
+
+
 def _occasions(rule: Prepared) -> Iterator[events.Occasion]:
-    if "pattern" in rule.arguments:
+    if _names_commands(rule):
         yield "command"
-    if "paths" in rule.lists or "pattern" not in rule.arguments:
+    if "paths" in rule.lists or not _names_commands(rule):
         yield from ("edit", "stop", "check")
 
 
@@ -51,8 +55,9 @@ CHECK = Check(
     arguments={
         "paths": Argument("scope", "globs of the files that need approval", "one of"),
         "except": EXCEPT,
-        "pattern": Argument("pattern", "the commands that do, as in [`command`](command.md)", "one of"),
-        "unless": Argument("pattern", "a pattern that excuses that same command"),
+        "commands": Argument("commands", "the commands that do, as in [`command`](command.md)", "one of"),
+        "pattern": Argument("pattern", "or a pattern for them", "one of"),
+        **EXCUSES,
     },
     not_replayed="past commits had no approvals to show",
 )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from itertools import groupby
+from math import prod
 from posixpath import normpath
 from typing import Any
 
@@ -25,6 +26,7 @@ _ON: tuple[Occasion, ...] = ("start", "command", "edit", "stop", "check")
 _CHOICE = re.compile(r"(?<![\\$])\{([^{}]*,[^{}]*)\}")
 _BRACKETS = re.compile(r"(?<!\\)\[.*\]")
 _MOST_CHOICES = 256
+_INNER_STAR = r"\[\^/\]\*((?:\\[^/]|\[\^/\](?!\*)|\w)+)(?=\[\^/\]\*)"
 _SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"})
 
 
@@ -100,7 +102,10 @@ def _read_glob(glob: str) -> tuple[Pattern, bool]:
         read = None
     if read is None or read.include is None:
         raise Unreadable(f"holds {glob}, which is not a glob", "Write it as in .gitignore.")
-    return read_pattern(f"(?s){read.regex.pattern}"), read.include  # type: ignore[attr-defined]
+    source = read.regex.pattern  # type: ignore[attr-defined]
+    # Each star but a name's last takes the first place that fits, or ten of them would try for years.
+    source = re.sub(_INNER_STAR, r"(?>[^/]*?\1)", re.sub(r"(?:\[\^/\]\*)+", "[^/]*", source))
+    return read_pattern(f"(?s){source}"), read.include
 
 
 def read_seconds(text: str) -> float:
@@ -118,6 +123,20 @@ def read_argv(text: str) -> list[str]:
     if not words or _SHELL_OPERATORS.intersection(words) or re.match(r"\w+=", words[0]):
         raise Unreadable("needs a shell, and is run without one", "Move it to a script, or use sh -c '…'.")
     return words
+
+
+def read_commands(commands: tuple[str, ...]) -> tuple[str, ...]:
+    for text in commands:
+        choices = prod(word.count("|") + 1 for word in text.split())
+        if (
+            re.search(r"[\"'$;&<>\\^]|(?:^|\s)\||\|(?:\s|$)", text)
+            or not text.strip()
+            or choices > _MOST_CHOICES
+        ):
+            raise Unreadable(
+                f"holds {text}, which is not one plain command", "Leave out quotes, or use `pattern`."
+            )
+    return commands
 
 
 def read_path(text: str) -> str:
@@ -140,6 +159,7 @@ READERS: dict[ArgumentKind, Callable[[Any], object]] = {
     "pattern": read_pattern,
     "path": read_path,
     "command": read_argv,
+    "commands": read_commands,
     "timeout": read_seconds,
     "age": read_seconds,
     "occasions": read_occasions,

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 # A `scope` is globs outside which the rule is silent. A `timeout` says nothing of the rule, as an `age` does.
 ArgumentKind = Literal[
-    "globs", "scope", "pattern", "path", "command", "timeout", "age", "occasions", "policy"
+    "globs", "scope", "pattern", "path", "command", "commands", "timeout", "age", "occasions", "policy"
 ]
-LISTS: tuple[ArgumentKind, ...] = ("globs", "scope")
+GLOBS: tuple[ArgumentKind, ...] = ("globs", "scope")
 
 
 class CheckError(Exception):

@@ -1,4 +1,4 @@
-"""`command`: no simple command of an agent's shell line matches a pattern."""
+"""`command`: no simple command of an agent's shell line is one that the rule names."""
 
 import re
 
@@ -14,28 +14,35 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     findings = matching(rule, event)
     if not findings and (unsure := unreadable(event)):
         return unsure
-    return verdict(findings, "A command matches the rule's pattern.", "No command matches.")
+    return verdict(findings, "The rule forbids this command.", "No command matches.")
 
 
 def matching(rule: Prepared, event: Event) -> list[Finding]:
-    pattern, unless = rule.patterns["pattern"], rule.patterns.get("unless")
     return [
         Finding(" ".join(spellings[0]), target=command)
         for command in event.commands
-        for spellings in simple_commands(command.line)[0]
-        if _found(pattern, spellings) and not (unless and _found(unless, spellings))
+        for spellings in simple_commands(command.line, command.is_powershell)[0]
+        if _is_among(rule, "pattern", "commands", spellings)
+        and not _is_among(rule, "unless", "allow", spellings)
     ]
+
+
+def _is_among(rule: Prepared, pattern: str, commands: str, spellings: tuple[Words, ...]) -> bool:
+    if commands in rule.lists:
+        from govbot.builtin_checks.shell.structure import runs
+
+        if any(runs(wanted, spellings) for wanted in rule.lists[commands]):
+            return True
+    return pattern in rule.patterns and any(
+        _starts_outside_quotes(rule.patterns[pattern], one) for one in spellings
+    )
 
 
 def unreadable(event: Event) -> Outcome | None:
     for command in event.commands:
-        if doubt := simple_commands(command.line)[1]:
+        if doubt := simple_commands(command.line, command.is_powershell)[1]:
             return abstain("unreadable shell line", f"The shell line cannot be read: {doubt}. Simplify it.")
     return None
-
-
-def _found(pattern: events.Pattern, spellings: tuple[Words, ...]) -> bool:
-    return any(_starts_outside_quotes(pattern, words) for words in spellings)
 
 
 def _starts_outside_quotes(pattern: events.Pattern, words: Words) -> bool:
@@ -55,15 +62,20 @@ def _starts_outside_quotes(pattern: events.Pattern, words: Words) -> bool:
     return match is not None
 
 
+EXCUSES = {
+    "allow": Argument("commands", "commands, written as in `commands`, that are excused"),
+    "unless": Argument("pattern", "a pattern that excuses that same command"),
+}
 CHECK = Check(
     evaluate,
     lambda rule: ("command",),
     violated_when="an agent runs a matching command",
     arguments={
+        "commands": Argument("commands", "the commands as you would type them, such as `rm -rf`", "one of"),
         "pattern": Argument(
-            "pattern", "searched for in each command, with its words joined by single spaces", "required"
+            "pattern", "searched for in each command, with its words joined by single spaces", "one of"
         ),
-        "unless": Argument("pattern", "a pattern that excuses that same command"),
+        **EXCUSES,
     },
     not_replayed="git does not record commands",
 )

@@ -20,6 +20,7 @@ BY_WEIGHT: tuple[Answer, ...] = ("not_evaluated", "not_applicable", "pass", "abs
 class Command(NamedTuple):
     line: str
     at: float | None = None  # seconds since the epoch, if known
+    is_powershell: bool = False
 
 
 class Event(NamedTuple):
@@ -81,6 +82,8 @@ class Rulebook(NamedTuple):
     instructions: Pattern  # the files that agents read
     limits: dict[str, float]
     faults: tuple[str, ...]
+    mistakes: tuple[str, ...] = ()  # that keep a rule from doing what its author meant
+    publishes: bool = False
 
     @property
     def code_folder(self) -> str:

@@ -168,6 +168,20 @@ def replay(
     return with_time_limits(work, git.folder)
 
 
+def replay_with_branches(git: Git, book: Rulebook, commits: Sequence[Landed]) -> list[Replayed]:
+    """The same, but a merge also fails for what a commit that it brings did and a later one undid."""
+    brought = [
+        (n, one) for n, merge in enumerate(commits) for one in merge.messages if one.commit != merge.sha
+    ]
+    sides = [Landed(one.commit, 0, "", (), False) for _, one in brought]
+    replayed = replay(git, book, [*commits, *sides])
+    for (number, _), side in zip(brought, replayed[len(commits) :], strict=False):
+        pairs = zip(replayed[number].results, side.results, strict=True)
+        worse = tuple(its if its.violations and not own.violations else own for own, its in pairs)
+        replayed[number] = replayed[number]._replace(results=worse)
+    return replayed[: len(commits)]
+
+
 def _replay_in_parts(
     work: Callable[[Sequence[Landed]], list[Replayed]], commits: Sequence[Landed], progress: Progress | None
 ) -> list[Replayed]:

@@ -1,8 +1,8 @@
 """One run of `govbot check`."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -17,9 +17,16 @@ from govbot.checker.state import append_receipt
 from govbot.dates import read_time
 from govbot.errors import BadInput, Unreadable
 from govbot.git.authors import agent_of
-from govbot.git.changes import messages_since, staged_changes, work_tree_changes
+from govbot.git.changes import (
+    committed_changes,
+    messages_since,
+    staged_changes,
+    starting_point,
+    work_tree_changes,
+)
 from govbot.git.command import Git
 from govbot.git.diffs import Change, Message
+from govbot.git.remote import known_default
 from govbot.rules.compile import compile_rules
 from govbot.rules.rule import RuleSet
 from govbot.rules.support_history import with_supports
@@ -38,7 +45,11 @@ def read_trace(name: str, data: bytes) -> tuple[list[Command], list[tuple[str, E
         for number, line in enumerate(decode(data).split("\n"), 1):  # noqa: B007 (for the message)
             if line.strip() and (step := _step(line)):
                 call = tool_call(step)
-                commands += [Command(call.command, _time(step))] if call.command is not None else []
+                commands += (
+                    [Command(call.command, _time(step), call.is_powershell)]
+                    if call.command is not None
+                    else []
+                )
                 edits += [(str(step.get("cwd") or ""), edit) for edit in call.edits]
     except Unreadable as fault:
         raise BadInput(str(fault.at(name, number))) from None
@@ -71,6 +82,7 @@ class CheckOptions:
     staged: bool = False
     in_ci: bool = False
     traced: tuple[Sequence[Command], Sequence[Change]] | None = None
+    until: str | None = None  # a commit to judge in place of the work tree
 
 
 @dataclass
@@ -115,14 +127,31 @@ def _refuse_if_empty(rules: RuleSet, name: str) -> None:
         raise BadInput("\n".join([*map(str, rules.faults), empty]))
 
 
+def under_pre_commit(git: Git, scope: CheckOptions, environment: Mapping[str, str]) -> CheckOptions:
+    """pre-commit may be asked for a range or for all files, and then nothing is staged."""
+    if start := environment.get("PRE_COMMIT_FROM_REF"):
+        return replace(
+            scope,
+            base=start,
+            staged=False,
+            until=_commit(git, environment.get("PRE_COMMIT_TO_REF") or "HEAD"),
+        )
+    head, is_commit = git.commit_of("HEAD"), "GIT_INDEX_FILE" in environment
+    if is_commit or not head or staged_changes(git, head):
+        return scope
+    default = known_default(git)
+    base = default if default and not git.is_ancestor(head, default) else git.commit_of("HEAD^")
+    return replace(scope, base=base, staged=False)
+
+
 def prepare_check(work_tree: WorkTree, scope: CheckOptions, as_of: date | None = None) -> PendingCheck:
     git, settings, notices = git_of(work_tree), work_tree.settings, []
     if scope.base is None:
         rules, book = work_tree_rules(work_tree)
-        event = _event(git, scope, git.commit_of("HEAD"))
+        event = _event(git, scope, starting_point(git))
     else:
         base = _commit(git, scope.base)
-        event = _event(git, scope, _merge_base(git, base, scope.base))
+        event = _event(git, scope, _merge_base(git, base, scope.base, scope.until))
         try:
             rules, settings = _rules_at(git, base, scope.base)
             if not rules.rules:
@@ -135,7 +164,7 @@ def prepare_check(work_tree: WorkTree, scope: CheckOptions, as_of: date | None =
                 raise BadInput(f"In {scope.base}: {fault}") from None
             notices.append(f"In {scope.base}: {fault} Only rules changed, so this is not refused.")
         book = rulebook(with_supports(rules, work_tree.tree()), settings, base)  # the scripts that will run
-    machine = LocalMachine(work_tree.root, book, judged_at="" if scope.staged else None, as_of=as_of)
+    machine = LocalMachine(work_tree.root, book, judged_at="" if scope.staged else scope.until, as_of=as_of)
     return PendingCheck(without_audit_log(event, book), machine, rules, settings, notices)
 
 
@@ -145,8 +174,9 @@ def _commit(git: Git, name: str) -> str:
     raise BadInput(f"git does not know {name!r}. Check its spelling, or fetch it; in CI, set fetch-depth: 0.")
 
 
-def _merge_base(git: Git, base: str, name: str) -> str:
-    if commit := git.answer("merge-base", base, "HEAD"):
+def _merge_base(git: Git, base: str, name: str, until: str | None) -> str:
+    tips = [until] if until else ["HEAD", *filter(None, [git.commit_of("MERGE_HEAD")])]
+    if commit := git.answer("merge-base", base, *tips):
         return commit
     raise BadInput(f"HEAD and {name} share no commit here. In a shallow clone, run `git fetch --unshallow`.")
 
@@ -163,13 +193,16 @@ def _rules_at(git: Git, commit: str, name: str) -> tuple[RuleSet, Settings]:
 
 
 def _event(git: Git, scope: CheckOptions, since: str | None) -> Event:
-    changes = (staged_changes if scope.staged else work_tree_changes)(git, since)
+    if scope.until and since:
+        changes = committed_changes(git, since, scope.until)
+    else:
+        changes = (staged_changes if scope.staged else work_tree_changes)(git, since)
     occasions: set[Occasion] = {"check", "diff"}
     messages: tuple[Message, ...] = ()
     commands, edits = scope.traced or ((), ())
     if scope.base and since:
         occasions.add("commits")
-        messages = messages_since(git, since)
+        messages = messages_since(git, since, scope.until or "HEAD")
     if scope.traced or not (scope.in_ci or scope.base or scope.staged):
         occasions |= {"start", "stop"}
     if scope.traced:
@@ -197,7 +230,7 @@ def check(work_tree: WorkTree, pending: PendingCheck) -> tuple[list[Judged], dic
         new_run_id(),
         machine.now,
         contract_id=work_tree.name,
-        input_identity=f"git:{git_of(work_tree).commit_of('HEAD') or 'unborn'}",
+        input_identity=f"git:{machine.judged_at or git_of(work_tree).commit_of('HEAD') or 'unborn'}",
         side_effects_before_result=bool(pending.event.commands),
         agent=agent_of(pending.event.messages),
     )

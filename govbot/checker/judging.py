@@ -77,9 +77,7 @@ def _outcome(rule: Prepared, event: Event, machine: LocalMachine) -> Outcome:
     try:
         evaluate = find_check(rule.check).evaluate
         try:
-            _set_timer(
-                machine.book.limits["pattern_seconds"] if rule.patterns or "diff" in rule.occasions else 0
-            )
+            _set_timer(machine.book.limits["pattern_seconds"] if rule.patterns or rule.globs else 0)
             return evaluate(rule, event, machine)
         finally:
             _set_timer(0)

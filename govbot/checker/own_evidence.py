@@ -14,7 +14,15 @@ import msgspec
 
 from govbot.builtin_checks import find_check
 from govbot.builtin_checks.events import Outcome, Prepared, Rulebook
-from govbot.checker.backtest import REPLAYED, SAVED, Backtest, as_runs, can_replay, replay, written_on
+from govbot.checker.backtest import (
+    REPLAYED,
+    SAVED,
+    Backtest,
+    as_runs,
+    can_replay,
+    replay_with_branches,
+    written_on,
+)
 from govbot.checker.cases import selftest_result
 from govbot.checker.judging import with_time_limits
 from govbot.checker.rulebook import rulebook
@@ -23,9 +31,8 @@ from govbot.dates import day_of, today
 from govbot.errors import BadInput
 from govbot.evidence.ingest import ingest
 from govbot.evidence.reports.receipts import as_receipt
-from govbot.evidence.rows import batches
-from govbot.evidence.runs import Checklist, Result, Run, Source, worth_keeping
-from govbot.evidence.saving import RunWriter, replace_replays
+from govbot.evidence.runs import Checklist, Result, Run, worth_keeping
+from govbot.evidence.saving import replace_runs
 from govbot.evidence.sources import in_memory
 from govbot.git.command import Git
 from govbot.git.log import continues
@@ -46,6 +53,7 @@ class _Gathered(msgspec.Struct):
     is_whole: bool = True  # False while a file could not be fetched
 
 
+_SELFTEST = "self-test of the default branch"
 _GATHERED = Cache("own evidence", _Gathered)
 
 
@@ -91,13 +99,15 @@ def _replay_new(
         min(day for _, day in wanted.values()), today() - timedelta(records.settings.lifecycle.replay_days)
     )
     commits = dropwhile(lambda one: not after and day_of(one.at) < first, landed(git, commit, after))
-    replayed = replay(git, book, list(commits))
+    replayed = replay_with_branches(git, book, list(commits))
     latest = (
         min(int(git.text("log", "-1", "--format=%ct", after)), int(time.time())) if after and replayed else 0
     )
     since = None if after else int(datetime(*first.timetuple()[:3], tzinfo=UTC).timestamp())
     runs = as_runs(replayed, lives, repo, REPLAYED, latest)
-    replace_replays(store, repo, runs, REPLAYED, since, datetime.now(UTC))
+    replace_runs(
+        store, repo, [run.run_id for run in runs], runs, None if since is None else (REPLAYED, since)
+    )
     lacks_files = any(result.verdict == "not_evaluated" for one in replayed for result in one.results)
     return _Gathered(commit, wanted, is_whole=not (lacks_files and git.is_partial()))
 
@@ -111,14 +121,14 @@ def _run_cases(store: Store, repo: str, git: Git, records: Records, book: Rulebo
     files = git.files(book.revision or "", [layout.cases_folder], rules.__contains__) if rules else {}
     digests = {rules[path].slug: lives[rules[path].slug].definitions[-1].digest for path in files}
     digest = sha256(msgspec.msgpack.encode([files, digests])).hexdigest()[:24]
-    if files and digest != tested:
-        results = with_time_limits(partial(_results, rules, files, git.folder, book), git.folder)
+    if digest != tested:
+        results = (
+            with_time_limits(partial(_results, rules, files, git.folder, book), git.folder) if files else []
+        )
         slugs = tuple(sorted(result.rule for result in results))
         checklist = Checklist(slugs, "selftest", "", tuple((slug, digests[slug]) for slug in slugs))
-        run = Run(repo, f"selftest:{digest}", int(time.time()), checklist, worth_keeping(results))
-        writer = RunWriter(store, datetime.now(UTC))
-        writer.add(batches(iter([run]), Source()))
-        writer.flush()
+        run = Run(repo, _SELFTEST, int(time.time()), checklist, worth_keeping(results))
+        replace_runs(store, repo, [_SELFTEST], [run] * bool(results))
     return digest
 
 
@@ -150,12 +160,12 @@ def save_backtest(work_tree: WorkTree, done: Backtest) -> Saved:
         lives = work_tree_history(store, work_tree, work_tree.files(), work_tree.tree()).history.lives
         runs = as_runs(done.commits, lives, work_tree.name, SAVED)
         lines = msgspec.json.Encoder().encode_lines(map(as_receipt, runs))
-        saved = work_tree.path(_REPLAYS)
+        saved = work_tree.home.path(_REPLAYS)
         changed = bool(runs) and not (saved.is_file() and saved.read_bytes() == lines)
         if runs:  # with the receipts, so that `publish` takes them to wherever the bot runs
-            replace_replays(store, work_tree.name, runs, SAVED, None, datetime.now(UTC))
-            work_tree.state_folder()
-            work_tree.write({_REPLAYS: lines})
+            replace_runs(store, work_tree.name, [run.run_id for run in runs], runs)
+            work_tree.home.state_folder()
+            work_tree.home.write({_REPLAYS: lines})
     return Saved(len(runs), changed)
 
 

@@ -69,5 +69,6 @@ def explain(judged: Judged) -> Iterator[str]:
     if len(numbered) > _FINDINGS_SHOWN:
         yield f"and {len(numbered) - _FINDINGS_SHOWN:,} more"
     yield from (shorten(note, 400) for note in outcome.notes)
-    if judged.rule.description and not judged.excused:
+    is_told = outcome.answer == "fail" or not judged.rule.is_stated  # its words may be withheld
+    if judged.rule.description and is_told and not judged.excused:
         yield f"The rule: {shorten(one_line(judged.rule.description), 500)}"

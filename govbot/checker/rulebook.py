@@ -6,16 +6,16 @@ from msgspec.structs import asdict
 
 from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
 from govbot.builtin_checks.arguments import read_globs, read_path, read_pattern
-from govbot.builtin_checks.base import LISTS, ArgumentKind
+from govbot.builtin_checks.base import GLOBS, ArgumentKind
 from govbot.builtin_checks.events import Pattern, Prepared, Rulebook
 from govbot.instructions.agent_files import INSTRUCTION_FILE
-from govbot.rules.lint_checks import argument_faults, arguments_of
+from govbot.rules.lint_checks import argument_faults, arguments_of, mistakes, mistyped_check
 from govbot.rules.lock import contract_version, definition_digest
 from govbot.rules.rule import Rule, RuleSet
 from govbot.settings.keys import Settings
 from govbot.settings.layout import SETTINGS_FILE, Layout
 
-_TRANSLATED: tuple[tuple[ArgumentKind, ...], ...] = (("path",), LISTS, ("pattern",))
+_TRANSLATED: tuple[tuple[ArgumentKind, ...], ...] = (("path",), GLOBS, ("pattern",))
 
 
 def rulebook(rules: RuleSet, settings: Settings, revision: str | None = None) -> Rulebook:
@@ -40,6 +40,8 @@ def rulebook(rules: RuleSet, settings: Settings, revision: str | None = None) ->
         instructions=Pattern("|".join([INSTRUCTION_FILE.pattern, *(rf"^{re.escape(p)}\Z" for p in stated)])),
         limits=asdict(settings.check),
         faults=tuple(map(str, rules.faults)),
+        mistakes=tuple(mistake for rule in rules.rules for mistake in mistakes(rule)),
+        publishes=settings.publish,
     )
 
 
@@ -61,7 +63,7 @@ def prepare(rule: Rule, definition: str = "") -> Prepared:
         globs={name: read_globs(value) for name, value in globs.items()},
         patterns={name: read_pattern(value) for name, value in patterns.items()},
         occasions=frozenset(),
-        fault=str(fault or ""),
+        fault=str(fault or "") or (mistyped_check(rule) and f"there is no check called {rule.check}"),
         is_stated=bool(rule.stated_in),
         definition=definition,
     )

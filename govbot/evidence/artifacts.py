@@ -8,7 +8,7 @@ from govbot.dates import today
 from govbot.errors import ForgeError, Problem, RateLimited, Unreadable
 from govbot.evidence.doubts import doubt_of
 from govbot.evidence.ingest import Ingested, ingest
-from govbot.evidence.sources import Report, in_memory
+from govbot.evidence.sources import ARTIFACTS, Report, in_memory
 from govbot.evidence.stored_doubts import record_doubts
 from govbot.forge import artifacts
 from govbot.forge.api import Forge
@@ -20,7 +20,6 @@ from govbot.store.database import Store
 # An artifact is listed when its upload ends, which can be after newer ones were.
 _OVERLAP = timedelta(hours=6)
 _USUAL_RETENTION = timedelta(days=90)  # one that expired after that is too old to be a doubt
-_ALL = "GitHub Actions artifacts"
 
 
 class _ArtifactsRead(Struct):
@@ -36,16 +35,16 @@ def ingest_artifacts(
     store: Store, repo: str, forge: Forge | None, trusted: ArtifactSettings, into: Ingested
 ) -> None:
     """While they cannot be listed, any of them may hold a violation."""
-    failure = None if forge else Problem(_ALL, None, "they need a token", "Set GOVBOT_TOKEN.")
+    failure = None if forge else Problem(ARTIFACTS, None, "they need a token", "Set GOVBOT_TOKEN.")
     try:
         if forge:
             _ingest_new(store, repo, forge, trusted, into)
     except RateLimited:
         raise
     except ForgeError as error:
-        failure = Problem(_ALL, None, str(error).rstrip("."), "")
+        failure = Problem(ARTIFACTS, None, str(error).rstrip("."), "")
     into.failures += [failure] if failure else []
-    record_doubts(store, {_ALL: [(repo, doubt_of(failure, None, today()))] if failure else []}, repo)
+    record_doubts(store, {ARTIFACTS: [(repo, doubt_of(failure, None, today()))] if failure else []}, repo)
 
 
 def _ingest_new(store: Store, repo: str, forge: Forge, trusted: ArtifactSettings, into: Ingested) -> None:

@@ -1,5 +1,6 @@
 """Doubts: what could not be read, and so may hide a violation."""
 
+from contextlib import suppress
 from datetime import date
 from hashlib import sha256
 
@@ -7,7 +8,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from govbot.errors import Problem
+from govbot.dates import read_time
+from govbot.errors import Problem, Unreadable
 from govbot.text import one_line, shorten
 
 DOUBTS_FOLDER = "doubts/"  # of the published ref
@@ -21,6 +23,7 @@ class BadRecord(Problem, frozen=True):
     rules: tuple[str, ...] = ()  # every rule that it names; none if that cannot be told
 
     repo: str = ""
+    day: date | None = None
 
 
 class Doubt(Struct, frozen=True, omit_defaults=True):
@@ -32,6 +35,11 @@ class Doubt(Struct, frozen=True, omit_defaults=True):
     rules: tuple[str, ...] = ()  # it holds back all of them if it names none
     tool: str = ""  # whose ids those are, if they are not slugs
     publisher: str = ""
+    goes_back_to: date | None = None  # the day of what could not be read
+
+    def is_settled_by(self, earliest: date | None) -> bool:
+        """By a report at its path that lacks it. One that starts later is another report."""
+        return not self.goes_back_to or bool(earliest and earliest <= self.goes_back_to)
 
     @property
     def place(self) -> str:
@@ -56,12 +64,17 @@ def digest(content: object) -> str:
 
 def doubt_of(problem: Problem, day: date | None, today: date) -> Doubt:
     """`day` is the report's, if there is one. A report that is bad again on another day is a new doubt."""
-    content, rules = (
-        (problem.content, problem.rules) if isinstance(problem, BadRecord) else ((problem.cause, day), ())
-    )
-    return Doubt(
-        digest((problem.path, content)), problem.path, problem.cause, day or today, problem.line, rules
-    )
+    record = problem if isinstance(problem, BadRecord) else None
+    name = digest((problem.path, record.content if record else (problem.cause, day)))
+    back_to = min(day, record.day) if day and record and record.day else day
+    rules = record.rules if record else ()
+    return Doubt(name, problem.path, problem.cause, day or today, problem.line, rules, goes_back_to=back_to)
+
+
+def day_in(text: str) -> date | None:
+    with suppress(Unreadable):
+        return read_time(text).date()
+    return None
 
 
 class FewProblems:

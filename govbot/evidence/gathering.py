@@ -15,7 +15,14 @@ from govbot.evidence.doubts import DOUBTS_FOLDER, Doubt, read_published
 from govbot.evidence.ingest import Ingested, ingest
 from govbot.evidence.loading import read_recorded
 from govbot.evidence.saving import move_violations
-from govbot.evidence.sources import Report, file_reports, identities, in_memory, unreadable
+from govbot.evidence.sources import (
+    ARTIFACTS,
+    Report,
+    file_reports,
+    in_memory,
+    local_receipts,
+    unreadable,
+)
 from govbot.evidence.stored_doubts import record_doubts
 from govbot.git.command import SYMLINK, Git, within_limit
 from govbot.git.log import arrivals, commit_time, commit_times, versions
@@ -28,19 +35,20 @@ from govbot.store.database import Store
 from govbot.text import one_line
 from govbot.work_tree import WorkTree
 
+_SOURCES = "the committed sources"
 _PUBLISHED = Cache("published", str)  # the last commit whose reports were read
 _COMMITTED = Cache("committed", str)
 _SETTINGS = Cache("settings", tuple[str | None, Settings])
 
 
 def work_tree_reports(work_tree: WorkTree) -> list[Report]:
-    return file_reports([*work_tree.local_receipts(), *work_tree.settings.sources], inside=work_tree.root)
+    return [*local_receipts(work_tree), *file_reports(work_tree.settings.sources, inside=work_tree.root)]
 
 
 def gather_work_tree(store: Store, work_tree: WorkTree, into: Ingested) -> None:
-    sought = identities(work_tree.settings.sources, work_tree.root)
-    if (reports := work_tree_reports(work_tree)) or sought:
-        ingest(store, reports, work_tree.name, repo_is_fixed=True, into=into, sought=sought)
+    """Sources that are missing are filed under the work tree, so that one no longer named is no doubt."""
+    reports, sought = work_tree_reports(work_tree), [str(work_tree.root)]
+    ingest(store, reports, work_tree.name, repo_is_fixed=True, into=into, sought=sought)
 
 
 def gather_at_hand(store: Store, work_tree: WorkTree) -> None:
@@ -57,7 +65,11 @@ def gather_remote(store: Store, repo: "Repository", tips: Tips, into: Ingested) 
     settings = _settings(store, repo, tips.default)
     if tips.default and settings.sources:
         _gather_committed(store, repo, tips.default, settings.sources, into)
-    if settings.artifacts.workflows:
+    else:
+        record_doubts(store, {_SOURCES: []}, repo.name)
+    if not settings.artifacts.workflows:
+        record_doubts(store, {ARTIFACTS: []}, repo.name)
+    else:
         from govbot.evidence.artifacts import ingest_artifacts
 
         ingest_artifacts(store, repo.name, repo.forge, settings.artifacts, into)
@@ -107,7 +119,9 @@ def _gather_committed(
             found = [path for path in found if at_hand.get(path) != entries[path] or path in replaced]
         elif not found:
             missing.append(
-                unreadable(Problem(source, None, "no report is committed there", "Check `sources`."), source)
+                unreadable(
+                    Problem(source, None, "no report is committed there", "Check `sources`."), _SOURCES
+                )
             )
         current += [_Blob(commit, path, entries[path][1], entries[path][0] == SYMLINK) for path in found]
     with git.blobs(blob.id for blob in (*blobs, *current)) as read:
@@ -115,7 +129,7 @@ def _gather_committed(
             store, [_committed(git, read, blob) for blob in blobs], repo.name, repo_is_fixed=True, into=into
         )
         reports = [*(_committed(git, read, blob) for blob in current), *missing]
-        ingest(store, reports, repo.name, repo_is_fixed=True, into=into, sought=sources)
+        ingest(store, reports, repo.name, repo_is_fixed=True, into=into, sought=[_SOURCES])
     _COMMITTED.put(store, repo.name, commit)
 
 

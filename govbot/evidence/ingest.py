@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import partial
 from hashlib import sha256
 
+from govbot.dates import day_of
 from govbot.errors import Problem, Unreadable
 from govbot.evidence.claims import Claims
 from govbot.evidence.copies import Copies
@@ -25,6 +26,7 @@ from govbot.rules.history import Life, Name
 from govbot.store.database import Store
 from govbot.work_tree import WorkTree
 
+_NEVER = 2**37
 _WORTH_A_PROCESS = 8 * 2**20  # bytes
 
 
@@ -36,6 +38,7 @@ class Ingested:
     new: int = 0
     without_passes: int = 0  # other tools' runs that vouch for nothing
     violations: int = 0
+    first_at: int = _NEVER  # of one report's runs
     repos: set[str] = field(default_factory=set)
     fired: Counter[tuple[str, str]] = field(default_factory=Counter)  # in this repository, by tool and id
     undated: list[Run] = field(
@@ -64,6 +67,7 @@ def ingest(
     wanted = _not_yet_ingested(store, reports, f"{repo} {repo_is_fixed} {at}", summary)
     writer, copies = RunWriter(store, now), Copies(store)
     doubts: dict[str, list[tuple[str | None, Doubt]]] = {identity: [] for identity in sought}
+    earliest: dict[str, date] = {}
     done, total = 0, sum(report.size for report, _ in wanted)
 
     def show(before: int, position: int) -> None:
@@ -82,6 +86,7 @@ def ingest(
         doubts.setdefault(report.identity, []).extend(
             zip(repos, report.doubts(part.problems, now), strict=True)
         )
+        earliest[report.identity] = day_of(part.first_at)
         _add(summary, part)
         done += report.size
         show(done, 0)
@@ -90,7 +95,7 @@ def ingest(
     only_for = repo if repo_is_fixed else None
     summary.doubts += record_doubts(store, {key: met for key, met in copies.doubts.items() if met}, only_for)
     writer.flush()
-    summary.doubts += record_doubts(store, doubts | copies.doubts, only_for)
+    summary.doubts += record_doubts(store, doubts | copies.doubts, only_for, earliest)
     summary.new += writer.changed
     return summary
 
@@ -147,6 +152,8 @@ def _tallied(items: Iterable[Item], part: Ingested, context: ReportContext) -> I
             problems.add(item)
             continue
         part.repos.add(item.repo)
+        if item.at < part.first_at:
+            part.first_at = item.at
         if isinstance(item, Count):
             part.runs += item.runs
             part.violations += item.violations

@@ -59,12 +59,12 @@ def _joined(one: Checklist, other: Checklist) -> Checklist | None:
     if one == other:
         return one
     definitions = tuple(sorted({*one.definitions, *other.definitions}))
-    is_alike = (one.origin, one.tool, not one.definitions) == (
-        other.origin,
-        other.tool,
-        not other.definitions,
-    )
-    if not is_alike or len(dict(definitions)) < len(definitions):
+    all_named = {bool(side.definitions) for side in (one, other) if side.ids}
+    if (
+        (one.origin, one.tool) != (other.origin, other.tool)
+        or len(all_named) > 1
+        or len(dict(definitions)) < len(definitions)
+    ):
         return None
     return Checklist(tuple(sorted({*one.ids, *other.ids})), one.origin, one.tool, definitions)
 

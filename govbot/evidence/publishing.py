@@ -10,21 +10,20 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import sha256
 from itertools import chain
-from pathlib import Path
 
 import msgspec
 from filelock import FileLock
 
 from govbot.dates import day_of
 from govbot.errors import BadInput, Problem, Unreadable
-from govbot.evidence.doubts import DOUBTS_FOLDER, Doubt, FewProblems
+from govbot.evidence.doubts import DOUBTS_FOLDER, BadRecord, Doubt, FewProblems, digest
 from govbot.evidence.merging import fold_sessions
 from govbot.evidence.reports.context import ReportContext
 from govbot.evidence.reports.read import read_report
 from govbot.evidence.reports.receipts import as_receipt
 from govbot.evidence.runs import Count, Run
 from govbot.evidence.sharing import shareable, shareable_doubt
-from govbot.evidence.sources import Report, file_reports, identities
+from govbot.evidence.sources import Report, file_reports, identities, local_receipts
 from govbot.forge.access import token_environment
 from govbot.git import remote
 from govbot.git.changes import listed_files
@@ -54,42 +53,66 @@ class _State(msgspec.Struct):
     doubts: dict[str, list[Doubt]] = {}  # by report
     settled: set[str] = set()  # the doubts that are still to be taken off the remote
 
-    def note(self, identity: str, met: list[Doubt]) -> bool:
+    def note(self, identity: str, met: list[Doubt], evidence: Sequence[Run | Count] = ()) -> bool:
         """Make these a report's doubts, and say whether any is new."""
-        before, now = ({doubt.id for doubt in doubts} for doubts in (self.doubts.pop(identity, []), met))
-        self.doubts |= {identity: met} if met else {}
-        self.settled = (self.settled | before) - now
-        return not now <= before
+        earliest = day_of(min(item.at for item in evidence)) if evidence else None
+        before = {doubt.id: doubt for doubt in self.doubts.pop(identity, [])}
+        now = {name: doubt for name, doubt in before.items() if not doubt.is_settled_by(earliest)}
+        now |= {doubt.id: doubt for doubt in met}
+        self.doubts |= {identity: list(now.values())} if now else {}
+        self.settled = (self.settled | before.keys()) - now.keys()
+        return not now.keys() <= before.keys()
 
 
 def publish(work_tree: WorkTree, paths: Sequence[str] = (), at: datetime | None = None) -> Published:
     if not work_tree.git or not work_tree.git.origin_url():
         raise BadInput("Receipts are published to the remote `origin`, and this folder has none.")
     git, done = Git(work_tree.root, token_environment(work_tree.git.origin_url())), Published()
-    with FileLock(work_tree.state_folder() / "publish.lock"):
+    with FileLock(work_tree.home.state_folder() / "publish.lock"):
         state, now = _read_state(work_tree), datetime.now(UTC)
         for identity in identities(paths):
             state.note(identity, [])
         for report in file_reports(paths):
             evidence, problems = _read(report, report.context(work_tree.name, False, at, now))
-            state.note(report.identity, report.doubts(problems, now))
-            ours = [item for item in evidence if item.repo.lower() == work_tree.name.lower()]
-            if len(ours) < len(evidence):
-                problems.append(
-                    Problem(
-                        report.name, None, "runs of another repository were left out", "Publish them there."
-                    )
-                )
+            ours, others = _ours(evidence, work_tree)
+            if others:
+                problems.append(_left_out(others, report.name))
+            unread = [one for one in problems if not isinstance(one, BadRecord) or one.content]
+            state.note(report.identity, report.doubts(unread, now), evidence)
             done.problems += problems
             _keep_locally(work_tree, ours)
         if paths:
-            work_tree.write({_STATE: msgspec.json.encode(state)})
+            work_tree.home.write({_STATE: msgspec.json.encode(state)})
         try:
             _send(work_tree, git, state, done)
         except GitError as error:
             error.add_note(f"Nothing is lost: {RECEIPTS_FOLDER} keeps it all for the next `govbot publish`.")
             raise
     return done
+
+
+def _ours(
+    evidence: Sequence[Run | Count], work_tree: WorkTree
+) -> tuple[list[Run | Count], list[Run | Count]]:
+    """Those of this repository, under any name that it has had, and the rest."""
+    names = {work_tree.name.lower()}
+    if any(item.repo.lower() not in names for item in evidence):
+        from govbot.store.opening import open_store
+        from govbot.store.repositories import names_of
+
+        with open_store(work_tree) as store:
+            names = names_of(store, work_tree.name)
+    return [one for one in evidence if one.repo.lower() in names], [
+        one for one in evidence if one.repo.lower() not in names
+    ]
+
+
+def _left_out(others: Sequence[Run | Count], path: str) -> Problem:
+    """If they have violations it is a doubt, since their name may be one that this repository had."""
+    found = (result for one in others for result in (one.results if isinstance(one, Run) else [one]))
+    fired = tuple(sorted({one.rule for one in found if one.violations}))
+    cause, content = "runs of another repository were left out", digest(others) if fired else ""
+    return BadRecord(path, None, cause, "Publish them there.", content=content, rules=fired)
 
 
 def _read(report: Report, context: ReportContext) -> tuple[list[Run | Count], list[Problem]]:
@@ -112,7 +135,7 @@ def _keep_locally(work_tree: WorkTree, items: Sequence[Run | Count]) -> None:
         ".jsonl": b"".join(_line(item) for item in items if isinstance(item, Run)),
         ".csv": _table(items),
     }
-    work_tree.write(
+    work_tree.home.write(
         {f"{RECEIPTS_FOLDER}/{_name(data)}{ending}": data for ending, data in files.items() if data}
     )
 
@@ -124,18 +147,18 @@ def _send(work_tree: WorkTree, git: Git, state: _State, done: Published) -> None
     by_day: defaultdict[str, set[bytes]] = defaultdict(set)
     others: Edits = {}
     tracked = set(listed_files(git, untracked_too=False))
-    for report in file_reports(work_tree.local_receipts(), inside=work_tree.root):
-        if state.stamps.get(name := Path(report.name).name) == report.stamp:
+    for report in local_receipts(work_tree):
+        if state.stamps.get(report.identity) == report.stamp:
             continue
         items, problems = _read(report, report.context(work_tree.name, True, None, now))
-        done.problems += problems if state.note(report.identity, report.doubts(problems, now)) else []
+        done.problems += problems if state.note(report.identity, report.doubts(problems, now), items) else []
         for run in (item for item in items if isinstance(item, Run)):
             by_day[f"{day_of(run.at):%Y/%m/%d}"].add(
                 _line(shareable(run, tracked, work_tree.root.as_posix()))
             )
         if table := _table(items):
             others[f"counts/{_name(table)}.csv"] = table
-        state.stamps |= {name: report.stamp} if report.stamp else {}
+        state.stamps |= {report.identity: report.stamp} if report.stamp else {}
     others |= {f"{DOUBTS_FOLDER}{name}.json": None for name in state.settled}
     for doubt in chain.from_iterable(state.doubts.values()):
         others[f"{DOUBTS_FOLDER}{doubt.id}.json"] = (
@@ -143,7 +166,7 @@ def _send(work_tree: WorkTree, git: Git, state: _State, done: Published) -> None
         )
     if tip := _push(git, tip, by_day, others, done):
         state.commit, state.settled = tip, set()
-        work_tree.write({_STATE: msgspec.json.encode(state)})
+        work_tree.home.write({_STATE: msgspec.json.encode(state)})
 
 
 def _push(
@@ -162,6 +185,7 @@ def _push(
             if attempts == _ATTEMPTS or (tip == earlier and "lock" not in str(error)):
                 raise
         else:
+            remote.note_published(git, commit)
             done.commit = commit
             done.records = sum(
                 data.count(b"\n") - path.endswith(".csv") for path, data in files.items() if data
@@ -210,6 +234,6 @@ def _name(data: bytes) -> str:
 
 def _read_state(work_tree: WorkTree) -> _State:
     try:
-        return msgspec.json.decode(work_tree.read(_STATE) or b"{}", type=_State)
+        return msgspec.json.decode(work_tree.home.read(_STATE) or b"{}", type=_State)
     except msgspec.DecodeError:
         return _State()

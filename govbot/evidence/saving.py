@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import chain
 from operator import eq, itemgetter
 from typing import Any
 
-from sqlalchemy import Connection, Insert, bindparam, case, exists
+from sqlalchemy import ColumnElement, Connection, Insert, bindparam, case, exists
 from sqlmodel import SQLModel, col, select, update
 
 from govbot.dates import SECONDS_A_DAY
@@ -171,25 +171,25 @@ def _mark_days(
         store.upsert(connection, table(StoredDay), stale)
 
 
-def replace_replays(
-    store: Store, repo: str, runs: Sequence[Run], prefix: str, since: int | None, now: datetime
+def replace_runs(
+    store: Store, repo: str, ids: Sequence[str], runs: Sequence[Run], whole: tuple[str, int] | None = None
 ) -> None:
-    """Store these in place of earlier replays of the same commits.
+    """Store runs that govbot made itself, in place of the earlier ones with these ids.
 
-    From `since` on they are all there is, so passes of commits that history no longer has go. A hit stays.
+    `whole` is how their ids start, and a time from which they are all there is. So passes of commits that
+    history no longer has go. A hit stays.
     """
-    earlier = map(_RUN.c.run_id.in_, _in_batches([run.run_id for run in runs]))
-    gone = (
-        [_RUN.c.run_id.startswith(prefix) & (_RUN.c.at >= since) & (_RUN.c.violations == 0)]
-        if since is not None
-        else []
-    )
+    earlier: list[ColumnElement[bool]] = [_RUN.c.run_id.in_(some) for some in _in_batches(ids)]
+    if whole:
+        earlier.append(
+            _RUN.c.run_id.startswith(whole[0]) & (_RUN.c.at >= whole[1]) & (_RUN.c.violations == 0)
+        )
     with store.writing() as connection:
         number = ensure_repository(store, connection, repo)
-        removals = (_RUN.delete().where(_RUN.c.repository_id == number, which) for which in (*gone, *earlier))
+        removals = (_RUN.delete().where(_RUN.c.repository_id == number, which) for which in earlier)
         times = [at for removal in removals for at in connection.scalars(removal.returning(_RUN.c.at))]
         _mark_days(store, connection, {number: {at // SECONDS_A_DAY for at in times}})
-        RunWriter(store, now).write(connection, batches(iter(runs), Source()))
+        RunWriter(store, datetime.now(UTC)).write(connection, batches(iter(runs), Source()))
 
 
 def move_violations(store: Store, repo: str, times: Mapping[str, int]) -> None:

@@ -21,7 +21,7 @@ _DIGEST = re.compile(r"(?:(?:git|sha256|findings):)?(?:[0-9a-f]{1,64}|unborn)|")
 
 
 def shareable(run: Run, tracked: Container[str], root: str) -> Run:
-    """The run with no free text: any checker may have written its details and named its input."""
+    """Any checker may have written a run's details and named its input, so those are cut down."""
     results = tuple(
         replace(result, detail=_detail(result.detail.removeprefix(f"{root}/"), tracked))
         for result in run.results

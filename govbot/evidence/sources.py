@@ -22,7 +22,10 @@ from govbot.git.command import Git
 from govbot.git.discovery import find_root
 from govbot.git.log import commit_time
 from govbot.git.remote import deepen
-from govbot.settings.layout import REPORT_ENDINGS
+from govbot.settings.layout import RECEIPTS_FOLDER, REPORT_ENDINGS
+from govbot.work_tree import WorkTree
+
+ARTIFACTS = "GitHub Actions artifacts"
 
 _BUFFER = 2**16
 
@@ -150,10 +153,21 @@ def file_reports(patterns: Sequence[str], inside: Path | None = None) -> list[Re
             is_time_sure=lambda: bool(committed(path)),
         )
 
-    named = zip(patterns, identities(patterns, inside), strict=True)
+    named = zip(patterns, [str(inside)] * len(patterns) if inside else identities(patterns), strict=True)
     return [report(path, identity) for pattern, identity in named for path in find_reports([pattern], inside)]
 
 
-def identities(patterns: Iterable[str], inside: Path | None = None) -> list[str]:
+def local_receipts(work_tree: WorkTree) -> list[Report]:
+    """The clone's, and any that were left in this worktree."""
+    roots = dict.fromkeys((work_tree.home.root, work_tree.root))
+    return [
+        one
+        for root in roots
+        if (root / RECEIPTS_FOLDER).exists()
+        for one in file_reports([RECEIPTS_FOLDER], root)
+    ]
+
+
+def identities(patterns: Iterable[str]) -> list[str]:
     """What the doubt is filed under when a path or glob leads nowhere."""
-    return [str(((inside or Path()) / pattern).absolute()) for pattern in patterns]
+    return [str(Path(pattern).absolute()) for pattern in patterns]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import date
 from operator import eq
 from typing import Any
 
@@ -20,10 +21,16 @@ _DOUBTS = table(StoredDoubt)
 Met = Sequence[tuple[str | None, Doubt]]  # each after its repository, if that is known
 
 
-def record_doubts(store: Store, by_report: Mapping[str, Met], only_for: str | None = None) -> list[Doubt]:
+def record_doubts(
+    store: Store,
+    by_report: Mapping[str, Met],
+    only_for: str | None,
+    earliest: Mapping[str, date] | None = None,
+) -> list[Doubt]:
     """Make these the doubts of these reports, and give the new ones.
 
     `only_for` names the repository whose reports these are, since another's may be named alike.
+    `earliest` has the first day that each tells of. Without it, every earlier doubt of theirs is settled.
     """
     query = (
         _DOUBTS.select().where(_DOUBTS.c.repository_id == id_of(only_for)) if only_for else _DOUBTS.select()
@@ -37,7 +44,8 @@ def record_doubts(store: Store, by_report: Mapping[str, Met], only_for: str | No
     # A bad line keeps its day while its file grows. A source that is still missing is missing today.
     known = {key: before.get((numbers[key[0]], *key[1:])) for key in met}
     fresh = {key: one for key, one in met.items() if known[key] != one and not (known[key] and one.line)}
-    settled = before.keys() - {(numbers[repo], *rest) for repo, *rest in met}
+    gone = before.keys() - {(numbers[repo], *rest) for repo, *rest in met}
+    settled = [key for key in gone if earliest is None or before[key].is_settled_by(earliest.get(key[1]))]
     if fresh or settled:
         with store.writing() as connection:
             changed = {number for number, _, _ in settled}

@@ -36,13 +36,33 @@ def staged_changes(git: Git, since: str | None) -> tuple[Change, ...]:
     )
 
 
+def committed_changes(git: Git, since: str, commit: str) -> tuple[Change, ...]:
+    return read_patch(git.output("diff", *PATCH, since, commit, "--"))
+
+
+def merged_by_git(git: Git, ours: str, theirs: str) -> str:
+    """The tree that git alone makes of a merge, conflicts and all. What differs from it is the resolution."""
+    return (
+        git.call("merge-tree", "--write-tree", ours, theirs)
+        .stdout.decode(errors="replace")
+        .partition("\n")[0]
+        or ours
+    )
+
+
+def starting_point(git: Git) -> str | None:
+    """What uncommitted work is measured against. In a merge, the other side's changes are not this one's."""
+    head, other = git.commit_of("HEAD"), git.commit_of("MERGE_HEAD")
+    return merged_by_git(git, head, other) if head and other else head
+
+
 def _empty_tree(git: Git) -> str:
     return git.text("hash-object", "-t", "tree", "--stdin")
 
 
-def messages_since(git: Git, commit: str) -> tuple[Message, ...]:
+def messages_since(git: Git, commit: str, until: str = "HEAD") -> tuple[Message, ...]:
     """Merges are left out: git or the forge words those."""
-    log = git.output("log", "-z", "--no-merges", "--format=%H%n%an <%ae>%n%B", f"{commit}..HEAD", "--")
+    log = git.output("log", "-z", "--no-merges", "--format=%H%n%an <%ae>%n%B", f"{commit}..{until}", "--")
     entries = (entry.split("\n", 2) for entry in log.decode(errors="replace").split("\0") if entry)
     return tuple(Message(sha, text.strip(), author) for sha, author, text in entries)
 

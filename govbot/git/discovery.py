@@ -44,3 +44,14 @@ def is_root(folder: Path) -> bool:
 
 def find_root(folder: Path) -> Path | None:
     return next(filter(is_root, upwards(folder)), None)
+
+
+def home_of(root: Path) -> Path:
+    """The folder that all of a clone's worktrees share: its main checkout, or its bare repository."""
+    mark = root / ".git"
+    if mark.is_file():
+        own = root / os.fsdecode(mark.read_bytes().removeprefix(b"gitdir:").strip())
+        if (own / "commondir").is_file():  # which a submodule lacks
+            common = (own / os.fsdecode((own / "commondir").read_bytes().strip())).resolve()
+            return common.parent if common.name == ".git" else common
+    return root

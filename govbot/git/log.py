@@ -136,16 +136,13 @@ def commit_times(git: Git, names: Collection[str]) -> dict[str, int]:
     return {name: at for name, at in found if name in names}
 
 
-def last_removal(
-    git: Git, pathspecs: Sequence[str], since: str | None, commit: str
-) -> tuple[str, list[str]] | None:
-    """The latest commit that removed or renamed any of these files, and those that it did."""
-    span = f"{since}..{commit}" if since else commit
-    for about, changes in _entries(
-        git.output(*_RAW_LOG, *_CHANGES[1:], "--diff-filter=D", "-1", span, "--", *pathspecs)
-    ):
-        return about[0].split()[0], list(changes)
-    return None
+def removals(
+    git: Git, span: str, limit: str, pathspecs: Sequence[str] = ()
+) -> list[tuple[str, date, list[str]]]:
+    """The commits that removed or renamed files, with those files. `limit` is an option of `git log`."""
+    log = git.output(*_RAW_LOG, *_CHANGES[1:], "--diff-filter=D", limit, span, "--", *pathspecs)
+    entries = ((about[0].split(), changes) for about, changes in _entries(log))
+    return [(sha, day_of(int(seconds)), list(changes)) for (sha, seconds, *_), changes in entries]
 
 
 def renames(git: Git, commit: str) -> dict[str, str]:

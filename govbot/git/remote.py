@@ -104,6 +104,11 @@ def push(git: Git, ref: str, commit: str | None, expected: str | None) -> None:
     )
 
 
+def note_published(git: Git, commit: str) -> None:
+    """As a fetch would. If one holds the lock just now, it will."""
+    git.call("update-ref", f"{_SEEN}/receipts", commit)
+
+
 def move_local(git: Git, ref: str, commit: str | None, expected: str | None) -> None:
     git.output("update-ref", *((ref, commit) if commit else ("-d", ref)), expected or "")
 

@@ -26,6 +26,10 @@ class WorkTreeFiles:
             found.update(Path(folder, name).relative_to(self._root).as_posix() for name in names)
         return found
 
+    @cached_property
+    def tracked(self) -> set[str]:
+        return set(listed_files(self._git, untracked_too=False)) if self._git else self.paths
+
     def link(self, path: str) -> str | None:
         file = self._root / path
         return os.path.relpath(os.path.realpath(file), file.parent) if file.is_symlink() else None
@@ -42,7 +46,7 @@ class WorkTreeFiles:
 class CommitFiles:
     def __init__(self, git: Git, commit: str) -> None:
         self._git = git
-        self.paths = git.entries(commit, [""])
+        self.paths = self.tracked = git.entries(commit, [""])
 
     def link(self, path: str) -> str | None:
         mode, blob = self.paths[path]

@@ -59,7 +59,7 @@ def _approval(manifests: tuple[str, ...]) -> EntryDraft:
     if manifests:
         words = f"Ask before you change {' or '.join(manifests)}, where the dependencies are declared."
         return _rule("approval/dependencies", {"check": "approved", "paths": manifests}, words)
-    check: Check = {"check": "approved", "pattern": FORCE_PUSH}
+    check: Check = {"check": "approved", "commands": FORCE_PUSH}
     return _rule("approval/force-push", check, "Ask before you force-push.")
 
 

@@ -144,9 +144,9 @@ def apply_decisions(files: Files, decisions: Sequence[RuleDecision], settings: S
     return {path: data for path, data in edits.items() if data != files.get(path)}
 
 
-def _with_moves(cases: bytes, moves: Iterable[tuple[str, str]]) -> bytes:
+def _with_moves(cases: bytes, moves: Iterable[tuple[str, ...]]) -> bytes:
     """Cases that still wrote to the old place would fail once the glob has moved."""
-    for move in moves:
+    for move in (move for move in moves if len(move) == 2):
         old, new = (re.split(r"[*?\[{]", glob.lstrip("/"))[0] for glob in move)
         if old and not re.search(r"[\"'\\]", new):
             whole = "" if old.endswith("/") else r"(?=[/\"'])" * (old == move[0].lstrip("/"))
@@ -175,10 +175,10 @@ def _field_changes(decision: RuleDecision, rule: Rule, settings: Settings) -> Ch
         "reviewed_at": str(decision.day),
         "review_reason": decision.reason,
     }
-    moves = dict(decision.moves)
+    moves = {old: new for old, *new in decision.moves}
     for name, globs in arguments_of(rule, "scope").items():
         if moves.keys() & globs:
-            changes[name] = tuple(moves.get(glob, glob) for glob in globs)
+            changes[name] = tuple(new for glob in globs for new in moves.get(glob, [glob]))
     if decision.severity:
         changes["severity"] = decision.severity
     if decision.relapsed or decision.action == "restore":

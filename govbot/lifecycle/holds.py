@@ -26,7 +26,10 @@ def breakage(tracked: TrackedRule, figures: Figures, limits: Lifecycle) -> str:
     evidence = tracked.evidence
     for idle in tracked.idle_globs:
         if idle.moved_to:
-            return f"the files of {_glob(idle)} were renamed, so it must become {_quoted(idle.moved_to)}"
+            return (
+                f"the files of {_glob(idle)} were renamed, so it must become "
+                f"{_quoted(', '.join(idle.corrected))}"
+            )
         if idle.fate == "renamed":
             return f"the files of {_glob(idle)} were renamed, so write their new place in the rule"
         if idle.fate == "removed" and not evidence.selftest:
@@ -62,6 +65,11 @@ def lasting_holds(tracked: TrackedRule, figures: Figures, records: Records, as_o
         yield "govbot cannot take its words out, so do what `govbot show` says of them"
     if status.quiet_runs < limits.min_runs:
         yield f"it has had too few chances to fire, and needs {limits.min_runs - status.quiet_runs:,} more"
+    if not status.runs_90d:
+        yield (
+            f"nothing has been in its scope for {limits.window_days} days, so see "
+            f"whether its globs are still right"
+        )
     for idle in tracked.idle_globs:
         if idle.fate == "never there" and _is_unproven(idle, tracked):
             yield (

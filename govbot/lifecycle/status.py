@@ -135,9 +135,9 @@ class TrackedRule(Struct, gc=False):
     waits: bool = False  # for a doubt or a fault to be settled, and would then be weakened
 
     @property
-    def moves(self) -> tuple[tuple[str, str], ...]:
-        """Each glob whose files were renamed, with the one that a review would put in its place."""
-        return tuple(dict.fromkeys((one.glob, one.moved_to) for one in self.idle_globs if one.moved_to))
+    def moves(self) -> tuple[tuple[str, ...], ...]:
+        """Each glob whose files were renamed, and then those that a review would put in its place."""
+        return tuple(dict.fromkeys((one.glob, *one.corrected) for one in self.idle_globs if one.moved_to))
 
 
 class Totals(Struct, array_like=True):

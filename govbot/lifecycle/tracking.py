@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from govbot.checker.hooks.install import SETTINGS_FILES, runs_govbot
+from govbot.checker.hooks.places import SETTINGS_FILES, runs_govbot
 from govbot.checker.idle_globs import find_idle_globs
 from govbot.checker.own_evidence import gather_own, is_behind
 from govbot.dates import today

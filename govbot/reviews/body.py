@@ -152,7 +152,7 @@ def _consequence(decision: RuleDecision, tracked: TrackedRule, facts: ReviewFact
         text = f"keeps the rule {how} {term}.{words}"
     else:
         text = f"sets its severity to {decision.severity} {term}.{words}"
-    text += "".join(f" It changes {code(old)} to {code(new)}." for old, new in decision.moves)
+    text += "".join(f" It changes {code(old)} to {code(', '.join(new))}." for old, *new in decision.moves)
     if decision.action == "lower" and decision.severity:
         text += " It will no longer block anything." * (rule.severity == "block")
         text += " It is still measured, and govbot will propose restoring it if it fires." * decision.silent

@@ -31,7 +31,7 @@ class RuleDecision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     severity: Severity | None = None  # after a lower or a restore; None if only the words move
     comment: int = 0  # the comment that chose it
     last_review: date | None = None  # the rule's `reviewed_at` before this decision
-    moves: tuple[tuple[str, str], ...] = ()  # each glob whose files were renamed, and what replaces it
+    moves: tuple[tuple[str, ...], ...] = ()  # each glob whose files were renamed, then what replaces it
 
 
 class PastDecision(Struct, kw_only=True, omit_defaults=True):

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from govbot.errors import Level, Problem
 from govbot.rules.compile import categories, parse_rule_files
+from govbot.rules.lint_checks import mistyped_fields
 from govbot.rules.lock import is_fresh
 from govbot.rules.parse import Section
 from govbot.rules.rule import RuleSet, is_below
@@ -74,8 +75,10 @@ def _findings(
     for alias in rule.aliases:
         if alias in rules.places:
             yield "error", "aliases", f"has the alias {alias}, which is a rule", "Remove the alias."
-    for name, meant in misspellings(section).items():
-        yield "warning", name, f"has a field of its own called {name}", f"Did you mean {meant}?"
+    slips = {name: meant for name, meant in mistyped_fields(rule).items() if not section.field(meant)}
+    for name, meant in (misspellings(section) | slips).items():
+        level = "error" if name in slips else "warning"
+        yield level, name, f"has a field of its own called {name}", f"Did you mean {meant}?"
 
 
 def misspellings(section: Section) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import Any
 
 from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
@@ -11,6 +12,8 @@ from govbot.builtin_checks.base import ArgumentKind, matches
 from govbot.builtin_checks.function import function_files
 from govbot.errors import Level, Problem, Unreadable
 from govbot.rules.rule import IdleGlob, Rule, RuleSet
+from govbot.rules.values import ARGUMENTS
+from govbot.rules.values import READERS as FIELDS
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files, Layout
 from govbot.text import did_you_mean
@@ -62,6 +65,29 @@ def matches_any(glob: str, paths: Collection[str]) -> bool:
     return True
 
 
+def mistyped_check(rule: Rule) -> str:
+    """The built-in check that a name which nothing defines is one slip away from, if any."""
+    is_known = rule.code or not rule.check or rule.check in BUILT_IN_CHECKS
+    return "" if is_known else "".join(get_close_matches(rule.check or "", BUILT_IN_CHECKS, 1, 0.8))
+
+
+def mistyped_fields(rule: Rule) -> dict[str, str]:
+    """The rule's own fields that are one slip away from one of govbot's."""
+    declared = find_check(rule.check).arguments
+    own = (name for name in (*rule.notes, *rule.arguments) if name not in ARGUMENTS)
+    known = [name for name in (*FIELDS, *declared) if name not in rule.arguments]
+    return {name: meant for name in own for meant in get_close_matches(name, known, 1, 0.85)}
+
+
+def mistakes(rule: Rule) -> Iterator[str]:
+    """What keeps the rule from doing what its author meant, for a session's start."""
+    if meant := mistyped_check(rule):
+        yield f"{rule.slug} has the check {rule.check}. Did you mean {meant}?"
+    for name, meant in mistyped_fields(rule).items():
+        yield f"{rule.slug} has a field called {name}. Did you mean {meant}?"
+    yield from (f"{rule.slug}: {fault}" for fault in argument_faults(rule))
+
+
 def lint_checks(
     rules: RuleSet, files: Files, idle_globs: Mapping[str, Sequence[IdleGlob]], settings: Settings
 ) -> list[Problem]:
@@ -70,11 +96,12 @@ def lint_checks(
     problems: list[Problem] = []
     for rule in (rule for rule in rules.rules if rule.check):
         found = list(_argument_findings(rule, rules))
-        # Only a warning, since a checker other than govbot's may know the name.
+        # Unless it is a slip, only a warning, since a checker other than govbot's may know the name.
         if rule.check not in BUILT_IN_CHECKS and rule.check not in functions:
             guess = did_you_mean(rule.check or "", [*BUILT_IN_CHECKS, *functions])
             fix = guess or f"`govbot check` gives an error until a file in {layout.code_folder}/ defines it."
-            found.append(("warning", f" has the check {rule.check}, which govbot cannot find", fix))
+            level: Level = "error" if mistyped_check(rule) else "warning"
+            found.append((level, f" has the check {rule.check}, which govbot cannot find", fix))
         idle = idle_globs.get(rule.slug, ())
         found += (_idle_finding(glob) for glob in idle if glob.fate == "renamed" or not glob.has_case)
         place = rules.places[rule.slug]
@@ -103,11 +130,14 @@ def _argument_findings(rule: Rule, rules: RuleSet) -> Iterator[tuple[Level, str,
 
 def _idle_finding(idle: IdleGlob) -> tuple[Level, str, str]:
     if idle.moved_to:
-        fix = f"Its files were renamed, so write `{idle.moved_to}`."
+        fix = f"Its files were renamed, so write `{', '.join(idle.corrected)}`."
+    elif idle.fate == "renamed":
+        fix = "Its files were renamed, so write their new place."
     elif re.search(r"(?:^|/)_+(?:[./]|$)", idle.glob):
         fix = "A formatter may have turned each * into _. Write it again, in backticks."
     elif " " in idle.glob:
         fix = "Put commas between globs."
     else:
         fix = "Correct it, or add a `must_fail` case that writes such a file."
-    return "warning", f" has `{idle.argument}: {idle.glob}`, which matches no tracked file", fix
+    few = "few of its files" if idle.has_rest else "no tracked file"
+    return "warning", f" has `{idle.argument}: {idle.glob}`, which matches {few}", fix

@@ -37,9 +37,17 @@ LINTERS = frozenset(
 )
 _SHARED = ("pyproject.toml", "Cargo.toml", "package.json", "setup.cfg", "tox.ini")
 _FILED_UNDER = {"golangci-lint": "golangci", "opengrep": "semgrep"}
-_ELSEWHERE = {"conftest": ("*.rego",), "codeql": ("/.github/codeql/",)}
+_ELSEWHERE = {
+    "biome": ("biome.{json,jsonc}",),
+    "checkstyle": ("checkstyle.xml",),
+    "codeql": ("/.github/codeql/",),
+    "conftest": ("*.rego",),
+    "pyright": ("pyrightconfig.json",),
+    "ruff": ("*.toml",),  # its settings may extend a file of any name
+}
 
 _RUFF_SELECTORS = ("select", "extend-select", "ignore", "extend-ignore")
+_RUFF_SELECTS = re.compile(rb"(?m)^(?:\[lint[].]|lint\.|(?:extend-)?select *=)")
 _RUFF_NO_EFFECT = re.compile(r"format|analyze|.*fix.*|output-format|cache-dir|required-version")
 # The settings that bear only on rules whose codes begin so.
 _RUFF_ONLY_FOR = {
@@ -69,13 +77,9 @@ def linter_of(claim: str) -> tuple[str, str] | None:
 
 
 def settings_globs(tool: str) -> tuple[str, ...]:
+    """A file such as `eslint.json` is more often a tool's report than its settings."""
     name = _FILED_UNDER.get(tool, tool)
-    named = (
-        f".{name}*",
-        f"{name}.config.*",
-        f"{name}rc",
-        f"{name}{{,config}}.{{toml,json,jsonc,yml,yaml,ini,xml}}",
-    )
+    named = (f".{name}*", f"{name}.config.*", f"{name}rc", f"{name}.{{toml,yml,yaml,ini}}")
     return (*named, *_SHARED, *_ELSEWHERE.get(name, ()), "!/.github/workflows/*")
 
 
@@ -98,6 +102,10 @@ def settings_in(tool: str, reported: str, path: str, data: bytes) -> bytes:
                 key: value for one in tables for key, value in one.get("lints", {}).get(name, {}).items()
             }
         elif file in ("ruff.toml", ".ruff.toml"):
+            found = _toml(data)
+        elif name == "ruff" and file.endswith(".toml"):
+            if not _RUFF_SELECTS.search(data):
+                return b""
             found = _toml(data)
         else:
             return data

@@ -11,7 +11,7 @@ from govbot.errors import Problem, Unreadable
 from govbot.rules.fields import Field, read_fields
 from govbot.rules.outline import HeadedBlock, outline
 from govbot.rules.rule import Rule
-from govbot.rules.values import ARGUMENTS, LIST_ARGUMENTS, READERS, read_category, read_glob_list, unquote
+from govbot.rules.values import ARGUMENTS, READERS, list_reader, read_category, unquote
 from govbot.text import slugify
 
 # Git cannot show an entry that was removed before it was committed, so `adopt` keeps this list.
@@ -107,7 +107,7 @@ def _values(fields: tuple[Field, ...]) -> tuple[dict[str, Any], list[tuple[int, 
                 fix = "Remove one, or give the second rule a heading of its own."
                 raise Unreadable(f"{field.name} is set twice in this rule", fix)
             if field.value:
-                read = READERS.get(field.name, read_glob_list if field.name in LIST_ARGUMENTS else unquote)
+                read = READERS.get(field.name) or list_reader(field.name) or unquote
                 earlier = f"{values[field.name]}, " if field.name in values else ""
                 values[field.name] = read(earlier + field.value)
         except Unreadable as fault:

@@ -93,13 +93,18 @@ class RuleSet(Struct, frozen=True, kw_only=True):
 
 
 class IdleGlob(Struct, frozen=True, kw_only=True):
-    """A glob of a rule's scope that matches no file."""
+    """A glob of a rule's scope that matches no file, or has lost most of its files to a rename."""
 
     argument: str
     glob: str
     fate: Literal["never there", "removed", "renamed"] = "never there"
     moved_to: str = ""  # the glob that now matches its files
+    has_rest: bool = False  # it still matches the few that were left behind
     has_case: bool = False  # one that must fail changes a file that it matches
+
+    @property
+    def corrected(self) -> tuple[str, ...]:
+        return (self.glob, self.moved_to) if self.has_rest else (self.moved_to,)
 
 
 class Removal(Struct, frozen=True, array_like=True):

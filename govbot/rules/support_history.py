@@ -20,7 +20,7 @@ from govbot.rules.supports import Support, digests, supports_of
 def support_files(
     supports: Collection[Support], tree: WorkTreeFiles | CommitFiles
 ) -> dict[Support, dict[str, bytes]]:
-    held = {support: support.among(tree.paths) for support in supports}
+    held = {support: support.among(tree.tracked) for support in supports}
     files = tree.read({path for paths in held.values() for path in paths})
     return {
         support: {path: files[path] for path in paths if path in files} for support, paths in held.items()

@@ -2,17 +2,19 @@
 
 import json
 import re
-import shlex
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha256
-from posixpath import basename, dirname, normpath
+from itertools import pairwise
+from posixpath import basename, dirname, join, normpath
 from typing import Literal, NamedTuple
 
 from govbot.builtin_checks.arguments import read_globs
 from govbot.builtin_checks.base import matching
 from govbot.builtin_checks.events import Globs
+from govbot.builtin_checks.shell.programs import simple_commands
+from govbot.builtin_checks.shell.structure import through_runners
 from govbot.errors import Unreadable
 from govbot.rules.linters import LINTERS, linter_of, settings_globs, settings_in
 from govbot.rules.rule import Rule
@@ -20,7 +22,6 @@ from govbot.rules.rule import Rule
 _INTERPRETER = re.compile(
     r"(?:ba|z|da)?sh|python[\d.]*|pytest|node|deno|bun|tsx|ts-node|ruby|perl|php|pwsh|bats|Rscript|lua|go"
 )
-_RUNNER = re.compile(r"uvx?|poetry|pipenv|pdm|hatch|npx|pnpm|yarn|npm|bundle|env|run|exec|\w+=.*|-.*")
 _RECIPES = {
     "make": "Makefile",
     "just": "[Jj]ustfile",
@@ -28,7 +29,6 @@ _RECIPES = {
     "tox": "tox.ini",
     "nox": "noxfile.py",
 }
-_SEPARATORS = re.compile(r"&&|\|\||[;|\n]")
 
 
 class Support(NamedTuple):
@@ -43,6 +43,14 @@ class Support(NamedTuple):
         if self.part == "file":  # and not a folder of that name
             return [path for path in [self.name] if path in paths]
         return matching(_read(self.globs), paths)
+
+    def places(self, paths: Collection[str]) -> list[tuple[str, str]]:
+        """Where a new file of its would most likely appear: each folder, and how the name would start."""
+        if self.part == "settings":
+            return [("", self.name), ("", f".{self.name}")]
+        if self.part == "file":
+            return [(dirname(self.name), basename(self.name))]
+        return [(dirname(path), "" if dirname(path) else path) for path in self.among(paths)]
 
     def digest(self, files: Mapping[str, bytes]) -> str:
         """Of the files that it holds. Empty if nothing in them bears on the rule."""
@@ -79,36 +87,44 @@ def _supports(depends_on: tuple[str, ...], reported_as: tuple[str, ...], command
     found = [Support(depends_on)] if depends_on else []
     for tool, reported in filter(None, map(linter_of, reported_as)):
         found.append(Support(settings_globs(tool), "settings", tool, reported))
-    return (*found, *_named_by(command))
+    return tuple(dict.fromkeys((*found, *_named_by(command))))
 
 
 def _named_by(command: str) -> Iterator[Support]:
     """What a command runs, but not the files that it judges: a violation would then be a new check."""
-    try:
-        words = shlex.split(command)
-    except ValueError:
-        return
-    is_interpreted = False
-    for before, word in zip(["", *words], words, strict=False):
-        program = basename(word)
-        if is_interpreted and re.fullmatch(r"-[a-z]*c", before):
-            yield from (one for part in _SEPARATORS.split(word) for one in _named_by(part))
-            return
-        if _INTERPRETER.fullmatch(program) or _RUNNER.fullmatch(word):
-            is_interpreted |= bool(_INTERPRETER.fullmatch(program))
-            continue
-        if program in LINTERS:
-            yield Support(settings_globs(program), "settings", program, "*")
-        elif program in _RECIPES:
-            yield Support((f"/{_RECIPES[program]}",))
-        elif before == "-m":
-            yield Support(tuple(f"/{word.replace('.', '/')}{ending}" for ending in (".py", "/__main__.py")))
-        elif "." in basename(word) or "/" in word:
-            path = normpath(word.partition("::")[0])
-            yield Support(("/" + re.sub(r"[*?\[{\\]", r"\\\g<0>", path),), "file", path)
-        elif words[0] in ("npm", "pnpm", "yarn", "bun"):
-            yield Support(("/package.json",), "script", word)
-        return
+    folder = ""
+    for spellings in simple_commands(command)[0]:
+        if spellings[-1][0] == "cd":
+            folder = join(folder, *spellings[-1][1:2])
+        for program, *arguments in through_runners(spellings):
+            yield from _run_by(program, arguments, folder)
+
+
+def _run_by(program: str, arguments: list[str], folder: str) -> Iterator[Support]:
+    after = dict(pairwise(arguments))
+    if program in LINTERS:
+        yield Support(settings_globs(program), "settings", program, "*")
+    elif program in _RECIPES:
+        yield Support((join("/", folder, after.get("-C", ""), after.get("-f", _RECIPES[program])),))
+    elif program in ("npm", "pnpm", "yarn", "bun") and (
+        names := [w for w in arguments if w != "run" and w[:1] != "-"]
+    ):
+        yield Support((join("/", folder, "package.json"),), "script", names[0])
+    elif program.startswith("python") and "-m" in after:
+        module = join(folder, after["-m"].replace(".", "/"))
+        yield from map(_file, (f"{module}.py", f"{module}/__main__.py"))
+    elif not _INTERPRETER.fullmatch(program):
+        yield from [_file(join(folder, program))] * _is_path(program)
+    elif "-c" not in arguments:
+        yield from [_file(join(folder, word.partition("::")[0])) for word in arguments if _is_path(word)][:1]
+
+
+def _is_path(word: str) -> bool:
+    return re.fullmatch(r"[\w.][^ ]*[./][^ ]*[^\d. ]", word) is not None
+
+
+def _file(path: str) -> Support:
+    return Support(("/" + re.sub(r"[*?\[{\\]", r"\\\g<0>", normpath(path)),), "file", normpath(path))
 
 
 def digests(rules: Iterable[Rule], digest_of: Callable[[Support], str]) -> dict[str, str]:

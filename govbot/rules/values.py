@@ -6,13 +6,13 @@ from posixpath import normpath
 from typing import Any
 
 from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
-from govbot.builtin_checks.base import LISTS
+from govbot.builtin_checks.base import GLOBS
 from govbot.dates import read_day
 from govbot.errors import Unreadable
-from govbot.rules.rule import Severity
+from govbot.rules.rule import SEVERITIES, Severity
 from govbot.settings.file import read_owner
 from govbot.settings.layout import is_prose
-from govbot.text import slugify
+from govbot.text import did_you_mean, slugify
 
 SPELLINGS = {
     "expires": "expires_at",
@@ -30,7 +30,7 @@ SPELLINGS = {
 }
 
 ARGUMENTS = {name: one for check in BUILT_IN_CHECKS for name, one in find_check(check).arguments.items()}
-LIST_ARGUMENTS = frozenset(name for name, argument in ARGUMENTS.items() if argument.kind in LISTS)
+
 
 _SEVERITIES: dict[str, Severity] = {
     **dict.fromkeys(("block", "blocking", "error"), "block"),
@@ -87,7 +87,9 @@ def _word(value: str) -> str:
 def _read_severity(value: str) -> Severity:
     if severity := _SEVERITIES.get(_word(value)):
         return severity
-    raise Unreadable(f"{value!r} is not a severity", "Write block, warn or info.")
+    raise Unreadable(
+        f"{value!r} is not a severity", did_you_mean(_word(value), SEVERITIES) or "Write block, warn or info."
+    )
 
 
 def _read_answer(value: str) -> bool:
@@ -158,3 +160,9 @@ def is_readable(name: str, value: str) -> bool:
     except Unreadable:
         return False
     return True
+
+
+def list_reader(name: str) -> Callable[[str], tuple[str, ...]] | None:
+    """How to read this argument, if it is a list."""
+    kind = ARGUMENTS[name].kind if name in ARGUMENTS else None
+    return read_glob_list if kind in GLOBS else read_list if kind == "commands" else None

@@ -105,6 +105,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     sources: Annotated[
         tuple[str, ...], Meta(description="Files, folders and globs of reports that each cycle ingests.")
     ] = ()
+    publish: Annotated[bool, Meta(description="Have agents' hooks publish each clone's receipts.")] = False
     set_aside: Annotated[
         tuple[SetAside, ...], Meta(description="Doubts that are dismissed, and runs that are retracted.")
     ] = ()

@@ -172,10 +172,24 @@ def test_commits_pulled_during_a_session_are_not_the_agent_s(guarded):
     assert hook(guarded, "Stop") is None
 
 
-@pytest.mark.parametrize("stdin", [b"", b"[1]", b"{}", b"\xff{", b"[" * 100_000], ids=range(5))
-def test_an_unreadable_payload_refuses_aloud(guarded, stdin):
+@pytest.mark.parametrize(
+    "stdin",
+    [
+        b"",
+        b"[1]",
+        b"{}",
+        b"\xff{",
+        b"[" * 100_000,
+        b'{"hook_event_name": "Stop',
+        b'{"hook_event_name": "PreToolUse", "to',
+    ],
+    ids=range(7),
+)
+def test_an_unreadable_payload_is_told_and_refused_only_if_it_is_a_tool_call(guarded, stdin):
     done = subprocess.run([*GOVBOT, "hook", "codex"], cwd=guarded.root, input=stdin, capture_output=True)
-    assert (done.returncode, done.stdout, done.stderr[:21]) == (2, b"", b"govbot could not read")
+    answer = json.loads(done.stdout)
+    assert done.returncode == 0 and answer.pop("systemMessage").startswith("govbot could not read")
+    assert bool(answer) == (b"PreToolUse" in stdin)
 
 
 def test_a_tool_call_that_cannot_be_read_is_denied(guarded):
@@ -201,7 +215,7 @@ def test_the_compiled_rules_follow_every_source(repo):
         ("policy/tools.toml", 'banned = "aa"', "aa"),
         ("policy/tools.toml", 'banned = "bb"', "bb"),
         ("docs/agent-rules.more.md", block("command", "forbidden/more", pattern="^cc"), "cc"),
-        (".govbot/rulebook.json", '{"govbot": ', "cc"),
+        (".govbot/compiled.json", '{"govbot": ', "cc"),
         ("other.md", block("command", pattern="^dd"), "cc"),
         ("govbot.toml", 'rule_file = "other.md"', "dd"),
     ]

@@ -19,6 +19,13 @@ COMMANDS = [
     r"^(curl|wget) .*\.sh\b",
     r"^pip3? install",
 ]
+STRUCTURES = [
+    "git push --force",
+    "rm -rf /",
+    "npm install|ci",
+    "sudo",
+    "terraform apply|destroy",
+]  # the first five
 PATHS = [
     *("scripts/release.sh", "config/prod/**", "*.pem", ".env*", "vendor/", "migrations/*.sql"),
     *(".github/workflows/**", "*.lock", "dist/", "LICENSE*"),
@@ -34,9 +41,11 @@ def thirty_rules(commands=True):
     rules = [rule(f"forbidden/path-{n}", check="paths", pattern=None, paths=p) for n, p in enumerate(PATHS)]
     rules += [rule(f"forbidden/line-{n}", pattern=f"`{pattern}`") for n, pattern in enumerate(LINES)]
     if commands:
-        return rules + [
-            rule(f"forbidden/run-{n}", check="command", pattern=p) for n, p in enumerate(COMMANDS)
+        ways = [
+            *({"pattern": None, "commands": one} for one in STRUCTURES),
+            *({"pattern": p} for p in COMMANDS[5:]),
         ]
+        return rules + [rule(f"forbidden/run-{n}", check="command", **way) for n, way in enumerate(ways)]
     for n, ending in enumerate(["rs", "py", "md", "toml", "yml"]):
         together = {"check": "changed_together", "when": f"*.{ending}", "then": "**/tests/**"}
         rules.append(rule(f"done/tested-{n}", pattern=None, **together))

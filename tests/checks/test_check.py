@@ -11,9 +11,9 @@ import yaml
 
 from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
 from govbot.builtin_checks.arguments import read_pattern
-from govbot.builtin_checks.base import LISTS
+from govbot.builtin_checks.base import GLOBS
 from govbot.evidence.reports.receipts import receipt_schema
-from govbot.rules.values import LIST_ARGUMENTS
+from govbot.rules.values import list_reader
 from tests.checks.support import SLUG, block, denial, reason, receipts, result, trace
 from tests.support.repo import GOVBOT, RULES, Repo, ago, govbot, receipt, span
 
@@ -167,7 +167,7 @@ def test_a_command_s_output_is_not_taken_for_an_annotation(repo):
         (block("added_lines", pattern="x", in_="*.md, scr/"), "warning", "`in: scr/`, which matches no"),
         (block("run", run="true", when="*.rs"), "warning", "matches no tracked file"),
         (block("added_lines", pattern="x", paths="src"), "warning", "does not read"),
-        (block("added_line"), "warning", "Did you mean added_lines?"),
+        (block("added_line"), "error", "Did you mean added_lines?"),
     ],
     ids=range(12),
 )
@@ -238,7 +238,9 @@ def test_a_git_hook_s_variables_reach_no_command_that_a_rule_runs(repo, tmp_path
 
 def test_an_argument_is_a_list_for_every_check_or_for_none():
     declared = [pair for name in BUILT_IN_CHECKS for pair in find_check(name).arguments.items()]
-    assert all((argument.kind in LISTS) == (name in LIST_ARGUMENTS) for name, argument in declared)
+    assert all(
+        (argument.kind in (*GLOBS, "commands")) == bool(list_reader(name)) for name, argument in declared
+    )
 
 
 def test_a_pattern_still_matches_where_the_parser_of_re_is_gone(monkeypatch):

@@ -69,7 +69,7 @@ def test_an_artifact_that_cannot_be_read_holds_back_lowering_until_it_can(hub, m
             during.setattr("govbot.forge.artifacts.MAX_BYTES", 10)
         else:
             artifact.digest = "sha256:0"
-        assert "Waiting" in hub.run().out
+        assert "Waiting" in hub.run(status=None).out
     hub.server.heal()
     artifact.digest = digest
     hub.run()

@@ -59,7 +59,7 @@ def test_its_links_are_not_followed(fleet, tmp_path, link):
     path.symlink_to(outside if link == "reports" else outside / "runs.jsonl")
     repo.commit()
     fleet.add("a")
-    for ran in (fleet.run(), repo.govbot("run")):
+    for ran in (fleet.run(status=None), repo.govbot("run", status=None)):
         assert "link" in ran.err and "hunter2" not in ran.out + ran.err and "1 new" not in ran.out
 
 

@@ -1,6 +1,7 @@
 import os
 import sys
 
+from tests.checks.support import hook
 from tests.support.repo import RULES, TODAY, Repo, ago, json_lines, receipt, rule
 
 
@@ -13,6 +14,8 @@ def test_a_sound_set_up_has_nothing_to_mend(world, monkeypatch):
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)  # noqa: PTH120
     repo = world.start(rule()).main()
     repo.govbot("install", "claude", "--publish")
+    repo.govbot("install", "claude", "--user")
+    hook(repo, "SessionStart")
     repo.write(".govbot/receipts/a.jsonl", json_lines([receipt(TODAY)]))
     repo.govbot("publish")
     found = findings(repo, 0)

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from govbot.evidence.pre_push import install_pre_push
+from govbot.evidence.pre_push import start_publishing
 from govbot.work_tree import WorkTree
 from tests.support.repo import GOVBOT, TODAY, Repo, ago, json_lines, receipt, rule, span
 
@@ -94,12 +94,12 @@ def test_a_bad_line_and_another_repositorys_runs_are_not_published(clone):
 
 def test_the_pre_push_hook_publishes_and_never_replaces_a_hook(clone):
     laptop, other = clone("laptop"), clone("other")
-    assert install_pre_push(WorkTree(laptop.root)) == install_pre_push(WorkTree(laptop.root))
+    assert start_publishing(WorkTree(laptop.root)) == start_publishing(WorkTree(laptop.root))
     laptop.write(".govbot/receipts/a.jsonl", json_lines([receipt(TODAY)]))
     laptop.git("push", "origin", "HEAD:refs/heads/feature")
     assert runs_on_origin(clone) == 1
     other.write(".git/hooks/pre-push", "mine")
-    assert "add this line" in install_pre_push(WorkTree(other.root))
+    assert "add this line" in start_publishing(WorkTree(other.root))
     assert other.read(".git/hooks/pre-push") == "mine"
 
 

@@ -209,6 +209,11 @@ def test_a_linter_s_settings_are_part_of_the_definition_where_they_bear_on_the_r
         ({"run": "uv run python -u tools/check.py src/a.py"}, "tools/check.py"),
         ({"run": "python -m tools.check"}, "tools/check.py"),
         ({"run": "sh -c 'echo go && bash check.sh'"}, "check.sh"),
+        ({"run": "timeout 60 bash -euo pipefail tools/check.sh src/a.py"}, "tools/check.sh"),
+        ({"run": "uv run --with pyyaml --python 3.12 tools/check.py"}, "tools/check.py"),
+        ({"run": "sh -c 'cd web && ./check.sh'"}, "web/check.sh"),
+        ({"run": "uvx ruff@0.6.0 check src/a.py"}, "ruff.toml"),
+        ({"run": "make -C web check"}, "web/Makefile"),
         ({"run": "make check"}, "Makefile"),
         ({"run": "npm run lint"}, "package.json"),
         ({"run": "pytest src/", "depends_on": "tools/*.py, `*.sh`"}, "tools/check.py"),
@@ -256,4 +261,70 @@ def test_a_check_that_sees_only_part_is_not_weakened(repo, fault):
 def test_a_blocking_rule_needs_live_runs(repo, fault):
     repo.commit_rules(rule(severity="block", deterrent="no"), day=ago(200))
     repo.ingest([self_test(TODAY), *passes(govbot_origin="replayed" if fault else "live")])
+    assert is_weakened(repo) != fault
+
+
+@pytest.mark.parametrize("is_tidied", [True, False])
+def test_a_move_that_leaves_a_file_behind_breaks_the_rule(repo, fault, is_tidied):
+    for name in ("README.md", "a.sh", "b.sh", "c.sh"):
+        repo.write(f"deploy/{name}", f"{name}\n")
+    repo.write(CASES, must_fail("deploy/a.sh"))
+    repo.commit_rules(protecting("deploy/"), day=ago(200))
+    repo.ingest(passes())
+    proposed(repo)
+    for name in "abc" if fault else "a":
+        repo.write(f"ops/{name}.sh", repo.read(f"deploy/{name}.sh"))
+        repo.git("rm", "-q", f"deploy/{name}.sh")
+    repo.commit(ago(150))
+    if is_tidied:
+        repo.git("rm", "-q", "deploy/README.md")
+        repo.commit(ago(140))
+    assert is_weakened(repo) != fault
+    if fault:
+        repo.govbot("keep", SLUG, "--reason", "It moved.")
+        assert f"- paths: {'' if is_tidied else 'deploy/, '}ops/\n" in repo.read()
+        assert "broken" not in repo.status()["flags"]
+
+
+def test_a_rule_with_nothing_in_scope_for_months_has_not_had_its_chances(repo, fault):
+    repo.commit_rules(rule(), day=ago(300))
+    idle = passes(95, reasons=[{"rule": SLUG, "result": "not_applicable"}])
+    repo.ingest([self_test(ago(200)), *passes(200, 96 if fault else 80), *idle])
+    assert is_weakened(repo) != fault
+
+
+def test_an_untracked_file_or_a_report_is_no_part_of_a_definition(repo):
+    repo.write("tools/check.sh", "exit 1\n")
+    repo.commit_rules(
+        rule(check="run", pattern=None, run="sh tools/check.sh", depends_on="tools/", reported_as="ruff:T201")
+    )
+    repo.write("tools/notes.txt", "mine")
+    repo.write("ruff.json", "[]")
+    repo.git("add", "ruff.json")
+    repo.govbot("check")
+    repo.git("reset", "-q")
+    repo.git("clean", "-qf")
+    assert repo.status()["violations_90d"] == 1
+
+
+def test_a_self_test_goes_with_its_cases(repo, fault):
+    repo.write(CASES, must_fail("a.py", "harmless"))
+    repo.commit_rules(rule(), day=ago(200))
+    repo.ingest([*passes(), receipt(ago(120), fail=[SLUG])])
+    assert not is_weakened(repo)
+    if not fault:
+        repo.git("rm", "-q", CASES)
+        repo.commit()
+    assert is_weakened(repo) != fault
+
+
+def test_settings_that_ruff_s_own_extend_are_part_of_the_definition(repo, fault):
+    repo.write("ruff.toml", 'extend = "config/base.toml"\n')
+    repo.write("config/base.toml", '[lint]\nselect = ["T201"]\n')
+    repo.commit_rules(rule(check="external", pattern=None, reported_as="ruff:T201"), day=ago(200))
+    repo.ingest(passes())
+    repo.write(
+        "config/base.toml" if fault else "config/app.toml", '[lint]\nselect = ["F"]\n' if fault else "a = 1\n"
+    )
+    repo.commit(ago(3))
     assert is_weakened(repo) != fault

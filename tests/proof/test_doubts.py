@@ -155,3 +155,27 @@ def test_a_relapse_does_not_wait_for_an_approved_review(hub):
     titles = {pull.number: pull.title.rpartition(": ")[2] for pull in hub.pulls()}
     assert titles.pop(approved.number) == "keep 1" and list(titles.values()) == ["restore 1"]
     assert not any(review.steps for review in hub.run_on(TODAY).reviews)
+
+
+@pytest.mark.parametrize("command", ["ingest", "publish"])
+def test_another_report_at_the_same_path_settles_nothing(quiet, fault, tmp_path, command):
+    with_origin(quiet, tmp_path)
+    table = quiet.write("../daily.csv", f"{HEADER}{ago(1)},{SLUG},three\n").resolve()
+    quiet.govbot(command, table, status=2)
+    assert doubts(quiet)
+    table.write_text(f"{HEADER}{TODAY if fault else ago(1)},{SLUG},0\n")
+    quiet.govbot(command, table)
+    assert is_weakened(quiet) != fault
+
+
+def test_a_row_that_lacks_a_cell_names_no_rule(quiet):
+    quiet.govbot("ingest", "-", stdin=f"{HEADER}{ago(1)},{SLUG} 3\n".encode(), status=2)
+    assert proposed(quiet) == {}
+
+
+def test_a_source_that_is_no_longer_named_is_no_doubt(quiet):
+    quiet.write("govbot.toml", 'sources = ["gone"]\n')
+    quiet.commit()
+    assert not is_weakened(quiet)
+    quiet.git("revert", "--no-edit", "HEAD")
+    assert is_weakened(quiet)

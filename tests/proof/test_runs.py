@@ -271,3 +271,25 @@ def test_a_date_far_ahead_is_a_lint_error_and_is_read_as_absent(repo, fault, fie
 def test_status_and_check_agree_on_a_rule_with_no_dates(repo, fault):
     repo.commit_rules(rule(expires_at=None), day=ago(200 if fault else 20))
     assert ("expired on" in repo.govbot("check").err) == ("expired" in repo.status()["flags"]) == fault
+
+
+def test_a_violation_that_was_undone_before_its_merge_counts(quiet, fault):
+    quiet.git("checkout", "-qb", "work")
+    for days, line in ((12, "print(1)" if fault else "one"), (10, "pass")):
+        quiet.write("a.py", f"{line}\n")
+        quiet.commit(ago(days))
+    quiet.git("checkout", "-q", "main")
+    quiet.git("merge", "-q", "--no-ff", "--no-edit", "work", day=ago(9))
+    assert is_weakened(quiet) != fault
+
+
+def test_publish_takes_a_former_name_and_doubts_an_unknown_one(quiet, fault, tmp_path):
+    quiet.write("govbot.toml", 'repo = "acme/old"\n')
+    quiet.status()
+    quiet.write("govbot.toml", 'repo = "acme/new"\n')
+    quiet.commit()
+    with_origin(quiet, tmp_path)
+    report = json_lines([receipt(ago(3), fail=[SLUG], contract_id="acme/other" if fault else "acme/old")])
+    quiet.govbot("publish", quiet.write("../runs.jsonl", report).resolve(), status=2 * fault)
+    status = quiet.status()
+    assert (status["violations_90d"], bool(status["held"])) == ((0, True) if fault else (1, False))

@@ -171,7 +171,7 @@ def test_lint_fix_writes_down_the_defaults_and_changes_no_status(repo):
     [
         ({"check": None}, 1, "has no check"),
         ({"category": "forbiden"}, 1, "Did you mean forbidden?"),
-        ({"expires_at": None, "expirs_at": "2027-01-01"}, 0, "Did you mean expires_at?"),
+        ({"expires_at": None, "expirs_at": "2027-01-01"}, 1, "Did you mean expires_at?"),
         ({"lowered_from": "info"}, 1, "is not below info"),
     ],
 )
@@ -182,6 +182,6 @@ def test_lint_names_the_problem(repo, fields, status, words):
 
 def test_fixing_never_buries_a_misspelt_field(repo):
     repo.commit_rules(rule(severity=None, severty="block", exept="vendor/"))
-    said = repo.govbot("lint", "--fix").out
+    said = repo.govbot("lint", "--fix", status=1).out
     assert "Did you mean severity?" in said and "Did you mean except?" in said
     assert "severity" not in repo.read()

@@ -40,7 +40,8 @@ def test_it_overwrites_nothing(repo):
         repo.write(path, "# mine\n")
     repo.commit_rules(rule())
     assert "default_owner" in repo.govbot("init", "--ci", "--publish", "--owner", "@new").err
-    assert repo.git("status", "--porcelain") == "?? .github/workflows/govbot-cycle.yml"
+    assert repo.git("status", "--porcelain") == "M govbot.toml\n?? .github/workflows/govbot-cycle.yml"
+    assert repo.read("govbot.toml") == "publish = true\n# mine\n"
     assert "govbot publish" in repo.read(".git/hooks/pre-push")
 
 

@@ -9,11 +9,6 @@ from govbot.instructions.adopt.suggest import suggest_check
 @pytest.mark.parametrize(
     ("words", "caught", "spared"),
     [
-        ("Use pnpm, not npm", "npm install", "pnpm install"),
-        ("ONLY use uv, NEVER pip", "pip install x", "uv pip install x"),
-        ("Never run `git push --force`", "git push --force", "git push --force-with-lease"),
-        ("Don't use `--no-verify`.", "git commit --no-verify", "git commit"),
-        ("**Never** force-push", "git push origin -f", "git push origin fix-f"),
         ("No `print` statements. Use `log.info` instead.", "print(1)", "pprint(1)"),
         ("Never call `.unwrap()`", "x.unwrap()", "x.unwrap_or(0)"),
     ],
@@ -34,7 +29,6 @@ def test_a_suggested_pattern(words, caught, spared):
         "Never change `Client`.",
         "No `console.log` (in production code).",
         "No `any`.",
-        "Use `pytest -x`, not `pytest`.",
         "Don't forget to use `console.log`.",
         "Do not run `make test` before finishing.",
         "Run `make fmt` before finishing.",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from govbot.builtin_checks.shell.scan import Scanner, Simple, Unclear
+from govbot.builtin_checks.shell.scan import Scanner, Simple, Unclear, from_powershell
 
 Words = tuple[str, ...]
 
@@ -34,12 +34,12 @@ _MAX_SCRIPTS = 200
 
 
 @lru_cache(maxsize=1_024)
-def simple_commands(line: str) -> tuple[tuple[tuple[Words, ...], ...], str]:
+def simple_commands(line: str, is_powershell: bool = False) -> tuple[tuple[tuple[Words, ...], ...], str]:
     """The spellings of each command, as written and unwrapped; and why there may be more, if so."""
     if len(line) > MAX_LINE:
         return (), f"it is longer than {MAX_LINE:,} characters"
     commands: list[tuple[Words, ...]] = []
-    scripts, doubt = [line], ""
+    scripts, doubt = [from_powershell(line) if is_powershell else line], ""
     for count, script in enumerate(scripts):  # which grows as shells within shells are found
         if count == _MAX_SCRIPTS:
             return tuple(commands), f"it holds more than {_MAX_SCRIPTS} scripts"
@@ -49,7 +49,7 @@ def simple_commands(line: str) -> tuple[tuple[tuple[Words, ...], ...], str]:
         except Unclear as unclear:
             doubt = str(unclear)
         for simple in found:
-            if spellings := tuple(_spellings(_without_keywords(simple.words))):
+            if spellings := tuple(spellings_of(_without_keywords(simple.words))):
                 commands.append(spellings)
                 scripts += _scripts(spellings[-1], simple)
                 doubt = "it has too many wrappers" if len(spellings) >= _MAX_WRAPPERS else doubt
@@ -63,7 +63,7 @@ def _without_keywords(words: list[str]) -> Words:
     return () if _HEADERS.intersection(words[start : start + 1]) else tuple(words[start:])
 
 
-def _spellings(words: Words) -> Iterator[Words]:
+def spellings_of(words: Words) -> Iterator[Words]:
     for _ in range(_MAX_WRAPPERS):
         if not words:
             return
@@ -91,14 +91,14 @@ def _wrapped(words: Words) -> Words:
     if program == "pip3":
         return ("pip", *words[1:])
     if program == "git" and words[1:] and words[1].startswith("-"):
-        return ("git", *words[_past_options(words, _GIT_OPTIONS) :])
+        return ("git", *words[past_options(words, _GIT_OPTIONS) :])
     if program not in _WRAPPERS or (program == "command" and words[1:2] in (("-v",), ("-V",))):
         return ()
-    start = _past_options(words, _WRAPPERS[program])
+    start = past_options(words, _WRAPPERS[program])
     return _without_keywords(list(words[start + (program == "timeout") :]))
 
 
-def _past_options(words: Words, taking_a_value: str) -> int:
+def past_options(words: Words, taking_a_value: str) -> int:
     start = 1
     while start < len(words) and words[start].startswith("-"):
         start += 2 if words[start] in taking_a_value.split() else 1

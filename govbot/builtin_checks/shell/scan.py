@@ -7,6 +7,9 @@ than a hook may take in all.
 MAX_DEPTH = 40
 
 _BREAKS = frozenset(" \t\r\n;&|<>()")
+_TESTS = frozenset(
+    {"if", "elif", "while", "until", "then", "else", "do", "!", "{"}
+)  # what may come before `[[`
 _REDIRECTS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
 
 
@@ -40,6 +43,8 @@ class Scanner:
                 self.at = self._line_end()
             elif char not in _BREAKS or self._peek(2) in ("<(", ">("):
                 word = self._word()
+                if word == "[[" and _TESTS.issuperset(command.words):
+                    self._test()
                 if word in ("case", "esac") and command.words[-1:] in ([], ["do"], ["then"], ["{"]):
                     open_cases += 1 if word == "case" else -1
                 if not listing and not (word.isdigit() and self._peek() in ("<", ">")):
@@ -62,6 +67,15 @@ class Scanner:
             if nested:
                 raise Unclear("a bracket is never closed")
         self.depth -= 1
+
+    def _test(self) -> None:
+        """Within `[[ … ]]`, brackets and bars belong to patterns, and only a substitution runs anything."""
+        while char := self._peek():
+            if char in _BREAKS and self._peek(2) not in ("<(", ">("):
+                self.at += 1
+            elif self._word() == "]]":
+                return
+        raise Unclear("a closing ]] is missing")
 
     def _descend(self) -> None:
         self.depth += 1
@@ -179,3 +193,15 @@ def _unescaped(text: str) -> str:
 
     with warnings.catch_warnings(action="ignore"):  # the shell keeps an escape that it does not know
         return text.encode("latin-1", "backslashreplace").decode("unicode_escape", "replace")
+
+
+def from_powershell(line: str) -> str:
+    """As a POSIX shell would spell it. In PowerShell a backslash is plain, and a backtick escapes."""
+    parts, quote, characters = [], "", iter(line)
+    for char in characters:
+        if char in "'\"" and quote in ("", char):
+            quote = "" if quote else char
+        if quote != "'" and char in "`\\":
+            char = "\\" + (next(characters, "") if char == "`" else char)
+        parts.append(char)
+    return "".join(parts)

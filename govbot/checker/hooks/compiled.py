@@ -1,10 +1,10 @@
 """The work tree's rulebook, kept beside the text it came from so that a hook seldom compiles it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from posixpath import dirname
+from posixpath import split
 from typing import Any
 
 from govbot import __version__
@@ -21,20 +21,28 @@ def find_rulebook(folder: Path) -> tuple[Path, Rulebook | None]:
     root = find_root(folder) or folder
     with suppress(KeyError, TypeError, ValueError, OSError):  # missing, damaged, or a source is gone
         kept: Any = load(root, _NAME)
-        if kept["govbot"] == __version__ and _is_current(root, kept["names"], kept["sources"]):
+        if kept["govbot"] == __version__ and _is_current(
+            root, kept["watched"], kept["names"], kept["sources"]
+        ):
             return root, _rulebook(kept["book"])
     return _compile(folder)
 
 
-def _is_current(root: Path, names: dict[str, list[str]], sources: dict[str, str]) -> bool:
+def _is_current(
+    root: Path, watched: list[list[str]], names: list[list[str]], sources: dict[str, str]
+) -> bool:
     same = ((root / path).read_bytes().decode("latin-1") == text for path, text in sources.items())
-    return _names_in(root, names) == names and all(same)
+    return _names_in(root, watched) == names and all(same)
 
 
-def _names_in(root: Path, folders: Iterable[str]) -> dict[str, list[str]]:
-    # os.listdir, since making a Path of each name would slow every hook call in a large folder.
-    listed = {name: os.listdir(root / name) if (root / name).is_dir() else [] for name in folders}  # noqa: PTH208
-    return {folder: sorted(set(names) - {".govbot"}) for folder, names in listed.items()}
+def _names_in(root: Path, watched: Iterable[Sequence[str]]) -> list[list[str]]:
+    """For each folder and the start of a name, the files that could be sources."""
+    found = []
+    for folder, start in watched:
+        # os.listdir, since making a Path of each name would slow every hook call in a large folder.
+        names = os.listdir(root / folder) if (root / folder).is_dir() else []  # noqa: PTH208
+        found.append(sorted(name for name in names if name.startswith(start) and name != ".govbot"))
+    return found
 
 
 def _compile(folder: Path) -> tuple[Path, Rulebook | None]:
@@ -47,7 +55,8 @@ def _compile(folder: Path) -> tuple[Path, Rulebook | None]:
 
     work_tree = WorkTree(folder)
     root, layout = work_tree.root, work_tree.layout
-    names = _names_in(root, ("", *layout.folders))  # before the files, so that one added meanwhile is a miss
+    watched = [("", SETTINGS_FILE), split(layout.stem), (layout.policy_folder, ""), (layout.code_folder, "")]
+    names = _names_in(root, watched)  # before the files, so that one added meanwhile is a miss
     files = {path: data for path, data in work_tree.files().items() if layout.is_source(path)}
     if not layout.rule_files(files):
         return root, None
@@ -55,8 +64,10 @@ def _compile(folder: Path) -> tuple[Path, Rulebook | None]:
     supports = {
         support for rule in compiled.rules if rule.check != "external" for support in supports_of(rule)
     }
-    rests_on = {path: data for held in support_files(supports, tree).values() for path, data in held.items()}
-    names |= _names_in(root, map(dirname, (*rests_on, *(one.name for one in supports if one.part == "file"))))
+    held = support_files(supports, tree).items()
+    rests_on = {path: data for one, its in held for path, data in its.items() if one.digest({path: data})}
+    more = sorted({place for support in supports for place in support.places(rests_on)})
+    watched, names = watched + more, names + _names_in(root, more)
     files |= rests_on
     book = rulebook(with_supports(compiled, tree), work_tree.settings)
     if (settings := work_tree.read(SETTINGS_FILE)) is not None:
@@ -64,7 +75,13 @@ def _compile(folder: Path) -> tuple[Path, Rulebook | None]:
     rules = [rule._replace(occasions=sorted(rule.occasions)) for rule in book.rules]  # type: ignore[arg-type]
     sources = {path: data.decode("latin-1") for path, data in files.items()}
     with suppress(OSError):  # a read-only checkout is only slower
-        kept = {"govbot": __version__, "names": names, "sources": sources, "book": [rules, *book[1:]]}
+        kept = {
+            "govbot": __version__,
+            "watched": watched,
+            "names": names,
+            "sources": sources,
+            "book": [rules, *book[1:]],
+        }
         save(root, _NAME, kept)
     return root, book
 
@@ -77,6 +94,7 @@ def _rulebook(fields: list[Any]) -> Rulebook:
         governing=Pattern(*book.governing),
         instructions=Pattern(*book.instructions),
         faults=tuple(book.faults),
+        mistakes=tuple(book.mistakes),
     )
 
 

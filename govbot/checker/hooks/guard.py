@@ -2,18 +2,19 @@
 
 import os
 from _blake2 import blake2b  # hashlib's own, which spares a hook the loading of OpenSSL
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from itertools import filterfalse
 from pathlib import Path
-from shlex import join
 
-from govbot.builtin_checks.events import Command, Event, Judged
-from govbot.checker.edits import Edit
+from govbot.builtin_checks.events import Command, Event, Judged, Prepared, Rulebook
+from govbot.checker.edits import Edit, changes_of
 from govbot.checker.hooks.compiled import find_rulebook
 from govbot.checker.hooks.replies import Ruling
 from govbot.checker.judging import judge, new_run_id, subjects_of
 from govbot.checker.machine import LocalMachine
 from govbot.checker.results import explain, label, receipt
 from govbot.checker.state import append_receipt
+from govbot.git.discovery import find_root, home_of
 
 _SUBJECTS_SHOWN = 20
 
@@ -31,40 +32,59 @@ class Guardrails:
         self.session = session
         self.agent = agent
         self.model = model
+        self.warned_of: Container[str] = ()  # the rules whose warnings are left out of `reason`
 
     def at_start(self) -> Ruling:
         """Run the startup rules. `reason` is for the agent's context."""
-        from govbot.checker.hooks.sessions import begin
+        from govbot.checker.hooks.turns import begin, is_new
 
         def started(machine: LocalMachine) -> Event:
-            begin(machine, self.session)
+            if is_new(machine.root, self.session):  # and not resumed, or cut down to fit
+                begin(machine, self.session)
             return Event(frozenset({"start"}))
 
-        return self._rule_on(started)
+        return self._rule_on(self.folder, started)
 
-    def before_command(self, line: str, call_id: str | None = None) -> Ruling:
+    def before_command(self, line: str, call_id: str | None = None, is_powershell: bool = False) -> Ruling:
         """Judge a shell line that has not run yet. Calls with one `call_id` count as one run."""
-        return self._rule_on(lambda at: Event(frozenset({"command"}), (), (Command(line, at.now),)), call_id)
+
+        def pending(machine: LocalMachine) -> Event:
+            return Event(frozenset({"command"}), (), (Command(line, machine.now, is_powershell),))
+
+        return self._rule_on(self.folder, pending, call_id)
 
     def before_edits(self, edits: Iterable[Edit], call_id: str | None = None, cwd: str = "") -> Ruling:
         """Judge edits that have not been made yet. Relative paths start at `cwd`, or else `folder`."""
-        from govbot.checker.edits import changes_of
+        start, edits = cwd or str(self.folder), list(edits)
 
         def pending(machine: LocalMachine) -> Event:
-            start = cwd or str(self.folder)
-            changes, machine.pending = changes_of(machine.root, ((start, edit) for edit in edits))
+            ours = (edit for edit in edits if len(roots) == 1 or machine.root in _holders(root, start, edit))
+            changes, machine.pending = changes_of(machine.root, ((start, edit) for edit in ours))
             return Event(frozenset({"edit"}), changes)
 
-        return self._rule_on(pending, call_id)
+        root = find_root(self.folder.resolve()) or self.folder.resolve()
+        roots = dict.fromkeys(holder for edit in edits for holder in _holders(root, start, edit)) or [root]
+        rulings = [self._rule_on(holder, pending, call_id) for holder in roots]
+        return min(rulings, key=lambda ruling: (ruling.allowed, not ruling.reason))
 
     def at_stop(self, call_id: str | None = None) -> Ruling:
-        """Judge the work since `at_start`, and the done and uncertainty rules."""
-        from govbot.checker.hooks.sessions import work_so_far
+        """Judge the turn's work, which a shell may have done, and the done and uncertainty rules."""
+        from govbot.checker.hooks.turns import work_so_far
 
-        return self._rule_on(lambda machine: work_so_far(machine, self.session), call_id)
+        def done(machine: LocalMachine) -> Event:
+            event, changed_nothing = work_so_far(machine, self.session)
+            if changed_nothing:  # so whatever is red was red before
+                machine.book = machine.book._replace(
+                    rules=tuple(filterfalse(_asks_for_work, machine.book.rules))
+                )
+            return event
 
-    def _rule_on(self, find_event: Callable[[LocalMachine], Event], call_id: str | None = None) -> Ruling:
-        root, book = find_rulebook(self.folder)
+        return self._rule_on(self.folder, done, call_id)
+
+    def _rule_on(
+        self, folder: Path, find_event: Callable[[LocalMachine], Event], call_id: str | None = None
+    ) -> Ruling:
+        root, book = find_rulebook(folder)
         if not book or not book.rules:
             lack = f"{book.rule_file} holds no rules" if book else f"{root} has no rule file"
             return Ruling(
@@ -73,28 +93,65 @@ class Guardrails:
         machine = LocalMachine(root, book)
         event = find_event(machine)
         results = judge(event, machine)
-        notices = [f"govbot cannot read part of the rules: {fault}" for fault in book.faults]
-        if results:
-            session = self.session and blake2b(ascii(self.session).encode(), digest_size=8).hexdigest()
-            whose = {"session": session, "agent": self.agent, "model": self.model}
-            made = receipt(results, book.version, call_id or new_run_id(), machine.now, **whose)
-            try:
-                append_receipt(root, made | {"side_effects_before_result": "stop" in event.occasions})
-            except OSError as error:
-                notices.append(f"govbot could not write its receipt: {error.strerror}.")
-        objections = sorted((one for one in results if one.objects), key=lambda one: not one.refuses())
-        reasons = [_objection(one, event, machine) for one in objections]
+        trouble = self._record(results, event, machine, call_id)
+        # A rule that cannot run was named at the start. Refusing would keep the agent from correcting it.
+        objections = sorted(
+            (one for one in results if one.objects and not one.rule.fault), key=lambda one: not one.refuses()
+        )
+        told = (one for one in objections if one.refuses() or one.rule.slug not in self.warned_of)
+        reasons = [_objection(one, event, machine) for one in told]
+        notices = [*trouble, *(f"govbot: {label(one)} {one.rule.slug}" for one in objections)]
         if "start" in event.occasions:
-            reasons.append(_briefing(machine))
-        notices += (f"govbot: {label(one)} {one.rule.slug}" for one in objections)
-        allowed = not any(one.refuses() for one in results)
-        retries = int(book.limits["stop_retries"])
-        return Ruling(allowed, "\n\n".join(reasons), "\n".join(notices), tuple(results), root, retries)
+            mistakes = [
+                f"govbot cannot apply part of the rules: {one}" for one in (*book.faults, *book.mistakes)
+            ]
+            reasons += (*mistakes, briefing(book))
+            notices += mistakes
+        return Ruling(
+            not any(one.refuses() for one in objections),
+            "\n\n".join(reasons),
+            "\n".join(notices),
+            tuple(results),
+            root,
+            int(book.limits["stop_retries"]),
+            "".join(trouble),
+        )
+
+    def _record(
+        self, results: Sequence[Judged], event: Event, machine: LocalMachine, call_id: str | None
+    ) -> list[str]:
+        """Leave a receipt, and say so if that fails. The end of a turn may be all that tells of the model."""
+        if not results and not (self.model and "stop" in event.occasions):
+            return []
+        session = self.session and _digest(self.session)
+        whose = {"session": session, "agent": self.agent, "model": self.model}
+        made = receipt(
+            results, machine.book.version, _digest(call_id) if call_id else new_run_id(), machine.now, **whose
+        )
+        try:
+            append_receipt(machine.root, made | {"side_effects_before_result": "stop" in event.occasions})
+        except OSError as error:
+            return [f"govbot could not write its receipt, so this result is lost: {error.strerror}."]
+        return []
 
 
-def _briefing(machine: LocalMachine) -> str:
+def _digest(name: str) -> str:
+    return blake2b(ascii(name).encode(), digest_size=8).hexdigest()
+
+
+def _holders(root: Path, start: str, edit: Edit) -> list[Path]:
+    """The worktrees of this clone that an edit reaches, or else `root`. No other repository's rules count."""
+    files = (Path(os.path.realpath(Path(start, path))) for path in (edit.path, edit.moved_from) if path)
+    found = (find_root(file.parent) for file in files)
+    return [one if one and one != root and home_of(one) == home_of(root) else root for one in found]
+
+
+def _asks_for_work(rule: Prepared) -> bool:
+    return rule.check in ("run", "feedback") or rule.category == "definition_of_done"
+
+
+def briefing(book: Rulebook) -> str:
     """A stated rule reaches the agent through its instruction file, or if it is withheld, not at all."""
-    book = machine.book
     unstated = [rule for rule in book.rules if not rule.is_stated]
     if len(unstated) == len(book.rules):
         opening, told = f"This repository's rules are in {book.rule_file}, and govbot checks them.", []
@@ -113,6 +170,7 @@ def _objection(judged: Judged, event: Event, machine: LocalMachine) -> str:
 
 
 def _way_out(judged: Judged, event: Event, machine: LocalMachine) -> Sequence[str]:
+    from shlex import join
 
     verb = "approve" if judged.rule.check == "approved" and judged.outcome.answer == "fail" else "override"
     if event.commands:

@@ -1,35 +1,47 @@
 """Adding govbot's hooks to an agent's settings, and taking them out."""
 
 import json
+import os
 import re
+import shlex
 from typing import Any
 
+from govbot.atomic import replace_files
+from govbot.checker.hooks.payloads import MOMENTS, Moment
+from govbot.checker.hooks.places import SETTINGS_FILES, chosen_clones, clones_file, runs_govbot, user_settings
+from govbot.checker.hooks.replies import Ruling, reply
 from govbot.errors import BadInput, Unreadable
 from govbot.text import decode
 from govbot.work_tree import WorkTree
 
-SETTINGS_FILES = {
-    "claude": ".claude/settings.json",
-    "codex": ".codex/hooks.json",
-    "cursor": ".cursor/hooks.json",
-    "gemini": ".gemini/settings.json",
-}
-
 # An agent lets the action through when a hook times out, so these leave room for govbot's own limits.
 _TOOL_SECONDS, _TURN_SECONDS = 120, 900
+_CLAUDE_S = ("SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart", "SubagentStop", "Stop")
 _EVENTS = {
-    "claude": ("SessionStart", "PreToolUse", "Stop", "Bash|PowerShell|Edit|Write|MultiEdit|NotebookEdit"),
-    "codex": ("SessionStart", "PreToolUse", "Stop", "^(Bash|apply_patch)$"),
-    "cursor": ("sessionStart", "preToolUse", "stop", "Shell|Write|Delete"),
-    "gemini": ("SessionStart", "BeforeTool", "AfterAgent", "^(run_shell_command|write_file|replace)$"),
+    "claude": _CLAUDE_S,
+    "codex": _CLAUDE_S,
+    "copilot": _CLAUDE_S,
+    "cursor": ("sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "stop"),
+    "gemini": ("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"),
 }
+_TOOLS = {
+    "claude": "Bash|PowerShell|Monitor|Edit|Write|MultiEdit|NotebookEdit",
+    "codex": "^(Bash|apply_patch)$",
+    "copilot": "Bash|PowerShell|Edit|Write",
+    "cursor": "Shell|Write|Delete",
+    "gemini": "^(run_shell_command|write_file|replace|invoke_agent)$",
+}
+_MISSING = (
+    "govbot could not be started, so the rules of this repository are not checked. "
+    "Install it, and run govbot doctor."
+)
 _FIX = "Mend it, then run this again. Nothing was changed."
 
 
-def with_hooks(agent: str, data: bytes | None, launcher: str | None) -> bytes | None:
+def with_hooks(agent: str, data: bytes | None, launcher: str | None, options: str = "") -> bytes | None:
     """The settings with hooks that start `launcher`, or with None without any. None if nothing is left."""
     text, before = _read(data)
-    wanted = _entries(agent, f"{launcher} hook {agent}") if launcher else {}
+    wanted = {event: _entry(agent, event, launcher, options) for event in _EVENTS[agent]} if launcher else {}
     hooks = {}
     for event, entries in ({event: [] for event in wanted} | before.get("hooks", {})).items():
         ours = [wanted[event]] if event in wanted else []
@@ -37,7 +49,9 @@ def with_hooks(agent: str, data: bytes | None, launcher: str | None) -> bytes | 
             hooks[event] = entries
         elif (kept := [*_others(entries, agent), *ours]) or not entries:
             hooks[event] = kept
-    after = ({"version": 1} if agent == "cursor" and launcher else {}) | before | {"hooks": hooks}
+    after = (
+        ({"version": 1} if agent in ("cursor", "copilot") and launcher else {}) | before | {"hooks": hooks}
+    )
     if hooks == before.get("hooks", {}):
         return data
     if not hooks:
@@ -52,30 +66,36 @@ def _read(data: bytes | None) -> tuple[str, dict[str, Any]]:
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"this is not plain JSON: {error}", _FIX) from None
     hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-    events = {event for names in _EVENTS.values() for event in names[:3]}
+    events = {event for names in _EVENTS.values() for event in names}
     if not isinstance(hooks, dict) or not all(isinstance(hooks.get(event, []), list) for event in events):
         raise Unreadable("`hooks` is not an object of lists", _FIX)
     return text, settings
 
 
-def _entries(agent: str, command: str) -> dict[str, dict[str, object]]:
-    start, tool, stop, matcher = _EVENTS[agent]
+def _entry(agent: str, event: str, launcher: str, options: str) -> dict[str, object]:
+    moment = MOMENTS[event.lower()]
+    is_tool = moment in ("tool", "after tool")
+    command, seconds = _command(agent, event, launcher, options), _TOOL_SECONDS if is_tool else _TURN_SECONDS
+    matcher: dict[str, object] = {"matcher": _TOOLS[agent]} if is_tool else {}
     if agent == "cursor":
-        return {
-            start: {"command": command, "timeout": _TURN_SECONDS},
-            tool: {"command": command, "matcher": matcher, "timeout": _TOOL_SECONDS, "failClosed": True},
-            stop: {"command": command, "timeout": _TURN_SECONDS, "loop_limit": 8},
-        }
+        more: dict[Moment, dict[str, object]] = {"tool": {"failClosed": True}, "stop": {"loop_limit": 8}}
+        return {"command": command, **matcher, "timeout": seconds, **more.get(moment, {})}
+    if agent == "copilot":
+        return {"type": "command", **matcher, "bash": command, "timeoutSec": seconds}
+    timeout = seconds * 1_000 if agent == "gemini" else seconds
+    return matcher | {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
 
-    def group(seconds: int) -> dict[str, object]:
-        timeout = seconds * 1_000 if agent == "gemini" else seconds
-        return {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
 
-    return {
-        start: group(_TURN_SECONDS),
-        tool: {"matcher": matcher} | group(_TOOL_SECONDS),
-        stop: group(_TURN_SECONDS),
-    }
+def _command(agent: str, event: str, launcher: str, options: str) -> str:
+    """A hook always exits 0, so any other status means that govbot is not there. Work then goes on."""
+    line = f"{launcher} hook {agent}{options}"
+    if launcher != "govbot" and not launcher.startswith(("/", "~")):  # it may work only from the root
+        line = f'{{ cd "$(git -C "${{CLAUDE_PROJECT_DIR:-.}}" rev-parse --show-toplevel)" && {line}; }}'
+    moment = MOMENTS[event.lower()]
+    ruling = Ruling(reason=f"Tell the user: {_MISSING}", notice=_MISSING) if moment == "start" else Ruling()
+    instead = reply(agent, moment, ruling, {"hook_event_name": event})
+    fallback = f"echo {shlex.quote(json.dumps(instead))}" if instead or agent == "cursor" else "true"
+    return f"{line} 2>/dev/null || {fallback}"
 
 
 def _others(entries: list[Any], agent: str) -> list[Any]:
@@ -87,7 +107,7 @@ def _others(entries: list[Any], agent: str) -> list[Any]:
         elif entry.get("hooks") and isinstance(entry["hooks"], list):
             if handlers := _others(entry["hooks"], agent):
                 kept.append(entry | {"hooks": handlers})
-        elif not re.search(rf"govbot\S* hook {agent}$", str(entry.get("command"))):
+        elif not re.search(rf"govbot\S* hook {agent}\b", str(entry.get("command") or entry.get("bash"))):
             kept.append(entry)
     return kept
 
@@ -102,15 +122,34 @@ def install(work_tree: WorkTree, agent: str, launcher: str | None = "govbot") ->
     """Add the hooks, or with no `launcher` remove them. Whether that changed anything."""
     path = SETTINGS_FILES[agent]
     before = work_tree.read(path)
-    try:
-        after = with_hooks(agent, before, launcher)
-    except Unreadable as fault:
-        raise BadInput(str(fault.at(path))) from None
+    after = _rewritten(path, agent, before, launcher, "")
     if after != before:
         work_tree.write({path: after})
     return after != before
 
 
-def runs_govbot(settings: bytes) -> bool:
-    """Whether an agent's settings hold govbot's hooks."""
-    return re.search(rb"govbot\S* hook ", settings) is not None
+def install_for_user(work_tree: WorkTree, agent: str, launcher: str | None) -> bool:
+    """The same in the user's own settings, where the hooks stay while any clone wants them."""
+    home, file, before = str(work_tree.home.root), user_settings(agent).resolve(), chosen_clones(agent)
+    clones = sorted({*before, home} if launcher else set(before) - {home})
+    old = file.read_bytes() if file.exists() else None
+    new = _rewritten(str(file), agent, old, launcher, " --user") if launcher or not clones else old
+    replace_files({clones_file(agent): os.fsencode("".join(f"{clone}\n" for clone in clones))})
+    if new is None:
+        file.unlink(missing_ok=True)
+    elif new != old:
+        replace_files({file: new})
+    return new != old or clones != before
+
+
+def is_outdated(agent: str, data: bytes) -> bool:
+    """Whether the settings lack an event that govbot now needs."""
+    hooks = _read(data)[1].get("hooks", {})
+    return not all(runs_govbot(json.dumps(hooks.get(event)).encode()) for event in _EVENTS[agent])
+
+
+def _rewritten(path: str, agent: str, data: bytes | None, launcher: str | None, options: str) -> bytes | None:
+    try:
+        return with_hooks(agent, data, launcher, options)
+    except Unreadable as fault:
+        raise BadInput(str(fault.at(path))) from None

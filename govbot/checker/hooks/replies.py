@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from govbot.builtin_checks.events import Judged
-from govbot.checker.hooks.payloads import Moment
+from govbot.checker.hooks.payloads import Moment, Payload
 
 Reply = dict[str, object]
 
@@ -21,55 +21,70 @@ class Ruling(NamedTuple):
     results: tuple[Judged, ...] = ()
     root: Path | None = None
     stop_retries: int = 3
+    trouble: str = ""  # the part of `notice` that is of govbot itself, and must be seen even with a refusal
 
 
-def reply(agent: str, moment: Moment, ruling: Ruling) -> Reply:
+def reply(agent: str, moment: Moment, ruling: Ruling, payload: Payload) -> Reply:
+    # A warning at the end of a turn takes one more round. Only Claude Code has a way to ask for it mildly.
+    if ruling.reason and moment in ("stop", "subagent stop") and (agent, moment) != ("claude", "stop"):
+        ruling = ruling._replace(allowed=False)
     ruling = ruling._replace(reason=ruling.reason[:_LONGEST], notice=ruling.notice[:_LONGEST])
-    return {key: value for key, value in ENCODERS[agent](moment, ruling).items() if value}
+    return {key: value for key, value in _ENCODERS[agent](moment, ruling, payload).items() if value}
 
 
-def _context(event: str, ruling: Ruling) -> Reply:
-    context = ruling.reason and {"hookEventName": event, "additionalContext": ruling.reason}
+def _context(ruling: Ruling, payload: Payload) -> Reply:
+    context = ruling.reason and {
+        "hookEventName": payload.get("hook_event_name"),
+        "additionalContext": ruling.reason,
+    }
     return {"hookSpecificOutput": context, "systemMessage": ruling.notice}
 
 
-def _claude(moment: Moment, ruling: Ruling) -> Reply:
-    if moment == "start":
-        return _context("SessionStart", ruling)
-    if ruling.allowed:  # at a stop, context would carry the turn on
-        return _context("PreToolUse", ruling) if moment == "tool" else {"systemMessage": ruling.notice}
-    if moment == "stop":
-        return {"decision": "block", "reason": ruling.reason}
+def _claude(moment: Moment, ruling: Ruling, payload: Payload) -> Reply:
+    if ruling.allowed:
+        return _context(ruling, payload)
+    if moment != "tool":
+        return {"decision": "block", "reason": ruling.reason, "systemMessage": ruling.trouble}
     denial = {"permissionDecision": "deny", "permissionDecisionReason": ruling.reason}
-    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}, "systemMessage": ruling.trouble}
 
 
-def _codex(moment: Moment, ruling: Ruling) -> Reply:
-    if moment == "tool" and ruling.allowed:  # older builds reject context here
-        return {"systemMessage": ruling.notice}
-    return _claude(moment, ruling)
+def _copilot(moment: Moment, ruling: Ruling, payload: Payload) -> Reply:
+    """It shows the person nothing, so the agent is asked to."""
+    said = "\n\n".join(filter(None, (ruling.reason, ruling.trouble and f"Tell the user: {ruling.trouble}")))
+    if ruling.allowed:
+        return {"additionalContext": said}
+    if moment != "tool":
+        return {"decision": "block", "reason": said}
+    return {"permissionDecision": "deny", "permissionDecisionReason": said}
 
 
-def _cursor(moment: Moment, ruling: Ruling) -> Reply:
-    if moment == "start":
-        return {"additional_context": ruling.reason or ruling.notice}
-    if moment == "stop":
+def _cursor(moment: Moment, ruling: Ruling, payload: Payload) -> Reply:
+    if moment == "prompt":
+        return {"continue": True}
+    if moment in ("stop", "subagent stop"):
         return {"followup_message": "" if ruling.allowed else ruling.reason}
+    if moment != "tool":
+        return {"additional_context": ruling.reason or ruling.notice}
     permission = "" if ruling.allowed else "deny"
     return {"permission": permission, "user_message": ruling.notice, "agent_message": ruling.reason}
 
 
-def _gemini(moment: Moment, ruling: Ruling) -> Reply:
-    if moment == "start":
-        return _context("SessionStart", ruling)
-    return (
-        {"systemMessage": ruling.notice} if ruling.allowed else {"decision": "deny", "reason": ruling.reason}
-    )
+def _gemini(moment: Moment, ruling: Ruling, payload: Payload) -> Reply:
+    if not ruling.allowed:
+        return {"decision": "deny", "reason": ruling.reason, "systemMessage": ruling.trouble}
+    if moment == "subagent start" and isinstance(task := payload.get("tool_input"), dict):
+        briefed = ruling.reason and {
+            "tool_input": task | {"prompt": f"{ruling.reason}\n\n{task.get('prompt', '')}"}
+        }
+        return {"hookSpecificOutput": briefed}
+    return _context(ruling, payload)
 
 
-ENCODERS: dict[str, Callable[[Moment, Ruling], Reply]] = {
+_ENCODERS: dict[str, Callable[[Moment, Ruling, Payload], Reply]] = {
     "claude": _claude,
-    "codex": _codex,
+    "codex": _claude,
+    "copilot": _copilot,
     "cursor": _cursor,
     "gemini": _gemini,
 }

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from govbot.checker.check import CheckOptions, check, prepare_check, replay_trace
+from govbot.checker.check import CheckOptions, check, git_of, prepare_check, replay_trace, under_pre_commit
 from govbot.cli.checking import annotations, as_sarif, print_results
 from govbot.cli.options import AsJson, AsOf
 from govbot.cli.output import complain, note, print_json, say
@@ -45,7 +45,10 @@ def command(
     work_tree, day = WorkTree(), as_of or today()
     in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
     traced = replay_trace(work_tree, trace) if trace else None
-    pending = prepare_check(work_tree, CheckOptions(base, staged, in_ci, traced), as_of)
+    scope = CheckOptions(base, staged, in_ci, traced)
+    if staged and not base and os.environ.get("PRE_COMMIT"):
+        scope = under_pre_commit(git_of(work_tree), scope, os.environ)
+    pending, base = prepare_check(work_tree, scope, as_of), scope.base
     results, receipt = check(work_tree, pending)
     advice = lifecycle_warnings(work_tree, pending.rules.rules, pending.settings.lifecycle, day)
     for warning in (*pending.notices, *advice):

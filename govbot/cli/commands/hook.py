@@ -6,12 +6,16 @@ import typer
 
 from govbot.cli.hooking import run_hook
 
-Agent = Annotated[Literal["claude", "codex", "cursor", "gemini"], typer.Argument(help="The coding agent.")]
+AgentName = Literal["claude", "codex", "copilot", "cursor", "gemini"]
+Agent = Annotated[AgentName, typer.Argument(help="The coding agent.")]
 
 
-def command(agent: Agent) -> None:
+def command(
+    agent: Agent,
+    user: Annotated[bool, typer.Option("--user", help="Answer only where `install --user` was run.")] = False,
+) -> None:
     """Answer one call of an agent's hook, read from standard input. `govbot install` sets this up.
 
     Example: `echo '{"hook_event_name": "Stop"}' | govbot hook claude`
     """
-    raise typer.Exit(run_hook(agent))
+    run_hook(agent, user)

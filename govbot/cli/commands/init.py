@@ -1,13 +1,14 @@
 """`govbot init`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
+from govbot.cli.commands.hook import AgentName
 from govbot.cli.commands.install import command as install
 from govbot.cli.options import NO_OWNER, Owner
 from govbot.cli.output import note, say
-from govbot.evidence.pre_push import install_pre_push
+from govbot.evidence.pre_push import start_publishing
 from govbot.instructions.init import set_up
 from govbot.work_tree import WorkTree
 
@@ -15,10 +16,10 @@ from govbot.work_tree import WorkTree
 def command(
     owner: Owner = None,
     ci: Annotated[bool, typer.Option("--ci", help="Add GitHub workflows that check and review.")] = False,
-    agent: Annotated[
-        Literal["claude", "codex", "cursor", "gemini"] | None, typer.Option(help="Add this agent's hooks.")
-    ] = None,
-    publish: Annotated[bool, typer.Option("--publish", help="Publish receipts on each git push.")] = False,
+    agent: Annotated[AgentName | None, typer.Option(help="Add this agent's hooks.")] = None,
+    publish: Annotated[
+        bool, typer.Option("--publish", help="Have every clone publish its receipts.")
+    ] = False,
 ) -> None:
     """Write the settings, and starter rules if there are no instructions. It overwrites nothing.
 
@@ -34,7 +35,7 @@ def command(
     if agent:
         install(agent, publish=publish)
     elif publish:
-        say(install_pre_push(work_tree))
+        say(start_publishing(WorkTree()))
     if ci:
         say("For the workflows, set the repository variable GOVBOT_PACKAGE to what pip should install.")
     if done.unowned:

@@ -14,7 +14,7 @@ from govbot.instructions.adopt.suggest import JUDGEMENT, Check, suggest_check
 from govbot.instructions.new import Placement, Question, draft_rule, place, target_file
 from govbot.lifecycle.facts import layer
 from govbot.rules.rule import ArgumentValue, Severity
-from govbot.rules.values import LIST_ARGUMENTS, read_list
+from govbot.rules.values import list_reader
 from govbot.text import printable
 from govbot.work_tree import WorkTree
 
@@ -133,4 +133,4 @@ def _field(pair: str) -> tuple[str, ArgumentValue]:
     name = name.strip().lower().replace("-", "_")
     if not (name.isascii() and name.isidentifier() and value.strip()):
         raise typer.BadParameter(f"{pair!r} is not NAME=VALUE", param_hint="--set")
-    return name, read_list(value) if name in LIST_ARGUMENTS else value.strip()
+    return name, (list_reader(name) or str.strip)(value)

@@ -9,7 +9,7 @@ from itertools import islice
 
 from govbot.dates import column_order, read_time
 from govbot.errors import Unreadable
-from govbot.evidence.doubts import BadRecord, digest
+from govbot.evidence.doubts import BadRecord, day_in, digest
 from govbot.evidence.reports.context import MAX_NAME, Item, ReportContext, checked_name
 from govbot.evidence.runs import MAX_COUNT, Count
 from govbot.text import shorten, slugify
@@ -58,11 +58,18 @@ def read_counts(text: str, context: ReportContext) -> Iterator[Item]:
 
 
 def _bad_row(fault: Unreadable, path: str, line: int, row: dict[str, str]) -> BadRecord:
-    """A row that lacks cells may have its others in the wrong columns, and then it names no rule."""
     rule = slugify(row.get("rule", ""))
     rules = (rule,) if re.search(r"[^\W\d]", rule) and rule.isprintable() and len(rule) <= MAX_NAME else ()
     return BadRecord(
-        path, line, fault.cause, fault.fix, "fault", digest(row or line), rules, row.get("repo", "")
+        path,
+        line,
+        fault.cause,
+        fault.fix,
+        "fault",
+        digest(row or line),
+        rules,
+        row.get("repo", ""),
+        day_in(row.get("date", "")),
     )
 
 
@@ -100,6 +107,11 @@ def _rows(
             if any(cells[len(columns) :]):
                 fix = f"Put quotes around a value that holds {delimiter!r}."
                 yield line, Unreadable("this row has more cells than the header", fix)
+            elif len(cells) <= max(map(columns.index, _REQUIRED)) and "\n" not in "".join(cells):
+                yield (
+                    line,
+                    Unreadable("this row has fewer cells than the header", "Add the ones that are missing."),
+                )
             elif any("\n" in row[name] for name in _REQUIRED):
                 yield line, Unreadable("a quote is never closed, and takes in later rows", "Close it.")
             elif not row["rule"]:

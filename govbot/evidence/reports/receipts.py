@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from govbot.dates import read_time
 from govbot.errors import Unreadable
-from govbot.evidence.doubts import BadRecord, digest
+from govbot.evidence.doubts import BadRecord, day_in, digest
 from govbot.evidence.reports.context import Item, ReportContext, checked_name, entries_of
 from govbot.evidence.runs import MAX_DETAIL, Checklist, Origin, Result, Run, Verdict, worth_keeping
 from govbot.text import one_line, shorten, slugify
@@ -127,7 +127,14 @@ def read_receipts(lines: Iterable[tuple[int | None, bytes]], context: ReportCont
 def _bad_line(fault: Unreadable, path: str, number: int | None, data: bytes) -> BadRecord:
     """It names its rules only if it is one receipt whose list of them is whole, and they are slugs."""
     text = data.decode(errors="replace").strip()
-    record = BadRecord(path, number, fault.cause, fault.fix, content=digest(text))
+    record = BadRecord(
+        path,
+        number,
+        fault.cause,
+        fault.fix,
+        content=digest(text),
+        day=day_in("".join(_text_of("evaluated_at", text)[:1])),
+    )
     lists = _CHECKS_EXECUTED.findall(text)
     if len(lists) != 1 or not text.startswith("{") or text.count('"run_id"') > 1 or '{"schema"' in text[1:]:
         return record

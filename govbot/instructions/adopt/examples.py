@@ -25,11 +25,10 @@ def _paths(check: Check, words: str) -> Iterator[_Case]:
 
 
 def _commands(check: Check, words: str) -> Iterator[_Case]:
-    named = [f"git commit {code}" if code.startswith("--") else code for code in _named(words)]
-    lines = [line for line in (*named, "git push --force") if re.search(str(check["pattern"]), line)]
-    yield from (("must_fail", line, f"command = {_text(line)}") for line in dict.fromkeys(lines))
-    for line in lines[:1]:
-        yield "must_pass", "only speaking of it", "command = " + _text(f"echo 'about {line}'")
+    lines = [f"git commit {one}" if one.startswith("-") else one for one in check["commands"]]
+    yield from (("must_fail", line, f"command = {_text(line)}") for line in lines)
+    yield from (("must_pass", line, f"command = {_text(line)}") for line in check.get("allow", ()))
+    yield "must_pass", "only speaking of it", "command = " + _text(f"echo 'about {lines[0]}'")
 
 
 def _added_lines(check: Check, words: str) -> Iterator[_Case]:

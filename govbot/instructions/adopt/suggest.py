@@ -9,6 +9,8 @@ from collections.abc import Callable, Collection, Iterator
 
 from govbot.builtin_checks.arguments import read_globs
 from govbot.builtin_checks.base import matches
+from govbot.builtin_checks.shell.programs import simple_commands
+from govbot.builtin_checks.shell.structure import runs
 from govbot.instructions.scope import EVERYWHERE, Scope
 from govbot.instructions.sentences import NEGATIVE, as_one_order, is_instruction, sentences
 from govbot.rules.rule import ArgumentValue
@@ -16,7 +18,7 @@ from govbot.rules.rule import ArgumentValue
 Check = dict[str, ArgumentValue]  # `check` and its arguments
 
 JUDGEMENT: Check = {"check": "judgement"}
-FORCE_PUSH = r"^git push\b.* (--force\S*|-f)(\s|$)"
+FORCE_PUSH = ("git push --force", "git push --force-with-lease")
 
 _PROGRAMS = (
     "npm|npx|pnpm|yarn|bun|pip|pip3|pipenv|poetry|conda|uv|git|cargo|make|docker|kubectl|terraform|rm|sudo"
@@ -56,8 +58,19 @@ def suggest_check(text: str, scope: Scope = EVERYWHERE, tracked: Collection[str]
         return JUDGEMENT
     forms = ((re.fullmatch(form, claim, re.IGNORECASE), make) for form, make in _FORMS.items())
     check = next((found for match, make in forms if match and (found := make(match))), JUDGEMENT)
-    if "pattern" in check and _forbids_what_it_recommends(str(check["pattern"]), claim, asides):
+    recommended = _recommended(claim, asides)
+    if "pattern" in check and any(re.search(str(check["pattern"]), code) for code in recommended):
         return JUDGEMENT
+    # "Use uv, not pytest" allows `uv run pytest`, though it does not spell that out.
+    meant = (
+        (code, [code, *(f"{code} run {one}" for one in check.get("commands", ()))]) for code in recommended
+    )
+    if allowed := [code for code, lines in meant if any(_is_forbidden(check, line) for line in lines)]:
+        if not _commands(allowed) or any(
+            _is_forbidden({"commands": tuple(allowed)}, one) for one in check["commands"]
+        ):
+            return JUDGEMENT
+        check = check | {"allow": tuple(allowed)}
     within = _within(check, scope)
     written = zip(check.get("paths", ()), within.get("paths", ()), strict=False)
     return JUDGEMENT if any(_is_elsewhere(name, glob, tracked) for name, glob in written) else within
@@ -97,10 +110,15 @@ def _claim_and_asides(text: str) -> tuple[str, list[str]]:
     return "" if narrowed else claim, reasons + later
 
 
-def _forbids_what_it_recommends(pattern: str, claim: str, asides: list[str]) -> bool:
-    preferred = re.search(r"\buse (`[^`]+`),? (?:and )?(?:not|never|instead|rather)", claim, re.IGNORECASE)
-    recommended = [preferred[1]] if preferred else []
-    return any(re.search(pattern, code) for text in recommended + asides for code in _codes(text))
+def _recommended(claim: str, asides: list[str]) -> list[str]:
+    preferred = re.search(rf"\buse ({_TOOL}),? (?:and )?(?:not|never|instead|rather)", claim, re.IGNORECASE)
+    first = [preferred[1].strip("` ")] if preferred else []
+    return first + [code for text in asides for code in _codes(text)]
+
+
+def _is_forbidden(check: Check, line: str) -> bool:
+    commands = simple_commands(line)[0]
+    return any(runs(wanted, spellings) for wanted in check.get("commands", ()) for spellings in commands)
 
 
 def _codes(text: str) -> Iterator[str]:
@@ -123,13 +141,9 @@ def _run(match: re.Match[str]) -> Check | None:
 
 
 def _commands(lines: list[str]) -> Check | None:
-    if any(_NEEDS_A_SHELL.search(line) or re.search("[\"']", line) for line in lines):
+    if any(_NEEDS_A_SHELL.search(line) or re.search(r"[\"'\\^\[?]", line) for line in lines):
         return None
-    lines = lines + [line.replace("rm -rf", "rm -fr") for line in lines if "rm -rf" in line]
-    lines = lines + ["git push -f"] * ("git push --force" in lines)
-    starts = [(r"\s" if line.startswith("--") else "^") + _literal(line) for line in lines]
-    starts = [start.replace(" -", r"( .*)? -", 1) for start in starts]  # an option may come after other words
-    return {"check": "command", "pattern": rf"{_either(starts)}(\s|$)"}
+    return {"check": "command", "commands": tuple(" ".join(line.split()) for line in lines)}
 
 
 def _banned(match: re.Match[str]) -> Check | None:
@@ -177,5 +191,5 @@ _FORMS: dict[str, Callable[[re.Match[str]], Check | None]] = {
     rf"{_NOT} (?:use|using) (?P<codes>{_PROGRAMS})": _banned,
     rf"(?:always:? |only )?use (?:{_TOOL}),? (?:and )?(?:not|never(?: use)?|instead of|rather than) "
     rf"(?P<codes>`[^`]+`(?: or `[^`]+`)?|(?:{_PROGRAMS})(?: or (?:{_PROGRAMS}))?)": _banned,
-    rf"{_NOT} force[- ]push(?:ing|es)?": lambda _: {"check": "command", "pattern": FORCE_PUSH},
+    rf"{_NOT} force[- ]push(?:ing|es)?": lambda _: {"check": "command", "commands": FORCE_PUSH},
 }
