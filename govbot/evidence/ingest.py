@@ -38,15 +38,19 @@ class Ingested:
     new: int = 0
     without_passes: int = 0  # other tools' runs that vouch for nothing
     violations: int = 0
-    first_at: int = _NEVER  # of one report's runs
     repos: set[str] = field(default_factory=set)
     fired: Counter[tuple[str, str]] = field(default_factory=Counter)  # in this repository, by tool and id
-    undated: list[Run] = field(
-        default_factory=list
-    )  # of one report, until it is known whether they are copies
     problems: list[Problem] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)  # those that the store did not know of
     failures: list[Problem] = field(default_factory=list)  # of the forge, which fail a cycle as doubts do not
+
+
+@dataclass
+class _Part(Ingested):
+    """The same of one report."""
+
+    first_at: int = _NEVER
+    undated: list[Run] = field(default_factory=list)  # held back until it is known whether they are copies
 
 
 def ingest(
@@ -79,7 +83,7 @@ def ingest(
         try:
             part = _store(report, context, writer, copies, partial(show, done))
         except (Unreadable, OSError) as error:
-            part = Ingested(problems=[report.problem(error)])
+            part = _Part(problems=[report.problem(error)])
         if report.stamp and not part.problems:
             writer.mark_ingested(key, report.stamp)
         repos = (_repo_of(problem, context) for problem in part.problems)
@@ -108,9 +112,9 @@ def _repo_of(problem: Problem, context: ReportContext) -> str | None:
 
 def _store(
     report: Report, context: ReportContext, writer: RunWriter, copies: Copies, show: Callable[[int], None]
-) -> Ingested:
+) -> _Part:
     arrival = Source(report.day(context.now) if report.publisher else context.now.date(), report.publisher)
-    part, steps = Ingested(), _read(report, context, arrival)
+    part, steps = _Part(), _read(report, context, arrival)
 
     def followed() -> Iterator[Batch]:
         nonlocal part
@@ -125,9 +129,9 @@ def _store(
     return part
 
 
-def _read(report: Report, context: ReportContext, arrival: Source) -> Iterator[tuple[Batch, int, Ingested]]:
+def _read(report: Report, context: ReportContext, arrival: Source) -> Iterator[tuple[Batch, int, _Part]]:
     """Each batch, with the bytes read and the tally so far."""
-    part = Ingested(reports=1)
+    part = _Part(reports=1)
     with report.open() as stream:
         items = _tallied(fold_sessions(read_report(stream, context)), part, context)
         for batch in batches(items, arrival):
@@ -145,7 +149,7 @@ def _not_yet_ingested(
     return changed + [(report, key) for report, key in keyed if not report.stamp]
 
 
-def _tallied(items: Iterable[Item], part: Ingested, context: ReportContext) -> Iterator[Run | Count]:
+def _tallied(items: Iterable[Item], part: _Part, context: ReportContext) -> Iterator[Run | Count]:
     here, problems = (context.repo or "").lower(), FewProblems(context.path)
     for item in items:
         if isinstance(item, Problem):

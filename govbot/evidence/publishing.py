@@ -2,13 +2,10 @@
 
 import csv
 import io
-import random
-import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from hashlib import sha256
 from itertools import chain
 
 import msgspec
@@ -18,6 +15,7 @@ from govbot.dates import day_of
 from govbot.errors import BadInput, Problem, Unreadable
 from govbot.evidence.doubts import DOUBTS_FOLDER, BadRecord, Doubt, FewProblems, digest
 from govbot.evidence.merging import fold_sessions
+from govbot.evidence.published_ref import Edits, name_for, push
 from govbot.evidence.reports.context import ReportContext
 from govbot.evidence.reports.read import read_report
 from govbot.evidence.reports.receipts import as_receipt
@@ -28,14 +26,10 @@ from govbot.forge.access import token_environment
 from govbot.git import remote
 from govbot.git.changes import listed_files
 from govbot.git.command import Git, GitError
-from govbot.git.commits import commit_tree, write_tree
 from govbot.settings.layout import RECEIPTS_FOLDER, STATE_FOLDER
 from govbot.work_tree import WorkTree
 
 _STATE = f"{STATE_FOLDER}/published.json"
-_ATTEMPTS = 40
-Edits = dict[str, bytes | None]  # None removes the file
-_FILE_BYTES = 4 * 2**20
 
 
 @dataclass
@@ -102,9 +96,8 @@ def _ours(
 
         with open_store(work_tree) as store:
             names = names_of(store, work_tree.name)
-    return [one for one in evidence if one.repo.lower() in names], [
-        one for one in evidence if one.repo.lower() not in names
-    ]
+    ours = [one for one in evidence if one.repo.lower() in names]
+    return ours, [one for one in evidence if one.repo.lower() not in names]
 
 
 def _left_out(others: Sequence[Run | Count], path: str) -> Problem:
@@ -136,7 +129,7 @@ def _keep_locally(work_tree: WorkTree, items: Sequence[Run | Count]) -> None:
         ".csv": _table(items),
     }
     work_tree.home.write(
-        {f"{RECEIPTS_FOLDER}/{_name(data)}{ending}": data for ending, data in files.items() if data}
+        {f"{RECEIPTS_FOLDER}/{name_for(data)}{ending}": data for ending, data in files.items() if data}
     )
 
 
@@ -157,59 +150,19 @@ def _send(work_tree: WorkTree, git: Git, state: _State, done: Published) -> None
                 _line(shareable(run, tracked, work_tree.root.as_posix()))
             )
         if table := _table(items):
-            others[f"counts/{_name(table)}.csv"] = table
+            others[f"counts/{name_for(table)}.csv"] = table
         state.stamps |= {report.identity: report.stamp} if report.stamp else {}
     others |= {f"{DOUBTS_FOLDER}{name}.json": None for name in state.settled}
     for doubt in chain.from_iterable(state.doubts.values()):
         others[f"{DOUBTS_FOLDER}{doubt.id}.json"] = (
             msgspec.json.encode(shareable_doubt(doubt, tracked)) + b"\n"
         )
-    if tip := _push(git, tip, by_day, others, done):
+    tip, sent = push(git, tip, by_day, others)
+    done.commit = tip if sent else None
+    done.records = sum(data.count(b"\n") - path.endswith(".csv") for path, data in sent.items() if data)
+    if tip:
         state.commit, state.settled = tip, set()
         work_tree.home.write({_STATE: msgspec.json.encode(state)})
-
-
-def _push(
-    git: Git, tip: str | None, by_day: Mapping[str, set[bytes]], others: Edits, done: Published
-) -> str | None:
-    """Files are named by their digests and never changed, so losing a race means only building again."""
-    attempts = 0
-    while files := _missing(git, tip, by_day, others):
-        commit = commit_tree(git, write_tree(git, tip, files), tip, "Add receipts\n", sign=False)
-        try:
-            remote.push(git, remote.RECEIPTS_REF, commit, tip)
-        except GitError as error:
-            attempts += 1
-            time.sleep(random.uniform(0, min(0.05 * attempts, 2)))
-            earlier, tip = tip, remote.fetch(git, receipts_only=True).receipts
-            if attempts == _ATTEMPTS or (tip == earlier and "lock" not in str(error)):
-                raise
-        else:
-            remote.note_published(git, commit)
-            done.commit = commit
-            done.records = sum(
-                data.count(b"\n") - path.endswith(".csv") for path, data in files.items() if data
-            )
-            return commit
-    return tip
-
-
-def _missing(git: Git, tip: str | None, by_day: Mapping[str, set[bytes]], others: Edits) -> Edits:
-    there = git.files(tip, [*by_day, *others], lambda _: True) if tip and (by_day or others) else {}
-    lines = {line for data in there.values() for line in data.splitlines(keepends=True)}
-    files = {path: data for path, data in others.items() if (path in there) == (data is None)}
-    for day, mine in by_day.items():
-        files |= {f"{day}/{_name(data)}.jsonl": data for data in _in_files(sorted(mine - lines))}
-    return files
-
-
-def _in_files(lines: Iterable[bytes]) -> list[bytes]:
-    files: list[bytearray] = []
-    for line in lines:
-        if not files or len(files[-1]) + len(line) > _FILE_BYTES:
-            files.append(bytearray())
-        files[-1] += line
-    return list(map(bytes, files))
 
 
 def _line(run: Run) -> bytes:
@@ -226,10 +179,6 @@ def _table(items: Iterable[Run | Count]) -> bytes:
         [("date", "rule", "violations", "runs"), *rows] if rows else []
     )
     return text.getvalue().encode()
-
-
-def _name(data: bytes) -> str:
-    return sha256(data).hexdigest()[:16]
 
 
 def _read_state(work_tree: WorkTree) -> _State:

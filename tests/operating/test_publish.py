@@ -99,7 +99,7 @@ def test_the_pre_push_hook_publishes_and_never_replaces_a_hook(clone):
     laptop.git("push", "origin", "HEAD:refs/heads/feature")
     assert runs_on_origin(clone) == 1
     other.write(".git/hooks/pre-push", "mine")
-    assert "add this line" in start_publishing(WorkTree(other.root))
+    assert "add this to your pre-push hook" in start_publishing(WorkTree(other.root))
     assert other.read(".git/hooks/pre-push") == "mine"
 
 

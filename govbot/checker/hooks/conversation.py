@@ -30,8 +30,10 @@ class Conversation:
             owed = self._told.get("owed", "")
             self._remember(owed="")
             return Ruling(reason=owed)
-        if moment in ("prompt", "subagent start"):
-            return self._begin(moment)
+        if moment == "prompt":
+            return self._begin(is_prompt=True)._replace(reason="")
+        if moment == "subagent start":
+            return self._begin(is_prompt=False)
         guard = Guardrails(self._root, self._session, self._agent, payloads.model_of(self._payload, moment))
         if moment == "start":
             ruling = guard.at_start()
@@ -41,19 +43,20 @@ class Conversation:
         guard.warned_of = self._told.get("warned_of", ())
         return self._before_tool(guard) if moment == "tool" else self._at_stop(guard, moment)
 
-    def _begin(self, moment: Moment) -> Ruling:
+    def _begin(self, is_prompt: bool) -> Ruling:
+        """Its reason is the briefing."""
         from govbot.checker.hooks.turns import begin
 
         root, book = find_rulebook(self._root)
         if not book or not book.rules:
             return Ruling()
-        begin(LocalMachine(root, book), self._session, self._subagent, is_prompt=moment == "prompt")
-        return Ruling(reason=briefing(book) if moment == "subagent start" else "", root=root)
+        begin(LocalMachine(root, book), self._session, self._subagent, is_prompt)
+        return Ruling(reason=briefing(book), root=root)
 
     def _before_tool(self, guard: Guardrails) -> Ruling:
         call, call_id = payloads.tool_call(self._payload), payloads.call_id(self._payload)
         if self._root != self._project:  # it may have just moved there
-            self._begin("tool")
+            self._begin(is_prompt=False)
         if call.command is not None:
             ruling = guard.before_command(call.command, call_id, call.is_powershell)
         elif call.edits:
@@ -69,17 +72,13 @@ class Conversation:
     def _at_stop(self, guard: Guardrails, moment: Moment) -> Ruling:
         from govbot.checker.hooks import turns
 
-        # In a worktree that it shares, a subagent's work is judged with the main agent's.
-        if moment == "subagent stop" and turns.begun_by(self._root, self._session) != (
-            self._subagent or None
-        ):
-            return Ruling()
-        left = (
-            moment == "stop"
-            and self._root != self._project
-            and turns.begun_by(self._project, self._session) == ""
-        )
-        roots, rulings = [self._root, *[self._project] * left], []
+        roots, rulings = [self._root], []
+        if moment == "subagent stop":
+            # In a worktree that it shares, its work is judged with the main agent's.
+            if not self._subagent or turns.begun_by(self._root, self._session) != self._subagent:
+                return Ruling()
+        elif self._root != self._project and turns.begun_by(self._project, self._session) == "":
+            roots.append(self._project)  # where the turn began
         for root in roots:
             guard.folder = root
             rulings.append(guard.at_stop(payloads.call_id(self._payload)))
