@@ -20,13 +20,22 @@ def test_it_can_be_repeated_and_undone_around_the_user_s_settings(repo, agent):
     original = json.dumps(settings, indent=4, ensure_ascii=False).replace("\n", "\r\n") + "\r\n"
     repo.write(path, original)
     repo.govbot("install", agent, "--launcher", "uv run govbot")
-    repo.govbot("install", agent)
+    repo.govbot("install", agent, "--launcher", "govbot")
     once = repo.read(path)
     assert (once.count(f'"govbot hook {agent} ') >= 5, "uv run" in once) == (True, False)
     assert "already" in repo.govbot("install", agent).out
     assert repo.read(path) == once
     repo.govbot("install", agent, "--remove")
     assert repo.read(path) == original
+
+
+@pytest.mark.parametrize("agent", SETTINGS_FILES)
+@pytest.mark.parametrize("launcher", ["uv run govbot", "/opt/tools/govbot"])
+def test_the_launcher_is_kept_unless_another_is_given(repo, agent, launcher):
+    repo.govbot("install", agent, "--launcher", launcher)
+    once = repo.read(SETTINGS_FILES[agent])
+    assert "already" in repo.govbot("install", agent, "--publish").out
+    assert repo.read(SETTINGS_FILES[agent]) == once
 
 
 def test_cursor_is_answered_at_each_event_of_its_published_protocol(repo):

@@ -142,6 +142,32 @@ def install_for_user(work_tree: WorkTree, agent: str, launcher: str | None) -> b
     return new != old or clones != before
 
 
+def installed_launcher(work_tree: WorkTree, agent: str, is_user_s: bool) -> str | None:
+    """How the hooks that are there already start govbot."""
+    if is_user_s:
+        data = file.read_bytes() if (file := user_settings(agent)).exists() else None
+    else:
+        data = work_tree.read(SETTINGS_FILES[agent])
+    try:
+        hooks = _read(data)[1].get("hooks", {})
+    except Unreadable:
+        return None  # installing says what is wrong
+    lines = (line for event in _EVENTS[agent] for line in _lines(hooks.get(event, [])))
+    found = (re.match(rf'(?:\{{ cd .*?\)" && )?(.*?govbot\S*) hook {agent}\b', line) for line in lines)
+    return next((match[1] for match in found if match), None)
+
+
+def _lines(entries: list[Any]) -> list[str]:
+    lines = []
+    for entry in entries:
+        if isinstance(entry, dict):
+            inner = entry.get("hooks")
+            lines += (
+                _lines(inner) if isinstance(inner, list) else [str(entry.get("command") or entry.get("bash"))]
+            )
+    return lines
+
+
 def is_outdated(agent: str, data: bytes) -> bool:
     """Whether the settings lack an event that govbot now needs."""
     hooks = _read(data)[1].get("hooks", {})

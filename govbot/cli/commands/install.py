@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from govbot.checker.hooks.install import install, install_for_user
+from govbot.checker.hooks.install import install, install_for_user, installed_launcher
 from govbot.checker.hooks.places import ROOT_ONLY, SETTINGS_FILES, chosen_clones, user_settings
 from govbot.cli.commands.hook import Agent
 from govbot.cli.output import note, say
@@ -25,8 +25,8 @@ _NEXT = {
 def command(
     agent: Agent,
     launcher: Annotated[
-        str, typer.Option(help="How the agent starts govbot, such as 'uv run govbot'.")
-    ] = "govbot",
+        str | None, typer.Option(help="How the agent starts govbot, such as 'uv run govbot'.")
+    ] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Take govbot's hooks out again.")] = False,
     publish: Annotated[
         bool, typer.Option("--publish", help="Have every clone publish its receipts.")
@@ -40,11 +40,12 @@ def command(
     Example: `govbot install claude`
     """
 
-    if not re.search(r"govbot\S*$", launcher):
+    if launcher is not None and not re.search(r"govbot\S*$", launcher):
         raise typer.BadParameter("it must end in govbot.", param_hint="--launcher")
     if remove and publish:
         raise typer.BadParameter("it cannot go with --remove.", param_hint="--publish")
     work_tree, path = WorkTree(), user_settings(agent) if user else SETTINGS_FILES[agent]
+    launcher = launcher or installed_launcher(work_tree, agent, user) or "govbot"
     changed = (install_for_user if user else install)(work_tree, agent, None if remove else launcher)
     whose = " for this repository" * user
     if remove:
