@@ -129,12 +129,13 @@ def read_commands(commands: tuple[str, ...]) -> tuple[str, ...]:
     for text in commands:
         choices = prod(word.count("|") + 1 for word in text.split())
         if (
-            re.search(r"[\"'$;&<>\\^]|(?:^|\s)\||\|(?:\s|$)", text)
+            re.search(r"[\"'`$;&<>\\^]|(?:^|\s)\||\|(?:\s|$)", text)
             or not text.strip()
             or choices > _MOST_CHOICES
         ):
             raise Unreadable(
-                f"holds {text}, which is not one plain command", "Leave out quotes, or use `pattern`."
+                f"holds {text}, which is not one plain command",
+                "Put commas between commands and leave out quotes, or use `pattern`.",
             )
     return commands
 
