@@ -76,6 +76,120 @@ def test_each_spelling(repo, words):
     assert [line for line in denied + allowed if denial(repo, "Bash", command=line)] == denied
 
 
+# By `commands` and `allow`: the lines that are refused, and those that are not.
+WRITTEN = {
+    ("scripts/deploy.sh", None): (
+        [
+            "./scripts/deploy.sh",
+            "sh scripts/deploy.sh",
+            "bash -eo pipefail scripts/deploy.sh",
+            ". scripts/deploy.sh",
+        ],
+        ["cat scripts/deploy.sh", "bash -n scripts/deploy.sh", "sh lint.sh scripts/deploy.sh"],
+    ),
+    ("./scripts/deploy.sh", None): (
+        ["scripts/deploy.sh", "bash ./scripts/deploy.sh", "scripts/deploy.sh --help"],
+        ["other/deploy.sh"],
+    ),
+    ("./test", None): (["./test", "sh test"], ["test -f a"]),
+    ("python manage.py flush", None): (
+        [
+            "python3 manage.py flush",
+            "python ./manage.py flush",
+            "uv run manage.py flush",
+            "./manage.py flush",
+        ],
+        ["python3 manage.py migrate", "grep manage.py flush"],
+    ),
+    ("python", None): (["python a.py"], ["python3 a.py", "uv run a.py"]),
+    ("git push origin main", None): (
+        [f"git push origin {ref}" for ref in ("HEAD:main", "main:main", "+main", "a:refs/heads/main")],
+        ["git push origin main:topic", "git push origin topic/main"],
+    ),
+    ("git push --force*", None): (
+        ["git push --force", "git push --force-with-lease", "git push -f"],
+        ["git push --follow-tags"],
+    ),
+    ("make deploy", None): (
+        ["make ENV=prod deploy", "make build deploy", "make -C web -j 4 build deploy"],
+        ["make build", "make -C deploy build", "make build TARGET=deploy"],
+    ),
+    ("make -C prod deploy", None): (["make deploy -Cprod"], ["make -C test deploy"]),
+    ("gh api -X DELETE", None): (["gh api repos/a -X DELETE"], ["gh api repos/a"]),
+    ("cargo publish", None): (["cargo +nightly publish"], ["cargo +nightly test publish"]),
+    ("prisma migrate reset", None): (
+        [
+            f"{runner} prisma migrate reset"
+            for runner in (
+                "yarn run",
+                "yarn workspace db",
+                "yarn workspace db run",
+                "npm exec -w db --",
+                "pnpm -w exec",
+            )
+        ],
+        ["npx prisma migrate dev --name reset", "yarn workspace db add prisma migrate reset"],
+    ),
+    ("alembic downgrade", None): (
+        [
+            "uv run --only-group db alembic downgrade -1",
+            "uv run --with-requirements r.txt alembic downgrade -1",
+            "doppler run -c dev -- alembic downgrade -1",
+            "mise exec python@3 -- alembic downgrade -1",
+            "uv run bash -lc 'alembic downgrade -1'",
+        ],
+        ["uv run --frozen echo alembic downgrade", "uv run echo -- alembic downgrade"],
+    ),
+    ("pytest", None): (
+        ["python3 -u -m pytest", "python -W error -m pytest", "python -um pytest", "python -mpytest"],
+        ["python a.py -m pytest", "python -c pytest", "python -u -m pip show pytest"],
+    ),
+    ("pip install", None): (
+        ["pip3.12 install x", "python -I -m pip install x", "pip install x --log --help"],
+        ["pip install --help", "python3 -m pip install --help", "pipx install x"],
+    ),
+    ("kubectl delete", None): (["kubectl delete pod a"], ["kubectl delete --help"]),
+    ("docker run", None): (["docker run image --help"], ["docker run --help"]),
+    ("git tag -d", None): (["git tag --delete v1"], ["git tag v1 -m -d"]),
+    ("git switch|rm|worktree --force", None): (
+        ["git switch -f a", "git rm -f a", "git worktree remove -f a"],
+        ["git switch a"],
+    ),
+    ("git checkout --", None): (["git checkout -- a"], ["git checkout main", "git checkout -b topic"]),
+    ("git checkout -- .", None): (["git checkout -- .", "git checkout ./"], ["git checkout -- a"]),
+    ("--no-verify", None): (
+        ["X=1 git -C x commit -n", "uv run git push --no-verify", "uv run --no-verify a b"],
+        [
+            "grep -r '--no-verify' .",
+            "git grep -e --no-verify",
+            "git -C x commit -m '--no-verify'",
+            "X=1 git commit -m '--no-verify'",
+            "sudo /usr/bin/git commit -m '--no-verify'",
+        ],
+    ),
+    ("rm -rf", "rm -rf node_modules"): (["rm -rf src"], ["rm -rf ./node_modules", "rm -rf node_modules/"]),
+    ("rm -rf ./*", None): (["rm -rf ./*"], ["rm -rf build"]),
+    ("git clean -fd", "git clean -n"): (
+        ["git clean -fd", "git clean -fd -e -n"],
+        ["git clean -fd --dry-run"],
+    ),
+    ("npm publish", None): (["npm -s publish", "npm -w run publish"], ["npm -s run publish"]),
+}
+
+
+@pytest.mark.parametrize(("commands", "allow"), WRITTEN)
+def test_each_spelling_of_a_written_command(repo, commands, allow):
+    repo.commit_rules(block("command", commands=f"`{commands}`", allow=allow))
+    denied, allowed = WRITTEN[commands, allow]
+    assert [line for line in denied + allowed if denial(repo, "Bash", command=line)] == denied
+
+
+@pytest.mark.parametrize("joiner", [" or ", " and ", " "])
+def test_commands_without_a_comma_between_them_are_named(repo, joiner):
+    repo.commit_rules(block("command", commands=f"`git push --force`{joiner}`rm -rf`"))
+    assert "not one plain command" in repo.govbot("lint", status=1).out
+
+
 def test_a_pattern_does_not_look_through_a_runner(repo):
     repo.commit_rules(block("command", pattern="^(pytest|npm)"))
     lines = ("pytest", "uv run pytest", "if [[ $x =~ ^(npm|yarn)$ ]]; then :; fi", "[[ $(npm -v) ]]")

@@ -14,7 +14,7 @@ _KEYWORDS = frozenset(
     {"if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "!", "{", "}"}
 )
 _HEADERS = frozenset({"for", "select", "case"})
-_SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"})
+SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"})
 # Programs that run the rest of their words, with those of their options that take a value.
 _WRAPPERS = {
     **dict.fromkeys(("builtin", "command", "coproc", "nohup", "setsid"), ""),
@@ -28,7 +28,7 @@ _WRAPPERS = {
     "timeout": "-k -s --signal --kill-after",
     "xargs": "-a -d -E -I -L -n -P -s",
 }
-_GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace"
+GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace"
 _MAX_WRAPPERS = 20
 _MAX_SCRIPTS = 200
 
@@ -51,7 +51,7 @@ def simple_commands(line: str, is_powershell: bool = False) -> tuple[tuple[tuple
         for simple in found:
             if spellings := tuple(spellings_of(_without_keywords(simple.words))):
                 commands.append(spellings)
-                scripts += _scripts(spellings[-1], simple)
+                scripts += scripts_of(spellings[-1], simple)
                 doubt = "it has too many wrappers" if len(spellings) >= _MAX_WRAPPERS else doubt
     return tuple(commands), doubt
 
@@ -91,7 +91,7 @@ def _wrapped(words: Words) -> Words:
     if program == "pip3":
         return ("pip", *words[1:])
     if program == "git" and words[1:] and words[1].startswith("-"):
-        return ("git", *words[past_options(words, _GIT_OPTIONS) :])
+        return ("git", *words[past_options(words, GIT_OPTIONS) :])
     if program not in _WRAPPERS or (program == "command" and words[1:2] in (("-v",), ("-V",))):
         return ()
     start = past_options(words, _WRAPPERS[program])
@@ -105,11 +105,11 @@ def past_options(words: Words, taking_a_value: str) -> int:
     return start
 
 
-def _scripts(words: Words, simple: Simple) -> list[str]:
+def scripts_of(words: Words, simple: Simple) -> list[str]:
     """The text that this command hands to a shell."""
     if words[0] == "eval":
         return [" ".join(words[1:])]
-    if words[0] not in _SHELLS:
+    if words[0] not in SHELLS:
         return []
     operands = [
         word
