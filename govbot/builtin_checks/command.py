@@ -29,9 +29,10 @@ def matching(rule: Prepared, event: Event) -> list[Finding]:
 
 def _is_among(rule: Prepared, pattern: str, commands: str, spellings: tuple[Words, ...]) -> bool:
     if commands in rule.lists:
-        from govbot.builtin_checks.shell.structure import runs
+        from govbot.builtin_checks.shell.structure import excuses, runs
 
-        if any(runs(wanted, spellings) for wanted in rule.lists[commands]):
+        items = rule.lists[commands]
+        if excuses(items, spellings) if commands == "allow" else any(runs(one, spellings) for one in items):
             return True
     return pattern in rule.patterns and any(
         _starts_outside_quotes(rule.patterns[pattern], one) for one in spellings

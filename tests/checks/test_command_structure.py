@@ -167,7 +167,10 @@ WRITTEN = {
             "sudo /usr/bin/git commit -m '--no-verify'",
         ],
     ),
-    ("rm -rf", "rm -rf node_modules"): (["rm -rf src"], ["rm -rf ./node_modules", "rm -rf node_modules/"]),
+    ("rm -rf", "rm -rf node_modules"): (
+        ["rm -rf src", "rm -rf node_modules src", "sudo rm -rf src node_modules"],
+        ["rm -rf ./node_modules", "rm -rf node_modules/", "rm -rf node_modules ./node_modules"],
+    ),
     ("rm -rf ./*", None): (["rm -rf ./*"], ["rm -rf build"]),
     ("git clean -fd", "git clean -n"): (
         ["git clean -fd", "git clean -fd -e -n"],

@@ -106,6 +106,19 @@ def runs(wanted: str, spellings: tuple[Words, ...]) -> bool:
     return any(_has(_parts(words), one) for words in commands for one in _wanted(wanted))
 
 
+def excuses(allowed: Words, spellings: tuple[Words, ...]) -> bool:
+    wanted = [each for text in allowed for one in _wanted(text) for each in _singly(one)]
+    commands = (_singly(_parts(words)) for words in _all_started(spellings))
+    return any(all(any(_has(each, one) for one in wanted) for each in command) for command in commands)
+
+
+def _singly(command: _Parts) -> list[_Parts]:
+    """`rm` acts on each operand alone, so each needs an excuse."""
+    if command.key != "rm" or not command.operands:
+        return [command]
+    return [command._replace(operands=(one,), subcommands=(_plain(one),)) for one in command.operands]
+
+
 @lru_cache(maxsize=1_024)
 def _wanted(text: str) -> list[_Parts]:
     choices: list[Words] = [("*",) if text.startswith("-") else ()]
