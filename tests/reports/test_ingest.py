@@ -73,7 +73,7 @@ def test_a_bad_line_is_named_and_the_rest_is_ingested(repo, bad, cause):
     bad = bad if isinstance(bad, str) else json.dumps(bad)
     repo.write("runs.jsonl", f"{bad}\n{json_lines([receipt(TODAY)])}")
     for _ in range(2):  # a bad file is never taken as done
-        message = repo.govbot("ingest", "runs.jsonl", status=2).err
+        message = repo.govbot("ingest", "runs.jsonl", status=2).err.splitlines()[-1]
         assert message.startswith("runs.jsonl:1: ") and cause in message
     assert figures(repo) == (1, 0)
 
@@ -143,7 +143,7 @@ def test_a_table_reads_the_same_however_it_was_saved(repo, table):
 )
 def test_a_doubtful_row_is_refused_rather_than_guessed(repo, row, cause):
     repo.write("counts.csv", f"date,rule,violations,runs\n{row}\n")
-    message = repo.govbot("ingest", "counts.csv", status=2).err
+    message = repo.govbot("ingest", "counts.csv", status=2).err.splitlines()[-1]
     assert message.startswith("counts.csv:2: ") and cause in message
     assert repo.status()["last_observed"] is None
 

@@ -64,9 +64,8 @@ def command(
         if strays:
             busiest = ", ".join(f"{name} ({count:,})" for name, count in list(strays.items())[:5])
             say(f"No rule claims {plural(sum(strays.values()), 'violation')}, kept all the same: {busiest}.")
-    try:
-        exit_if_faults(done.problems)
-    finally:
-        told = {(problem.path, problem.line) for problem in done.problems}
-        for doubt in done.doubts:
-            note(doubt.summary if (doubt.source, doubt.line) in told else str(doubt))
+    # The causes come last, where a failed job's log ends.
+    told = {(problem.path, problem.line) for problem in done.problems}
+    for doubt in done.doubts:
+        note(doubt.summary if (doubt.source, doubt.line) in told else str(doubt))
+    exit_if_faults(done.problems)
