@@ -137,8 +137,8 @@ def _track(
     tracked.trial = _trial(tracked, as_of, limits)
     tracked.idle_globs = records.idle_globs.get(rule.slug, ())
     status.flags = flags_of(tracked, figures, bool(breakage(tracked, figures, limits)), as_of, limits)
-    status.due = is_due(tracked, as_of, limits) and not life.deleted
     action, ground, hold = propose(tracked, figures, records, doubts, as_of)
+    status.due = is_due(tracked, action, as_of, limits) and not life.deleted
     status.proposal, status.held, tracked.waits = (
         action if status.due else None,
         hold or None,

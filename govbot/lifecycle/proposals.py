@@ -9,9 +9,8 @@ from govbot.lifecycle.holds import breakage, lasting_holds, passing_hold
 from govbot.lifecycle.measure import Figures
 from govbot.lifecycle.status import Flag, TrackedRule
 from govbot.lifecycle.wording import Ground
-from govbot.rules.history import Action
+from govbot.rules.history import WEAKENING, Action
 from govbot.rules.records import Records
-from govbot.rules.rule import Rule
 from govbot.settings.keys import Lifecycle
 
 
@@ -63,17 +62,29 @@ def _fired_since_lowering(tracked: TrackedRule) -> bool:
     return fired is not None and fired >= reviewed and tracked.evidence.last_fired_at >= life.lowered_at
 
 
-def is_due(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> bool:
+def is_due(tracked: TrackedRule, proposal: Action, as_of: date, limits: Lifecycle) -> bool:
     rule, flags, withheld = tracked.rule, tracked.status.flags, tracked.status.withheld_since
     if "expiring" in flags or "expired" in flags or "relapsed" in flags or tracked.moves:
         return True
     if withheld and is_spent(tracked):
         return rule.reviewed_at is None or rule.reviewed_at <= withheld
-    return ("silent" in flags or "noisy" in flags) and not is_resting(rule, as_of, limits)
+    return ("silent" in flags or "noisy" in flags) and not is_resting(tracked, proposal, as_of, limits)
 
 
-def is_resting(rule: Rule, as_of: date, limits: Lifecycle) -> bool:
-    return rule.reviewed_at is not None and (as_of - rule.reviewed_at).days < limits.rest_days
+def is_resting(tracked: TrackedRule, proposal: Action | None, as_of: date, limits: Lifecycle) -> bool:
+    reviewed = tracked.rule.reviewed_at
+    if not reviewed or (proposal in WEAKENING and _was_put_off(tracked)):
+        return False
+    return (as_of - reviewed).days < limits.rest_days
+
+
+def _was_put_off(tracked: TrackedRule) -> bool:
+    """Whether it was last kept, though silent, only because govbot could propose nothing else then."""
+    if not tracked.life.decisions:
+        return False
+    last = tracked.life.decisions[-1].decision
+    had_no_choice = last.action == last.proposed == "keep" and not last.own_reason
+    return had_no_choice and last.silent and last.day == tracked.rule.reviewed_at
 
 
 def is_waiting(tracked: TrackedRule) -> bool:

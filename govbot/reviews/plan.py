@@ -50,7 +50,7 @@ def plan_prune(facts: ReviewFacts, quarter: str) -> tuple[Review, dict[str, str]
     decisions, spared = [], {}
     for tracked in facts.tracked_rules:
         slug, status = tracked.rule.slug, tracked.status
-        resting = is_resting(tracked.rule, facts.today, facts.settings.lifecycle)
+        resting = is_resting(tracked, status.proposal, facts.today, facts.settings.lifecycle)
         if slug in elsewhere:
             spared[slug] = "in another open pull request"
         elif slug in facts.snoozed:

@@ -125,6 +125,21 @@ def test_a_doubt_delays_no_keep_and_no_restore(hub):
     assert f"`{OTHER}`: `standard input` could not be read whole" in hub.issues()[0].body
 
 
+@pytest.mark.parametrize("is_a_person_s", [False, True])
+def test_a_keep_that_a_doubt_forced_does_not_put_the_question_off(quiet, is_a_person_s):
+    quiet.commit_rules(rule(expires_at=ago(1)), day=ago(150))
+    quiet.write(LOCAL, "{")
+    if is_a_person_s:
+        quiet.govbot("keep", SLUG, "--reason", "We need it.")
+        quiet.commit()
+    else:
+        [review] = quiet.govbot("review", "--json").json["reviews"]
+        quiet.git("merge", "-q", review["branch"])
+    assert quiet.status()["reviewed_at"] and not proposed(quiet)
+    (quiet.root / LOCAL).write_text(json_lines([receipt(ago(60))]))
+    assert is_weakened(quiet) != is_a_person_s
+
+
 def test_a_fault_in_another_rule_does_not_stop_a_withdrawal(hub, fault):
     hub.start(rule(), rule(OTHER, "Other.", expires_at=ago(-70)), quiet=[SLUG]).run()
     pull = hub.the_pull()
