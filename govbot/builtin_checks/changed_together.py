@@ -11,7 +11,7 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     if cause is None or (machine.book.instructions.search(cause) and is_review(event, machine.book)):
         return out_of_scope("Nothing in `when` changed.")
     wanted = ", ".join(rule.lists["then"])
-    if any(matches(rule.globs["then"], path) for path in paths):
+    if any(matches(rule.globs["then"], path) for path in (*paths, *event.changed_before)):
         return Outcome("pass", f"Something in {wanted} changed too.")
     return Outcome("fail", f"Nothing in {wanted} changed.", (Finding("changed without it", cause),))
 

@@ -28,6 +28,7 @@ class Event(NamedTuple):
     changes: tuple[Change, ...] = ()
     commands: tuple[Command, ...] = ()
     messages: tuple[Message, ...] = ()
+    changed_before: tuple[str, ...] = ()  # at a turn's end, all that waits to be committed with its work
 
 
 class Pattern(NamedTuple):

@@ -67,6 +67,10 @@ def messages_since(git: Git, commit: str, until: str = "HEAD") -> tuple[Message,
     return tuple(Message(sha, text.strip(), author) for sha, author, text in entries)
 
 
+def message_of(git: Git, commit: str) -> str:
+    return git.output("log", "-1", "--format=%B", commit, "--").decode(errors="replace").strip()
+
+
 def listed_files(git: Git, untracked_too: bool = True) -> list[str]:
     others = ("--others", "--exclude-standard") if untracked_too else ()
     return sorted(set(map(os.fsdecode, git.output("ls-files", "-z", "--cached", *others).split(b"\0")[:-1])))

@@ -9,7 +9,7 @@ import pytest
 
 from govbot.guardrails import Edit, Guardrails
 from tests.checks.support import SLUG, block, denial, hook, receipts, results
-from tests.support.repo import GOVBOT, RULES
+from tests.support.repo import GOVBOT, RULES, Repo
 
 SHELL = {
     "claude": ("PreToolUse", "Bash"),
@@ -165,10 +165,12 @@ def test_the_end_of_a_turn_judges_the_agent_s_work_and_not_the_user_s(guarded):
     assert "prod/mine" not in reason
 
 
-def test_commits_pulled_during_a_session_are_not_the_agent_s(guarded):
+def test_commits_pulled_during_a_session_are_not_the_agent_s(guarded, tmp_path):
     hook(guarded, "SessionStart")
-    guarded.write("prod/theirs", "x")
-    guarded.git("update-ref", "refs/remotes/origin/main", guarded.commit())
+    theirs = Repo(tmp_path / "theirs", guarded.root)
+    theirs.write("prod/theirs", "x")
+    theirs.commit()
+    guarded.git("pull", "-q", str(theirs.root))
     assert hook(guarded, "Stop") is None
 
 

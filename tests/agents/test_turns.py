@@ -43,6 +43,100 @@ def test_checking_out_a_branch_is_not_writing_it(guarded):
     assert "prod/new" in turn(guarded, lambda: (guarded.write("prod/new", ""), guarded.commit()))
 
 
+BAD = "echo b >> prod/app.toml"
+OLD = f"git checkout -qb work; {BAD}; echo 'print(0)' >> app.py; git commit -qam WIP"
+OTHER = (
+    "git checkout -qb other; echo 1 > other.txt; git add other.txt; git commit -qm "
+    "Other; git checkout -q main"
+)
+THEIRS = f"git checkout -qb other; {BAD}; git commit -qam WIP; git checkout -q main"
+REMOTE = "git init -q --bare ../origin.git; git remote add origin ../origin.git"
+PATH, MESSAGE = SLUG, "forbidden/wip"
+
+
+@pytest.mark.parametrize(
+    ("before", "during", "blamed"),
+    [
+        (REMOTE, f"git checkout -qb f; {BAD}; git commit -qam WIP; git push -q origin f", {PATH, MESSAGE}),
+        ("", f"{BAD}; git commit -qa --amend -m WIP", {PATH, MESSAGE}),
+        (OLD, f"{BAD}; git commit -qa --amend --no-edit", {PATH}),
+        (OTHER, f"{BAD}; git commit -qam WIP; git merge -q --no-edit other", {PATH, MESSAGE}),
+        ("", f"{THEIRS}; git merge -q --no-ff --no-edit other", {PATH, MESSAGE}),
+        ("", THEIRS, {PATH, MESSAGE}),
+        (THEIRS, "git checkout -q other; git checkout -q main -- prod", {PATH}),
+        ("", f"{BAD}; git commit -qam WIP; git reset -q --hard HEAD^", set()),
+        (
+            "",
+            f"{BAD}; git commit -qam WIP; git checkout -q HEAD^ -- prod; git commit "
+            f"--amend --allow-empty -qm Ok",
+            set(),
+        ),
+        (f"{THEIRS}; git tag v1 other; git branch -qD other", "git checkout -q v1", set()),
+        (THEIRS, "echo 2 > a; git add a; git commit -qm A; git merge -q --no-edit other", set()),
+        (THEIRS, "git cherry-pick other", set()),
+        (OLD, "git reset -q --soft main; git commit -qm Squashed", set()),
+        (OLD, "git reset -q HEAD^", set()),
+        (
+            f"{OLD}; git checkout -q main; echo y >> app.py; git commit -qam Y; git checkout -q work",
+            "git rebase main || true",
+            set(),
+        ),
+        (f"{BAD}; git stash -q", "git stash pop -q", set()),
+        (BAD, "git commit -qam Theirs", set()),
+        (r"printf '\377\0a' > prod/logo", r"printf '\377\0b' > prod/logo", {PATH}),
+        (
+            "seq 9 > prod/n; git add prod; git commit -qm N; git checkout -qb other; seq 0 9 > "
+            "prod/n; git commit -qam M; git checkout -q main; seq 10 > prod/n",
+            "git rebase -q --autostash other",
+            set(),
+        ),
+        ("seq 20 >> app.py; git commit -qam N; echo 'print(1)' >> app.py", "git mv app.py b.py", set()),
+        ("echo A=1 > .env", "touch -d yesterday .env", set()),
+        ("echo A=1 > .env", "echo dist/ > .gitignore", set()),
+    ],
+)
+def test_what_the_turn_wrote_is_judged_whatever_git_did_with_it(guarded, before, during, blamed):
+    guarded.write(RULES, guarded.read() + block("message", MESSAGE, forbid="WIP"))
+    guarded.commit()
+    shell(guarded, before)
+    reason = turn(guarded, lambda: shell(guarded, during)) or ""
+    assert {slug for slug in (PATH, MESSAGE, "forbidden/print") if slug in reason} == blamed
+
+
+def shell(repo, script):
+    subprocess.run(["sh", "-ec", script], cwd=repo.root, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("is_new", [False, True])
+def test_a_worktree_that_the_agent_has_left_is_judged(guarded, monkeypatch, is_new):
+    def visit():
+        shell(guarded, f"{make}; cd ../tree; {BAD}" if is_new else "")
+        tree = str(guarded.root.parent / "tree")
+        hook(guarded, "PreToolUse", cwd=tree, tool_name="Bash", tool_input={"command": "ls"})
+        shell(guarded, "" if is_new else f"cd ../tree; {BAD}")
+
+    make = "git worktree add -q ../tree"
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(guarded.root))
+    shell(guarded, "" if is_new else f"{make}; echo 'print(1)' >> ../tree/app.py")
+    reason = turn(guarded, visit)
+    assert "prod/app.toml" in reason and "forbidden/print" not in reason
+
+
+def test_a_resumed_session_is_not_blamed_for_what_happened_meanwhile(guarded):
+    hook(guarded, "UserPromptSubmit")
+    shell(guarded, BAD)
+    hook(guarded, "SessionStart", source="resume")
+    assert not turn(guarded, lambda: None)
+
+
+def test_a_companion_changed_in_an_earlier_turn_counts_until_it_is_committed(repo):
+    repo.commit_rules(block("changed_together", when="src/", then="CHANGELOG.md"))
+    assert not turn(repo, lambda: shell(repo, "mkdir src; echo 1 | tee src/a CHANGELOG.md"))
+    assert not turn(repo, lambda: repo.write("src/a", "2"))
+    repo.commit()
+    assert turn(repo, lambda: repo.write("src/a", "3"))
+
+
 def test_a_person_s_edits_between_turns_are_not_the_agent_s(guarded):
     hook(guarded, "SessionStart")
     assert not turn(guarded, lambda: guarded.write("a.txt", ""))

@@ -36,6 +36,8 @@ class Conversation:
             return self._begin(is_prompt=False)
         guard = Guardrails(self._root, self._session, self._agent, payloads.model_of(self._payload, moment))
         if moment == "start":
+            if self._payload.get("source") == "resume":  # a person has had the work tree since
+                self._end_turn(self._roots())
             ruling = guard.at_start()
             if ruling.root:
                 self._remember(warned_of=[])  # its context is new, or was cut down
@@ -45,18 +47,20 @@ class Conversation:
 
     def _begin(self, is_prompt: bool) -> Ruling:
         """Its reason is the briefing."""
-        from govbot.checker.hooks.turns import begin
+        from govbot.checker.hooks.turns import begin, has_made
 
         root, book = find_rulebook(self._root)
         if not book or not book.rules:
             return Ruling()
-        begin(LocalMachine(root, book), self._session, self._subagent, is_prompt)
+        is_made = not is_prompt and root != self._project and has_made(self._project, self._session, root)
+        begin(LocalMachine(root, book), self._session, self._subagent, is_prompt, is_made)
         return Ruling(reason=briefing(book), root=root)
 
     def _before_tool(self, guard: Guardrails) -> Ruling:
         call, call_id = payloads.tool_call(self._payload), payloads.call_id(self._payload)
         if self._root != self._project:  # it may have just moved there
             self._begin(is_prompt=False)
+            self._remember(visited=sorted({*self._told.get("visited", ()), str(self._root)}))
         if call.command is not None:
             ruling = guard.before_command(call.command, call_id, call.is_powershell)
         elif call.edits:
@@ -77,25 +81,39 @@ class Conversation:
             # In a worktree that it shares, its work is judged with the main agent's.
             if not self._subagent or turns.begun_by(self._root, self._session) != self._subagent:
                 return Ruling()
-        elif self._root != self._project and turns.begun_by(self._project, self._session) == "":
-            roots.append(self._project)  # where the turn began
+        else:
+            roots = self._roots()
         for root in roots:
             guard.folder = root
             rulings.append(guard.at_stop(payloads.call_id(self._payload)))
         ruling = self._bounded(min(rulings, key=lambda one: (one.allowed, not one.reason)))
         if not ruling.reason and ruling.root:
+            self._end_turn(roots)
             with suppress(OSError):
-                for root in roots:
-                    turns.end(root, self._session)
                 self._publish(ruling.root)
         return ruling
+
+    def _roots(self) -> list[Path]:
+        """The worktree that the agent is in, and those that it has been in during this turn."""
+        from govbot.checker.hooks.turns import begun_by
+
+        others = {self._project, *map(Path, self._told.get("visited", ()))} - {self._root}
+        return [self._root, *sorted(root for root in others if begun_by(root, self._session) == "")]
+
+    def _end_turn(self, roots: list[Path]) -> None:
+        from govbot.checker.hooks.turns import end
+
+        self._remember(visited=[])
+        with suppress(OSError):
+            for root in roots:
+                end(root, self._session)
 
     def _bounded(self, ruling: Ruling) -> Ruling:
         """A turn is sent back a few times for a refusal, and once for a warning."""
         loops = self._payload.get("loop_count")
         before = loops if isinstance(loops, int) else self._told.get("sent_back", 0)
         owed = self._told.get("owed", "")  # if the tool that it was warned of never ran
-        if (self._note_warnings(ruling) or owed or not ruling.allowed) and before < ruling.stop_retries:
+        if before < ruling.stop_retries and (self._note_warnings(ruling) or owed or not ruling.allowed):
             is_counted = self._remember(sent_back=before + 1, owed="")
             if is_counted or not self._payload.get("stop_hook_active", True):
                 parts = (owed, ruling.reason, _ONLY_A_WARNING * ruling.allowed)

@@ -1,43 +1,50 @@
 """What an agent's turn is answerable for: whatever changed since it began, but for what git brought in."""
 
 import os
-from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any
 from zlib import crc32
 
 from govbot.builtin_checks.base import in_scope
 from govbot.builtin_checks.events import Event, Occasion
-from govbot.builtin_checks.signoffs import subject_of
+from govbot.checker.hooks.own_work import digest, edit_digest, surviving_work, without_lines
 from govbot.checker.machine import LocalMachine
 from govbot.checker.state import load, save, session_file
-from govbot.git.changes import merged_by_git, messages_since, starting_point, work_tree_changes
+from govbot.git.changes import starting_point, work_tree_changes
 from govbot.git.command import Git
-from govbot.git.diffs import Change
+from govbot.git.diffs import Change, Message
 from govbot.git.discovery import is_root
+from govbot.git.reflog import latest_mark, steps_since
 
 _KEPT_SECONDS = 30 * 86_400
-_NO_EVENT = Event(frozenset())
+_MAX_READ = 1 << 20
 
 
-def begin(machine: LocalMachine, session: str, subagent: str = "", is_prompt: bool = False) -> None:
+def begin(
+    machine: LocalMachine, session: str, subagent: str = "", is_prompt: bool = False, is_made: bool = False
+) -> None:
     """Note the work that is there already, so that the agent is not told to undo a person's edits.
 
     A turn that was interrupted or sent back has not been judged to its end, so it goes on.
+    In a worktree that `is_made` by this turn, nothing was there already.
     """
     before, git = _turn(machine.root, session), machine.git
     is_under_way = before and not before.get("has_ended") and (before.get("is_prompted") or not is_prompt)
     if is_under_way or not is_root(machine.root):
         return
-    changes = work_tree_changes(git, starting_point(git))
+    start = starting_point(git)
+    changes = () if is_made else work_tree_changes(git, start)
+    if is_made and (steps := steps_since(git, "")):
+        start = steps[0].before
     turn = {
-        "at": int(machine.now),
-        "head": git.commit_of("HEAD"),
-        "branches": git.text("rev-parse", "--branches").split(),
+        "at": machine.now,
+        "start": start,
+        "mark": "" if is_made else latest_mark(git),
+        "stash": git.commit_of("refs/stash"),
         "found": {
-            one.path: [subject_of(one, _NO_EVENT, machine), [*map(_digest, one.added)]] for one in changes
+            one.path: [_edit(one, machine), [digest(text) for _, text in one.added]] for one in changes
         },
         "ignored": _ignored(machine),
         "subagent": subagent,
@@ -54,6 +61,11 @@ def is_new(root: Path, session: str) -> bool:
     return not _turn(root, session)
 
 
+def has_made(project: Path, session: str, worktree: Path) -> bool:
+    turn, mark = _turn(project, session), worktree / ".git"
+    return bool(turn) and not turn.get("has_ended") and mark.is_file() and mark.stat().st_mtime >= turn["at"]
+
+
 def end(root: Path, session: str) -> None:
     if turn := _turn(root, session):
         save(root, session_file(session, "turn"), turn | {"has_ended": True})
@@ -66,46 +78,72 @@ def begun_by(root: Path, session: str) -> str | None:
 
 
 def work_so_far(machine: LocalMachine, session: str) -> tuple[Event, bool]:
-    """The work tree and the turn's own commits, and whether it is known to have changed nothing."""
+    """What the turn wrote, committed or not, and whether it is known to have changed nothing."""
     if not is_root(machine.root):
         return Event(frozenset({"stop"})), False
     git, turn = machine.git, _turn(machine.root, session)
-    since, first = _before_own_commits(git, turn)
-    messages = messages_since(git, first) if first else ()
+    uncommitted, found = work_tree_changes(git, starting_point(git)), turn.get("found", {})
+    unstashed = _unstashed(git, turn["stash"]) if turn.get("stash") else set()
+
+    def is_new(change: Change) -> bool:
+        was_there = change.path in found and found[change.path][0] == _edit(change, machine)
+        return not was_there and change.path not in unstashed
+
+    messages: tuple[Message, ...] = ()
+    if turn.get("start") and (steps := steps_since(git, turn["mark"])):
+        changes, messages = surviving_work(git, turn["start"], steps, uncommitted, is_new)
+    else:
+        changes = list(filter(is_new, uncommitted))
+    changes = [
+        without_lines(one, (line for path in one.paths if path in found for line in found[path][1]))
+        for one in changes
+    ]
+    if turn:
+        changes = _with_ignored(changes, turn["ignored"], machine)
     occasions: set[Occasion] = {"stop", "diff", "commits"} if messages else {"stop", "diff"}
-    changes = tuple(_new_work(work_tree_changes(git, since), turn, machine))
-    return Event(frozenset(occasions), changes, messages=messages), bool(
-        turn
-    ) and not changes and not messages
+    beside = tuple(change.path for change in uncommitted if not change.removed)
+    event = Event(frozenset(occasions), tuple(changes), messages=messages, changed_before=beside)
+    return event, bool(turn) and not changes and not messages
 
 
 def _turn(root: Path, session: str) -> dict[str, Any]:
     return load(root, session_file(session, "turn"))
 
 
-def _new_work(changes: tuple[Change, ...], turn: dict[str, Any], machine: LocalMachine) -> Iterator[Change]:
-    for change in changes:
-        subject, lines = turn.get("found", {}).get(change.path, ("", ()))
-        if not subject:
-            yield change
-        elif subject != subject_of(change, _NO_EVENT, machine):
-            earlier, patch = Counter(lines), ""
-            for number, text in change.added:
-                earlier[digest := _digest((number, text))] -= 1
-                patch += f"@@ -0,0 +{number} @@\n+{text}\n" if earlier[digest] < 0 else ""
-            yield Change(change.path, patch, change.removed, change.moved_from)
-    if turn:
-        before, now = turn.get("ignored", {}), _ignored(machine)
-        paths = {*before, *now}.difference(change.path for change in changes)
-        changed = (path for path in sorted(paths) if before.get(path) != now.get(path))
-        yield from (Change(path, removed=not os.path.lexists(machine.root / path)) for path in changed)
+def _edit(change: Change, machine: LocalMachine) -> int | None:
+    """A binary file has no lines to go by."""
+    return edit_digest(change) if change.patch else _contents(machine.root / change.path)
 
 
-def _digest(line: tuple[int, str]) -> int:
-    return crc32(line[1].encode(errors="replace"))
+def _unstashed(git: Git, stash: str) -> set[str]:
+    """The files that are just as the latest stash had them when the turn began."""
+
+    def differing(*commits: str) -> set[str]:
+        listing = git.call("diff", "-z", "--name-only", "--no-renames", *commits, "--").stdout
+        return set(map(os.fsdecode, listing.split(b"\0")))
+
+    return differing(f"{stash}^", stash) - differing(stash)
 
 
-def _ignored(machine: LocalMachine) -> dict[str, str]:
+def _with_ignored(changes: list[Change], before: dict[str, int], machine: LocalMachine) -> list[Change]:
+    """A file counts by its contents, since a checkout can change whether it is ignored."""
+    seen = {change.path for change in changes}
+    now = {path: _contents(machine.root / path) for path in before} | _ignored(machine)
+    changed = {path for path in now if before.get(path) != now[path]}
+    return [one for one in changes if one.path in changed or one.path not in before] + [
+        Change(path, removed=now[path] is None) for path in sorted(changed - seen)
+    ]
+
+
+def _contents(file: Path) -> int | None:
+    if not os.path.lexists(file):
+        return None
+    about = file.lstat()
+    is_read = S_ISREG(about.st_mode) and about.st_size < _MAX_READ and os.access(file, os.R_OK)
+    return crc32(file.read_bytes()) if is_read else about.st_mtime_ns
+
+
+def _ignored(machine: LocalMachine) -> dict[str, int | None]:
     """Each protected file that git ignores. Builds fill ignored folders, so there only named files count."""
     rules = [
         rule for rule in machine.book.rules if "paths" in rule.globs and rule.check in ("paths", "approved")
@@ -119,37 +157,5 @@ def _ignored(machine: LocalMachine) -> dict[str, str]:
         machine.git.output(*options, "--", *files) if files else b""
     )
     paths = (path for path in map(os.fsdecode, listing.split(b"\0")) if path and not path.endswith("/"))
-    stats = {
-        path: (machine.root / path).lstat()
-        for path in paths
-        if any(in_scope(r, "paths", path) for r in rules)
-    }
-    return {path: f"{about.st_size} {about.st_mtime_ns}" for path, about in stats.items()}
-
-
-def _before_own_commits(git: Git, turn: dict[str, Any]) -> tuple[str | None, str | None]:
-    """The tree that the turn's work is measured against, and the commit before its first.
-
-    Commits that a remote has may be other people's, pulled since the start. CI judges those.
-    """
-    since, first, start = starting_point(git), None, turn.get("head")
-    if not start or since != git.commit_of("HEAD"):
-        return since, first
-    known = "".join(f"^{tip}\n" for tip in (start, *turn["branches"])).encode()
-    options = (
-        "--first-parent",
-        "--ignore-missing",
-        "--format=%at %P",
-        "--stdin",
-        "HEAD",
-        "--not",
-        "--remotes",
-    )
-    is_rewritten = not git.is_ancestor(start, "HEAD")  # then earlier work may have new commits
-    for written, *parents in map(str.split, git.text("log", *options, stdin=known).splitlines()):
-        if not parents or (is_rewritten and int(written) < turn["at"]):
-            break
-        if len(parents) > 1:
-            return merged_by_git(git, parents[0], parents[1]), first
-        since = first = parents[0]
-    return since, first
+    protected = (path for path in paths if any(in_scope(rule, "paths", path) for rule in rules))
+    return {path: _contents(machine.root / path) for path in protected}
