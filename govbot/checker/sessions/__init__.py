@@ -1,0 +1,1 @@
+"""Replaying the transcripts that coding agents leave of their sessions."""

@@ -1,0 +1,143 @@
+"""Putting one session's calls and turns before the rules."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from govbot.builtin_checks import find_check
+from govbot.builtin_checks.events import Command, Event, Finding, Judged, Prepared, Step
+from govbot.builtin_checks.ran import steps_of
+from govbot.checker.backtest import Hit
+from govbot.checker.judging import evaluate, without_audit_log
+from govbot.checker.results import opaque_id
+from govbot.checker.sessions.changes import PastMachine, hides_lines, made_by
+from govbot.checker.sessions.days import SessionDay
+from govbot.checker.sessions.transcripts import Call, Transcript
+from govbot.checker.sessions.worktrees import Worktrees
+from govbot.dates import SECONDS_A_DAY
+from govbot.git.diffs import Change
+
+_COMMANDS_AT_ONCE = 200  # fewer than the shell's reader remembers, so that it reads each only once
+
+
+class Bench(NamedTuple):
+    """What every session is judged with."""
+
+    rules: Sequence[Prepared]
+    machine: PastMachine
+    worktrees: Worktrees
+    with_hits: bool
+
+
+class SessionJudge:
+    def __init__(self, bench: Bench, main: Transcript) -> None:
+        self._bench, self._agent, self._session = bench, main.agent, opaque_id(main.session)
+        self._rules = list(bench.rules)
+        self._turn_rules = [rule for rule in bench.rules if "turn" in rule.occasions]
+        self._is_ours = bench.worktrees.holds(main.folder)
+        self._days: dict[int, SessionDay] = {}
+        self._commands: dict[tuple[str, bool, int], Command] = {}  # that wait to be judged together
+        self._steps: list[tuple[float, tuple[Step, ...] | None]] = []  # None ends a turn
+        self.is_whole = not main.is_subagent and bench.worktrees.is_sure_of(main.folder)
+
+    def take(self, call: Call) -> None:
+        if call.edits:
+            self._take_edits(call)
+        elif call.command is not None:
+            place = self._bench.worktrees.place(call.folder)
+            if place.within is not None or (self._is_ours and not place.is_another_s):
+                self._take_command(call, Command(call.command, call.at, call.is_powershell))
+
+    def end_turn(self, at: float) -> None:
+        self._steps.append((at, None))
+
+    def days(self) -> list[SessionDay]:
+        self._judge_commands()
+        self._judge_turns()
+        if not self.is_whole:
+            for day in self._days.values():
+                day.answers = {
+                    r.slug: "fail" if r.slug in day.violations else "not_evaluated" for r in self._rules
+                }
+        return list(self._days.values())
+
+    def _take_command(self, call: Call, command: Command) -> None:
+        self._note(call, [command])
+        self._commands[command.line, command.is_powershell, int(call.at // SECONDS_A_DAY)] = command
+        if len(self._commands) == _COMMANDS_AT_ONCE:
+            self._judge_commands()
+
+    def _take_edits(self, call: Call) -> None:
+        machine = self._bench.machine
+        changes, machine.pending = made_by(call, self._bench.worktrees)
+        event = without_audit_log(Event(frozenset({"edit"}), changes), machine.book)
+        if not event.changes:
+            return
+        day, is_partial = self._note(call, event.changes), hides_lines(call)
+        for judged in self._evaluate(self._rules, event):
+            self._add(judged, call.at, day)
+            if is_partial and find_check(judged.rule.check).reads_lines:
+                is_idle = judged.outcome.answer == "not_applicable" and not any(c.moved_from for c in changes)
+                day.note_answer(judged.rule.slug, "not_applicable" if is_idle else "not_evaluated")
+
+    def _note(self, call: Call, acts: Iterable[Command | Change]) -> SessionDay:
+        if call.took_effect and self._turn_rules and (steps := steps_of(self._turn_rules, acts)):
+            self._steps.append((call.at, steps))
+        day = self._day(call.at)
+        day.note_call(call.at, call.model)
+        return day
+
+    def _judge_commands(self) -> None:
+        """A day's together, which is several times faster. But a `trigger` must match in the same call."""
+        by_day: dict[int, list[Command]] = {}
+        for (_, _, number), command in self._commands.items():
+            by_day.setdefault(number, []).append(command)
+        self._commands = {}
+        for number, commands in by_day.items():
+            for has_trigger, groups in ((False, [commands]), (True, [[one] for one in commands])):
+                rules = [rule for rule in self._rules if ("trigger" in rule.patterns) == has_trigger]
+                for group in groups if rules else ():
+                    for judged in self._evaluate(rules, Event(frozenset({"command"}), (), tuple(group))):
+                        self._add(judged, 0, self._days[number])
+
+    def _judge_turns(self) -> None:
+        """Subagents' steps fall into place by their times. As in hooks, an interrupted turn goes on."""
+        turn: list[Step] = []
+        for at, steps in sorted(self._steps, key=lambda one: (one[0], one[1] is None)):
+            if steps is not None:
+                turn += steps
+            elif turn:
+                day = self._day(at)
+                day.note_call(at, "")
+                for judged in self._evaluate(self._turn_rules, Event(frozenset({"turn"}), steps=tuple(turn))):
+                    self._add(judged, at, day)
+                turn = []
+
+    def _evaluate(self, rules: Sequence[Prepared], event: Event) -> list[Judged]:
+        results = evaluate(rules, event, self._bench.machine)
+        # Or it would take that long at every call.
+        if slow := {one.rule.slug for one in results if one.outcome.code == "timed out"}:
+            self._rules = [r._replace(fault="it timed out") if r.slug in slow else r for r in self._rules]
+        return results
+
+    def _add(self, judged: Judged, at: float, day: SessionDay) -> None:
+        slug, findings = judged.rule.slug, judged.outcome.findings
+        if not findings:
+            day.note_answer(slug, judged.outcome.answer)
+            return
+        calls = Counter(one.target if isinstance(one.target, Command) else None for one in findings)
+        for command, count in calls.items():
+            day.note_violations(slug, count, (command and command.at) or at)
+        if self._bench.with_hits:
+            day.hits += (self._hit(slug, finding) for finding in findings)
+
+    def _hit(self, slug: str, finding: Finding) -> Hit:
+        if not finding.line or not isinstance(finding.target, Change):
+            return Hit(slug, finding.path, 0, finding.text)
+        is_numbered = finding.path in self._bench.machine.pending
+        text = dict(finding.target.added).get(finding.line, finding.text)
+        return Hit(slug, finding.path, finding.line if is_numbered else 0, text)
+
+    def _day(self, at: float) -> SessionDay:
+        number = int(at // SECONDS_A_DAY)
+        return self._days.get(number) or self._days.setdefault(number, SessionDay(self._agent, self._session))
