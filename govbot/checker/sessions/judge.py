@@ -12,12 +12,14 @@ from govbot.checker.judging import evaluate, without_audit_log
 from govbot.checker.results import opaque_id
 from govbot.checker.sessions.changes import PastMachine, hides_lines, made_by
 from govbot.checker.sessions.days import SessionDay
+from govbot.checker.sessions.screening import all_together, can_screen, is_plain
 from govbot.checker.sessions.transcripts import Call, Transcript
 from govbot.checker.sessions.worktrees import Worktrees
 from govbot.dates import SECONDS_A_DAY
 from govbot.git.diffs import Change
 
 _COMMANDS_AT_ONCE = 200  # fewer than the shell's reader remembers, so that it reads each only once
+_EDITS_AT_ONCE = 50
 
 
 class Bench(NamedTuple):
@@ -29,14 +31,23 @@ class Bench(NamedTuple):
     with_hits: bool
 
 
+class _Edited(NamedTuple):
+    event: Event
+    contents: dict[str, bytes]
+    is_partial: bool
+    at: float
+    day: SessionDay
+
+
 class SessionJudge:
     def __init__(self, bench: Bench, main: Transcript) -> None:
         self._bench, self._agent, self._session = bench, main.agent, opaque_id(main.session)
-        self._rules = list(bench.rules)
+        self._rules, self._slow = bench.rules, set[str]()
         self._turn_rules = [rule for rule in bench.rules if "turn" in rule.occasions]
         self._is_ours = bench.worktrees.holds(main.folder)
         self._days: dict[int, SessionDay] = {}
         self._commands: dict[tuple[str, bool, int], Command] = {}  # that wait to be judged together
+        self._edits: list[_Edited] = []  # the same
         self._steps: list[tuple[float, tuple[Step, ...] | None]] = []  # None ends a turn
         self.is_whole = not main.is_subagent and bench.worktrees.is_sure_of(main.folder)
 
@@ -53,6 +64,7 @@ class SessionJudge:
 
     def days(self) -> list[SessionDay]:
         self._judge_commands()
+        self._judge_edits()
         self._judge_turns()
         if not self.is_whole:
             for day in self._days.values():
@@ -68,17 +80,14 @@ class SessionJudge:
             self._judge_commands()
 
     def _take_edits(self, call: Call) -> None:
-        machine = self._bench.machine
-        changes, machine.pending = made_by(call, self._bench.worktrees)
-        event = without_audit_log(Event(frozenset({"edit"}), changes), machine.book)
+        changes, contents = made_by(call, self._bench.worktrees)
+        event = without_audit_log(Event(frozenset({"edit"}), changes), self._bench.machine.book)
         if not event.changes:
             return
-        day, is_partial = self._note(call, event.changes), hides_lines(call)
-        for judged in self._evaluate(self._rules, event):
-            self._add(judged, call.at, day)
-            if is_partial and find_check(judged.rule.check).reads_lines:
-                is_idle = judged.outcome.answer == "not_applicable" and not any(c.moved_from for c in changes)
-                day.note_answer(judged.rule.slug, "not_applicable" if is_idle else "not_evaluated")
+        day = self._note(call, event.changes)
+        if len(self._edits) == _EDITS_AT_ONCE or (self._edits and self._edits[0].day is not day):
+            self._judge_edits()
+        self._edits.append(_Edited(event, contents, hides_lines(call), call.at, day))
 
     def _note(self, call: Call, acts: Iterable[Command | Change]) -> SessionDay:
         if call.took_effect and self._turn_rules and (steps := steps_of(self._turn_rules, acts)):
@@ -100,6 +109,34 @@ class SessionJudge:
                     for judged in self._evaluate(rules, Event(frozenset({"command"}), (), tuple(group))):
                         self._add(judged, 0, self._days[number])
 
+    def _judge_edits(self) -> None:
+        """Each call alone, but only by the rules whose result for the day it could change."""
+        edits, self._edits, machine = self._edits, [], self._bench.machine
+        rules, machine.pending = [rule for rule in self._rules if "edit" in rule.occasions], {}
+        together = all_together(change for one in edits for change in one.event.changes)
+        screened = {
+            j.rule.slug: j.outcome.answer for j in self._evaluate([*filter(can_screen, rules)], together)
+        }
+        in_scope = [rule for rule in rules if screened.get(rule.slug) != "not_applicable"]
+        for one in edits:
+            if not all(map(is_plain, one.event.changes)):
+                self._judge_call(rules, one)
+            elif one.is_partial:
+                self._judge_call(in_scope, one)
+            elif unsettled := [
+                r for r in in_scope if screened.get(r.slug) != "pass" or r.slug not in one.day.answers
+            ]:
+                self._judge_call(unsettled, one)
+
+    def _judge_call(self, rules: Sequence[Prepared], call: _Edited) -> None:
+        self._bench.machine.pending = call.contents
+        moves = any(change.moved_from for change in call.event.changes)
+        for judged in self._evaluate(rules, call.event):
+            self._add(judged, call.at, call.day)
+            is_concerned = moves or judged.outcome.answer != "not_applicable"
+            if call.is_partial and is_concerned and find_check(judged.rule.check).reads_lines:
+                call.day.note_answer(judged.rule.slug, "not_evaluated")
+
     def _judge_turns(self) -> None:
         """Subagents' steps fall into place by their times. As in hooks, an interrupted turn goes on."""
         turn: list[Step] = []
@@ -114,10 +151,10 @@ class SessionJudge:
                 turn = []
 
     def _evaluate(self, rules: Sequence[Prepared], event: Event) -> list[Judged]:
+        if self._slow:  # or it would take that long at every call
+            rules = [r._replace(fault="it timed out") if r.slug in self._slow else r for r in rules]
         results = evaluate(rules, event, self._bench.machine)
-        # Or it would take that long at every call.
-        if slow := {one.rule.slug for one in results if one.outcome.code == "timed out"}:
-            self._rules = [r._replace(fault="it timed out") if r.slug in slow else r for r in self._rules]
+        self._slow.update(one.rule.slug for one in results if one.outcome.code == "timed out")
         return results
 
     def _add(self, judged: Judged, at: float, day: SessionDay) -> None:
