@@ -14,7 +14,7 @@ from govbot.rules.changes import apply_changes
 from govbot.rules.compile import parse_rule_files
 from govbot.rules.edit import Changes
 from govbot.rules.lint import is_set, lint_rules, misspellings
-from govbot.rules.lint_checks import lint_checks
+from govbot.rules.lint_checks import lint_checks, lint_rule_files
 from govbot.rules.pinned import lint_policies
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files
@@ -30,6 +30,7 @@ def lint(store: Store, work_tree: WorkTree, as_of: date) -> list[Problem]:
     problems += lint_policies(tracking.records)
     problems += lint_instructions(tracking.records)
     problems += lint_checks(tracking.records.rules, files, tracking.records.idle_globs, work_tree.settings)
+    problems += lint_rule_files(tracking.records.rules, work_tree.read)
     return sorted(problems, key=lambda problem: (problem.path, problem.line or 0))
 
 

@@ -7,9 +7,11 @@ from govbot.builtin_checks.base import Check
 BUILT_IN_CHECKS = (
     "paths",
     "added_lines",
+    "code",
     "changed_together",
     "message",
     "command",
+    "ran",
     "run",
     "fresh_file",
     "feedback",

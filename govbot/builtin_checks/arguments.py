@@ -12,6 +12,7 @@ from typing import Any
 
 from govbot.builtin_checks.base import ArgumentKind, composed
 from govbot.builtin_checks.events import Globs, Occasion, Pattern
+from govbot.builtin_checks.languages import read_languages
 from govbot.errors import Unreadable
 
 _DURATION = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([a-z]*)")
@@ -165,4 +166,7 @@ READERS: dict[ArgumentKind, Callable[[Any], object]] = {
     "age": read_seconds,
     "occasions": read_occasions,
     "policy": str,
+    "language": read_languages,
+    "snippet": str,
+    "rule file": read_path,
 }

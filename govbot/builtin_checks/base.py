@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 from unicodedata import normalize
 
 from govbot.builtin_checks.events import Event, Globs, Occasion, Outcome, Prepared, Rulebook
@@ -16,7 +16,19 @@ if TYPE_CHECKING:
 
 # A `scope` is globs outside which the rule is silent. A `timeout` says nothing of the rule, as an `age` does.
 ArgumentKind = Literal[
-    "globs", "scope", "pattern", "path", "command", "commands", "timeout", "age", "occasions", "policy"
+    "globs",
+    "scope",
+    "pattern",
+    "path",
+    "command",
+    "commands",
+    "timeout",
+    "age",
+    "occasions",
+    "policy",
+    "language",
+    "snippet",
+    "rule file",
 ]
 GLOBS: tuple[ArgumentKind, ...] = ("globs", "scope")
 
@@ -43,6 +55,9 @@ class Machine(Protocol):
     def content(self, path: str) -> bytes | None:
         """A changed file as the event leaves it."""
 
+    def is_generated(self, path: str) -> bool:
+        """Whether a tool writes this changed file."""
+
     def modified(self, path: str) -> float | None: ...
 
     def sha256(self, path: str) -> str | None: ...
@@ -57,6 +72,9 @@ class Machine(Protocol):
 
     def trusted(self, path: str, revision: str | None = None) -> dict[str, bytes]:
         """The files at or below `path`, from where the rules came from."""
+
+    def trusted_file(self, path: str) -> bytes | None:
+        """One such file, which is read only once."""
 
     def policy(self, name: str) -> "PolicyFile": ...
 
@@ -82,9 +100,12 @@ class Check(NamedTuple):
     not_replayed: str = "it reads the work tree"  # why, if its occasions are not ones that git records
     runs_code: bool = False  # of the project's, which the bot never does
     reads_lines: bool = False  # and so a replay must fetch the files
+    # Raises `Unreadable` if arguments that each can be read make no sense together.
+    verify: Callable[[Mapping[str, Any]], object] | None = None
 
 
 EXCEPT = Argument("globs", "globs to leave out")
+TRIGGER = Argument("pattern", "a pattern; the rule is in scope only where an added line matches it")
 
 
 def turn_phase(rule: Prepared) -> tuple[Occasion]:
@@ -129,7 +150,11 @@ def in_scope(rule: Prepared, name: str, path: str) -> bool:
 def is_written_by_reviews(rule: Prepared, name: str, path: str, book: Rulebook) -> bool:
     """Rules, cases and instructions spell out what they forbid, so only a glob that names one reaches it."""
     spells_it_out = book.generated.search(path) or (rule.is_stated and book.instructions.search(path))
-    return spells_it_out and path not in (glob.lstrip("/") for glob in rule.lists.get(name, ()))
+    return spells_it_out and not names_exactly(rule, name, path)
+
+
+def names_exactly(rule: Prepared, name: str, path: str) -> bool:
+    return any(glob.lstrip("/") == path for glob in rule.lists.get(name, ()))
 
 
 def is_review(event: Event, book: Rulebook) -> bool:

@@ -11,9 +11,16 @@ from govbot.builtin_checks.shell.programs import Words, simple_commands
 def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     if not event.commands:
         return out_of_scope("No command was run.")
-    findings = matching(rule, event)
+    is_triggered = "trigger" not in rule.patterns or any(
+        _is_among(rule, "trigger", "", spellings)
+        for command in event.commands
+        for spellings in simple_commands(command.line, command.is_powershell)[0]
+    )
+    findings = matching(rule, event) if is_triggered else []
     if not findings and (unsure := unreadable(event)):
         return unsure
+    if not is_triggered:
+        return out_of_scope("No command matches `trigger`.")
     return verdict(findings, "The rule forbids this command.", "No command matches.")
 
 
@@ -77,6 +84,7 @@ CHECK = Check(
             "pattern", "searched for in each command, with its words joined by single spaces", "one of"
         ),
         **EXCUSES,
+        "trigger": Argument("pattern", "a pattern; the rule is in scope only where a command matches it"),
     },
     not_replayed="git does not record commands",
 )

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from govbot.git.diffs import Change, Message
 
 # What an event offers a rule. `edit` is one pending edit, and `diff` a whole change. `start` and `stop`
-# come with an agent's own state files, and `check` is any run of `govbot check`.
-Occasion = Literal["start", "command", "edit", "stop", "diff", "commits", "check"]
+# come with an agent's own state files, `turn` with all that it did, and `check` is any run of `govbot check`.
+Occasion = Literal["start", "command", "edit", "stop", "turn", "diff", "commits", "check"]
 Answer = Literal["pass", "fail", "not_applicable", "abstain", "error", "not_evaluated"]
 # A doubt outranks a pass, and a violation outranks everything.
 BY_WEIGHT: tuple[Answer, ...] = ("not_evaluated", "not_applicable", "pass", "abstain", "error", "fail")
@@ -23,12 +23,20 @@ class Command(NamedTuple):
     is_powershell: bool = False
 
 
+class Step(NamedTuple):
+    """One thing that an agent did: an edit, or a command. Of a command it holds no text."""
+
+    edited: str = ""
+    satisfies: Sequence[str] = ()  # the `ran` rules that ask for this command
+
+
 class Event(NamedTuple):
     occasions: frozenset[Occasion]
     changes: tuple[Change, ...] = ()
     commands: tuple[Command, ...] = ()
     messages: tuple[Message, ...] = ()
     changed_before: tuple[str, ...] = ()  # at a turn's end, all that waits to be committed with its work
+    steps: tuple[Step, ...] = ()  # of a turn, in order
 
 
 class Pattern(NamedTuple):

@@ -18,6 +18,7 @@ Mark = Literal["ok", "false_acceptance", "false_rejection", "error", "abstention
 class Case(Struct, frozen=True, kw_only=True):
     kind: Kind
     name: str = ""
+    earlier_command: str | None = None  # before the edits
     command: str | None = None
     message: str | None = None
     files: dict[str, str] = {}  # as they are beforehand
@@ -39,6 +40,7 @@ class Tried(Struct, frozen=True):
     result: Answer
     mark: Mark
     says: str
+    given: str  # a digest of what the case does, which tells a copy from another case
 
 
 def mark(kind: Kind, outcome: Outcome) -> Mark:
@@ -63,6 +65,7 @@ _NOTHING = "govbot-mutant"
 _REPLACEMENTS: dict[ArgumentKind | None, tuple[str, str]] = {
     "pattern": ("(?!)", "matches nothing"),
     "command": ("git --version", "is a command that always passes"),
+    "snippet": ("govbot_mutant", "matches nothing"),
     "age": ("9999w", "has no limit"),
 }
 
@@ -71,7 +74,7 @@ def mutants(rule: Rule) -> Iterator[tuple[str, Rule]]:
     """Each changed rule, after what was changed."""
     kinds = {name: argument.kind for name, argument in find_check(rule.check).arguments.items()}
     for name, value in rule.arguments.items():
-        if kinds.get(name) not in ("timeout", "occasions"):
+        if kinds.get(name) not in ("timeout", "occasions", "language", "rule file"):
             for change, changed in _changes(kinds.get(name), value):
                 yield f"`{name}` {change}", replace(rule, arguments=rule.arguments | {name: changed})
 

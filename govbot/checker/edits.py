@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from govbot.git.diffs import Change, lines_of, patch_adding, text_of
+from govbot.git.diffs import Change, lines_of, patch_between, text_of
 
 
 class Edit(NamedTuple):
@@ -21,13 +21,13 @@ class Edit(NamedTuple):
 def apply(edit: Edit, before: str) -> tuple[str | None, str | None]:
     """The file afterwards, and the patch for the lines that are new in it."""
     if edit.removes:
-        return None, ""
+        return None, patch_between(before, "")
     after = edit.content
     if edit.replacements is not None:
         after = before.replace("\r\n", "\n")
         for old, new, everywhere in edit.replacements:
             after = _replaced(after, old.replace("\r\n", "\n"), new, everywhere)
-    return after, None if after is None else patch_adding(before, after)
+    return after, None if after is None else patch_between(before, after)
 
 
 def _replaced(text: str, old: str, new: str, everywhere: bool) -> str:

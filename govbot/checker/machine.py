@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from govbot.builtin_checks.base import CheckError
 from govbot.builtin_checks.events import Event, Outcome, Prepared, Rulebook
+from govbot.builtin_checks.generated import has_notice, is_marked
 from govbot.git.discovery import hook_index
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ class LocalMachine:
         self.as_of = as_of
         self.pending: dict[str, bytes] = {}  # what edits that have not happened yet would write
         self.now = time.time()
+        self._generated: dict[tuple[str | None, str], bool] = {}
+        self._trusted_files: dict[str, bytes | None] = {}
 
     @cached_property
     def git(self) -> "Git":
@@ -70,6 +73,13 @@ class LocalMachine:
         link = self.root / path
         return os.fsencode(link.readlink()) if link.is_symlink() else self.read(path)
 
+    def is_generated(self, path: str) -> bool:
+        key = self.judged_at, path
+        if key not in self._generated or path in self.pending:
+            attributes = self.trusted_file(".gitattributes") or b""
+            self._generated[key] = is_marked(path, attributes) or has_notice(self.content(path) or b"")
+        return self._generated[key]
+
     def modified(self, path: str) -> float | None:
         file = self._file(path)
         return file.stat().st_mtime if file else None
@@ -99,6 +109,11 @@ class LocalMachine:
             return self.git.files(revision, [path], lambda _: True) if self.git.commit_of(revision) else {}
         home = LocalMachine(self.home, self.book)
         return {name: data for name in (path, *home.files_in(path)) if (data := home.read(name)) is not None}
+
+    def trusted_file(self, path: str) -> bytes | None:
+        if path not in self._trusted_files:
+            self._trusted_files[path] = self.trusted(path).get(path)
+        return self._trusted_files[path]
 
     def policy(self, name: str) -> "PolicyFile":
         from govbot.policies.load import load_policy

@@ -1,5 +1,6 @@
 """What a run's results add up to, its receipt, and how they are put to a person or an agent."""
 
+from _blake2 import blake2b  # hashlib's own, which spares a hook the loading of OpenSSL
 from collections.abc import Iterator, Sequence
 from time import gmtime, strftime
 
@@ -30,6 +31,11 @@ def receipt(
         "govbot_definitions": [(one.rule.slug, one.rule.definition) for one in results],
         **{key: value for key, value in more.items() if value != ""},
     }
+
+
+def opaque_id(name: str) -> str:
+    """How a receipt names an agent's session or call."""
+    return blake2b(ascii(name).encode(), digest_size=8).hexdigest()
 
 
 def _reason(judged: Judged) -> dict[str, object]:

@@ -15,7 +15,7 @@ from govbot.rules.rule import Rule, RuleSet
 from govbot.settings.keys import Settings
 from govbot.settings.layout import SETTINGS_FILE, Layout
 
-_TRANSLATED: tuple[tuple[ArgumentKind, ...], ...] = (("path",), GLOBS, ("pattern",))
+_TRANSLATED: tuple[tuple[ArgumentKind, ...], ...] = (("path", "rule file"), GLOBS, ("pattern",))
 
 
 def rulebook(rules: RuleSet, settings: Settings, revision: str | None = None) -> Rulebook:

@@ -10,16 +10,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args
 
+from msgspec.structs import replace
+
 from govbot.builtin_checks import find_check
 from govbot.builtin_checks.arguments import read_path, read_seconds
 from govbot.builtin_checks.base import CheckError
 from govbot.builtin_checks.events import Command, Event, Judged, Occasion, Prepared, Rulebook
+from govbot.builtin_checks.ran import steps_of
 from govbot.checker.cases import Case, CaseFile, Tried, mark, mutants, selftest_result
 from govbot.checker.check import find_rule, work_tree_rules
 from govbot.checker.edits import Edit, changes_of
 from govbot.checker.judging import evaluate, new_run_id
 from govbot.checker.machine import LocalMachine
-from govbot.checker.results import receipt
+from govbot.checker.results import opaque_id, receipt
 from govbot.checker.rulebook import prepare
 from govbot.checker.state import append_receipt
 from govbot.errors import BadInput, Unreadable
@@ -104,11 +107,11 @@ def try_cases(rule: Prepared, cases: Sequence[Case], home: Path, book: Rulebook)
         try:
             with _scratch(home, find_check(rule.check).runs_code) as root:
                 machine = LocalMachine(root, book, home=home)
-                [judged] = evaluate([rule], _stage(case, machine), machine)
+                [judged] = evaluate([rule], _stage(case, rule, machine), machine)
         except (OSError, CheckError) as error:
             raise BadInput(f"{name} of {rule.slug} cannot be set up: {error}") from None
-        outcome = judged.outcome
-        yield Tried(rule.slug, name, case.kind, outcome.answer, mark(case.kind, outcome), outcome.says)
+        outcome, given = judged.outcome, opaque_id(repr(replace(case, name="", kind="must_pass")))
+        yield Tried(rule.slug, name, case.kind, outcome.answer, mark(case.kind, outcome), outcome.says, given)
 
 
 @contextmanager
@@ -129,7 +132,7 @@ def _place(root: Path, path: str) -> Path:
     return file
 
 
-def _stage(case: Case, machine: LocalMachine) -> Event:
+def _stage(case: Case, rule: Prepared, machine: LocalMachine) -> Event:
     """Set the scene, and make the case's edits as an agent would."""
     root = machine.root
     for path, text in case.files.items():
@@ -147,6 +150,9 @@ def _stage(case: Case, machine: LocalMachine) -> Event:
         _place(root, path).write_bytes(data)
     for path, age in case.ages.items():
         os.utime(_place(root, path), (machine.now - read_seconds(age),) * 2)
-    commands = () if case.command is None else (Command(case.command, machine.now),)
+    earlier, later = (
+        () if line is None else (Command(line, machine.now),) for line in (case.earlier_command, case.command)
+    )
     messages = () if case.message is None else (Message("", case.message),)
-    return Event(frozenset(get_args(Occasion)), changes, commands, messages)
+    steps = steps_of([rule], (*earlier, *changes, *later))
+    return Event(frozenset(get_args(Occasion)), changes, (*earlier, *later), messages, steps=steps)

@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -44,6 +45,11 @@ class Change:
             elif mark == " ":
                 number += 1
         return lines
+
+    @cached_property
+    def dropped(self) -> list[str]:
+        """Each line that it takes away."""
+        return re.findall(r"(?m)^-(.*?)\r?$", self.patch or "")
 
 
 class Message(NamedTuple):
@@ -93,8 +99,8 @@ def lines_of(text: str) -> list[str]:
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
 
 
-def patch_adding(before: str, after: str) -> str:
-    """Hunks for the lines that `after` has more often than `before`."""
+def patch_between(before: str, after: str) -> str:
+    """Hunks for the lines that one text has more often than the other."""
     old = Counter(lines_of(before))
     hunks = []
     for number, line in enumerate(lines_of(after), 1):
@@ -102,7 +108,12 @@ def patch_adding(before: str, after: str) -> str:
             old[line] -= 1
         else:
             hunks.append(f"@@ -0,0 +{number} @@\n+{line}\n")
-    return "".join(hunks)
+    return "".join(hunks) + hunk_dropping(old.elements())
+
+
+def hunk_dropping(lines: Iterable[str]) -> str:
+    hunk = "".join(f"-{line}\n" for line in lines)
+    return hunk and f"@@ -0 +0,0 @@\n{hunk}"
 
 
 class Commit(NamedTuple):

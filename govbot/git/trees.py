@@ -45,8 +45,15 @@ class WorkTreeFiles:
 
 class CommitFiles:
     def __init__(self, git: Git, commit: str) -> None:
-        self._git = git
-        self.paths = self.tracked = git.entries(commit, [""])
+        self._git, self._commit = git, commit
+
+    @cached_property
+    def paths(self) -> dict[str, tuple[str, str]]:
+        return self._git.entries(self._commit, [""])
+
+    @property
+    def tracked(self) -> Collection[str]:
+        return self.paths
 
     def link(self, path: str) -> str | None:
         mode, blob = self.paths[path]

@@ -1,15 +1,16 @@
 """Linting each rule's check against the repository."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
 from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
-from govbot.builtin_checks.arguments import READERS, read_globs
+from govbot.builtin_checks.arguments import READERS, read_globs, read_path
 from govbot.builtin_checks.base import ArgumentKind, matches
 from govbot.builtin_checks.function import function_files
+from govbot.builtin_checks.languages import read_languages
 from govbot.errors import Level, Problem, Unreadable
 from govbot.rules.rule import IdleGlob, Rule, RuleSet
 from govbot.rules.values import ARGUMENTS
@@ -23,6 +24,16 @@ _UNRESOLVED = re.compile(r"\$\{[\w-]+(?:\.[\w-]+)+\}")
 
 def argument_faults(rule: Rule) -> Iterator[Unreadable]:
     """Why the rule's check cannot run as it is written."""
+    faults, verify = list(_faults_of_each(rule)), find_check(rule.check).verify
+    yield from faults
+    try:
+        if verify and not faults:
+            verify(rule.arguments)
+    except Unreadable as fault:
+        yield fault
+
+
+def _faults_of_each(rule: Rule) -> Iterator[Unreadable]:
     declared = find_check(rule.check).arguments
     for name, argument in declared.items():
         if argument.need == "required" and not rule.arguments.get(name):
@@ -74,7 +85,7 @@ def mistyped_check(rule: Rule) -> str:
 def mistyped_fields(rule: Rule) -> dict[str, str]:
     """The rule's own fields that are one slip away from one of govbot's."""
     declared = find_check(rule.check).arguments
-    own = (name for name in (*rule.notes, *rule.arguments) if name not in ARGUMENTS)
+    own = (name for name in (*rule.notes, *rule.arguments) if name not in ARGUMENTS and name not in declared)
     known = [name for name in (*FIELDS, *declared) if name not in rule.arguments]
     return {name: meant for name in own for meant in get_close_matches(name, known, 1, 0.85)}
 
@@ -109,6 +120,24 @@ def lint_checks(
             Problem(place.path, place.line, rule.slug + cause, fix, level) for level, cause, fix in found
         )
     return problems
+
+
+def lint_rule_files(rules: RuleSet, read: Callable[[str], bytes | None]) -> Iterator[Problem]:
+    """The ast-grep files that `code` rules name."""
+    for rule in rules.rules:
+        for name in () if any(argument_faults(rule)) else arguments_of(rule, "rule file").values():
+            from govbot.builtin_checks.syntax import file_query
+
+            path, place = read_path(name), rules.places[rule.slug]
+            try:
+                if (data := read(path)) is None:
+                    raise Unreadable("does not exist", "Give its path from the repository's root.")
+                for language in read_languages(str(rule.arguments["language"])):
+                    file_query(data, language)
+            except Unreadable as fault:
+                yield Problem(
+                    place.path, place.line, f"{rule.slug}: {path} {fault.cause}", fault.fix, "error"
+                )
 
 
 def _argument_findings(rule: Rule, rules: RuleSet) -> Iterator[tuple[Level, str, str]]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from govbot.builtin_checks import BUILT_IN_CHECKS
+from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
 from govbot.errors import Problem, Unreadable
 from govbot.rules.fields import Field, read_fields
 from govbot.rules.outline import HeadedBlock, outline
@@ -125,7 +125,8 @@ def _rule(slug: str, values: dict[str, Any], description: str) -> Rule:
     known.setdefault("deterrent", guards_harm)
     # A project's own check may read any field, so all of them count as its arguments.
     built_in = known["check"] in BUILT_IN_CHECKS
-    notes = {name: value for name, value in others.items() if built_in and name not in ARGUMENTS}
+    read = ARGUMENTS.keys() | find_check(known["check"]).arguments
+    notes = {name: value for name, value in others.items() if built_in and name not in read}
     arguments = {name: value for name, value in others.items() if name not in notes}
     return Rule(slug=slug, arguments=arguments, notes=notes, description=description, **known)
 

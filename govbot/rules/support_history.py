@@ -20,15 +20,20 @@ from govbot.rules.supports import Support, digests, supports_of
 def support_files(
     supports: Collection[Support], tree: WorkTreeFiles | CommitFiles
 ) -> dict[Support, dict[str, bytes]]:
-    held = {support: support.among(tree.tracked) for support in supports}
+    # An ast-grep file is often new, and is tried before it is committed.
+    held = {one: one.among(tree.paths if one.part == "rule" else tree.tracked) for one in supports}
     files = tree.read({path for paths in held.values() for path in paths})
     return {
         support: {path: files[path] for path in paths if path in files} for support, paths in held.items()
     }
 
 
-def with_supports(rules: RuleSet, tree: WorkTreeFiles | CommitFiles) -> RuleSet:
-    files = support_files({support for rule in rules.rules for support in supports_of(rule)}, tree)
+def with_supports(rules: RuleSet, tree: WorkTreeFiles, base: CommitFiles | None = None) -> RuleSet:
+    """Scripts run as the work tree has them. An ast-grep file comes from the rules' own `base`."""
+    supports = {support for rule in rules.rules for support in supports_of(rule)}
+    files = support_files(supports, tree)
+    if base:
+        files |= support_files([one for one in supports if one.part == "rule"], base)
     return replace(rules, supports=digests(rules.rules, lambda support: support.digest(files[support])))
 
 

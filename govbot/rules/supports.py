@@ -35,12 +35,12 @@ class Support(NamedTuple):
     """Some files, or a part of each."""
 
     globs: tuple[str, ...]
-    part: Literal["whole", "file", "script", "settings"] = "whole"
+    part: Literal["whole", "file", "rule", "script", "settings"] = "whole"
     name: str = ""  # of the file, the package's script or the linter
     reported: str = ""  # the linter's own id for the rule
 
     def among(self, paths: Collection[str]) -> list[str]:
-        if self.part == "file":  # and not a folder of that name
+        if self.part in ("file", "rule"):  # and not a folder of that name
             return [path for path in [self.name] if path in paths]
         return matching(_read(self.globs), paths)
 
@@ -48,7 +48,7 @@ class Support(NamedTuple):
         """Where a new file of its would most likely appear: each folder, and how the name would start."""
         if self.part == "settings":
             return [("", self.name), ("", f".{self.name}")]
-        if self.part == "file":
+        if self.part in ("file", "rule"):
             return [(dirname(self.name), basename(self.name))]
         return [(dirname(path), "" if dirname(path) else path) for path in self.among(paths)]
 
@@ -79,7 +79,9 @@ def _part(support: Support, path: str, data: bytes) -> str:
 
 def supports_of(rule: Rule) -> tuple[Support, ...]:
     command = rule.arguments.get("run") if rule.check == "run" else None
-    return _supports(rule.depends_on, rule.reported_as, command if isinstance(command, str) else "")
+    found = _supports(rule.depends_on, rule.reported_as, command if isinstance(command, str) else "")
+    query = rule.arguments.get("rule") if rule.check == "code" else None
+    return (*found, _file(query)._replace(part="rule")) if isinstance(query, str) else found
 
 
 @lru_cache(maxsize=4_096)

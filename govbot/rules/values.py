@@ -29,7 +29,13 @@ SPELLINGS = {
     "owners": "owner",
 }
 
-ARGUMENTS = {name: one for check in BUILT_IN_CHECKS for name, one in find_check(check).arguments.items()}
+_EVERYDAY = ("language", "rule", "trigger")  # people's own notes, except where the rule's check reads them
+ARGUMENTS = {
+    name: one
+    for check in BUILT_IN_CHECKS
+    for name, one in find_check(check).arguments.items()
+    if name not in _EVERYDAY
+}
 
 
 _SEVERITIES: dict[str, Severity] = {

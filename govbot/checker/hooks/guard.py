@@ -1,7 +1,6 @@
 """Judging an agent at each step of a turn. Hooks and the Python API both come here."""
 
 import os
-from _blake2 import blake2b  # hashlib's own, which spares a hook the loading of OpenSSL
 from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import filterfalse
 from pathlib import Path
@@ -12,7 +11,7 @@ from govbot.checker.hooks.compiled import find_rulebook
 from govbot.checker.hooks.replies import Ruling
 from govbot.checker.judging import judge, new_run_id, subjects_of
 from govbot.checker.machine import LocalMachine
-from govbot.checker.results import explain, label, receipt
+from govbot.checker.results import explain, label, opaque_id, receipt
 from govbot.checker.state import append_receipt
 from govbot.git.discovery import find_root, home_of
 
@@ -98,6 +97,11 @@ class Guardrails:
         objections = sorted(
             (one for one in results if one.objects and not one.rule.fault), key=lambda one: not one.refuses()
         )
+        is_allowed = not any(one.refuses() for one in objections)
+        if is_allowed and event.occasions & {"command", "edit"} and any(r.check == "ran" for r in book.rules):
+            from govbot.checker.hooks.steps import note_call
+
+            note_call(machine, self.session, event)
         told = (one for one in objections if one.refuses() or one.rule.slug not in self.warned_of)
         reasons = [_objection(one, event, machine) for one in told]
         notices = [*trouble, *(f"govbot: {label(one)} {one.rule.slug}" for one in objections)]
@@ -108,7 +112,7 @@ class Guardrails:
             reasons += (*mistakes, briefing(book))
             notices += mistakes
         return Ruling(
-            not any(one.refuses() for one in objections),
+            is_allowed,
             "\n\n".join(reasons),
             "\n".join(notices),
             tuple(results),
@@ -123,20 +127,20 @@ class Guardrails:
         """Leave a receipt, and say so if that fails. The end of a turn may be all that tells of the model."""
         if not results and not (self.model and "stop" in event.occasions):
             return []
-        session = self.session and _digest(self.session)
+        session = self.session and opaque_id(self.session)
         whose = {"session": session, "agent": self.agent, "model": self.model}
         made = receipt(
-            results, machine.book.version, _digest(call_id) if call_id else new_run_id(), machine.now, **whose
+            results,
+            machine.book.version,
+            opaque_id(call_id) if call_id else new_run_id(),
+            machine.now,
+            **whose,
         )
         try:
             append_receipt(machine.root, made | {"side_effects_before_result": "stop" in event.occasions})
         except OSError as error:
             return [f"govbot could not write its receipt, so this result is lost: {error.strerror}."]
         return []
-
-
-def _digest(name: str) -> str:
-    return blake2b(ascii(name).encode(), digest_size=8).hexdigest()
 
 
 def _holders(root: Path, start: str, edit: Edit) -> list[Path]:

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from govbot.git.changes import committed_changes, merged_by_git, message_of, messages_since, work_tree_changes
 from govbot.git.command import Git
-from govbot.git.diffs import Change, Message
+from govbot.git.diffs import Change, Message, hunk_dropping
 from govbot.git.reflog import Step
 
 
@@ -63,7 +63,7 @@ def with_only(change: Change, is_wanted: Callable[[str], bool]) -> Change:
     if len(added) == len(change.added):
         return change
     patch = "".join(f"@@ -0,0 +{number} @@\n+{text}\n" for number, text in added)
-    return Change(change.path, patch, change.removed, change.moved_from)
+    return Change(change.path, patch + hunk_dropping(change.dropped), change.removed, change.moved_from)
 
 
 def without_lines(change: Change, digests: Iterable[int]) -> Change:

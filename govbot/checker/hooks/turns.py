@@ -10,6 +10,7 @@ from zlib import crc32
 from govbot.builtin_checks.base import in_scope
 from govbot.builtin_checks.events import Event, Occasion
 from govbot.checker.hooks.own_work import digest, edit_digest, surviving_work, without_lines
+from govbot.checker.hooks.steps import with_steps
 from govbot.checker.machine import LocalMachine
 from govbot.checker.state import load, save, session_file
 from govbot.git.changes import starting_point, work_tree_changes
@@ -103,6 +104,8 @@ def work_so_far(machine: LocalMachine, session: str) -> tuple[Event, bool]:
     occasions: set[Occasion] = {"stop", "diff", "commits"} if messages else {"stop", "diff"}
     beside = tuple(change.path for change in uncommitted if not change.removed)
     event = Event(frozenset(occasions), tuple(changes), messages=messages, changed_before=beside)
+    if any("turn" in rule.occasions for rule in machine.book.rules):
+        event = with_steps(event, machine, session, turn.get("at", 0))
     return event, bool(turn) and not changes and not messages
 
 

@@ -1,0 +1,101 @@
+"""`code`: no ast-grep match takes in an added line."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
+
+from govbot.builtin_checks.base import EXCEPT, TRIGGER, Argument, Check, CheckError, Machine
+from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain, out_of_scope, verdict
+from govbot.builtin_checks.languages import grammar_of, read_languages
+from govbot.builtin_checks.new_lines import CONTENT_UNKNOWN, NewLines
+from govbot.errors import Unreadable
+from govbot.git.diffs import text_of
+
+if TYPE_CHECKING:
+    from govbot.builtin_checks.syntax import Query
+
+MAX_BYTES = 5 * 2**20
+
+
+def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
+    languages = read_languages(rule.arguments["language"])
+    lines = NewLines(rule, event, machine, lambda path: grammar_of(path, languages))
+    if idle := lines.out_of_scope():
+        return idle
+    from govbot.builtin_checks.syntax import parsed
+
+    findings: list[Finding] = []
+    unparsed, any_whole, any_unknown = "", False, lines.any_unknown
+    for change, group in groupby(lines.matching(), itemgetter(0)):
+        numbers, grammar = [number for _, number, _ in group], grammar_of(change.path, languages)
+        content = machine.content(change.path)
+        if content is None or len(content) > MAX_BYTES:
+            any_unknown = True
+            continue
+        source = parsed(text_of(content), grammar)
+        hits = _first_of_each(source.matches(_query(rule, grammar, machine), numbers), numbers)
+        findings += (Finding("added", change.path, number, change) for number in hits)
+        unparsed = unparsed or "".join(
+            f"{change.path}:{n}" for n in _first_of_each(source.errors, numbers)[:1]
+        )
+        any_whole |= not source.errors
+    if findings:
+        return verdict(findings, "The rule forbids code that was added.", "")
+    if unparsed and "diff" in event.occasions:  # between two edits a file is often incomplete
+        return abstain(unparsed, f"{unparsed} does not parse, so the rule cannot be checked there.")
+    if any_unknown:
+        return CONTENT_UNKNOWN
+    # A fault away from the added lines is old, or is syntax that the parser lacks. Nobody is stopped for it.
+    return Outcome("pass", "No added code matches.") if any_whole else out_of_scope("No changed file parses.")
+
+
+def _first_of_each(spans: Sequence[range], numbers: Sequence[int]) -> list[int]:
+    """For each span that takes in some of these lines, the first of them."""
+    following = ((span, bisect_left(numbers, span.start)) for span in spans)
+    return sorted({numbers[at] for span, at in following if at < len(numbers) and numbers[at] in span})
+
+
+def _query(rule: Prepared, grammar: str, machine: Machine) -> "Query":
+    from govbot.builtin_checks.syntax import file_query, pattern_query
+
+    path = rule.arguments.get("rule")
+    try:
+        if not path:
+            return pattern_query(rule.arguments["pattern"], grammar)
+        if (data := machine.trusted_file(path)) is None:
+            raise CheckError("no rule file", f"There is no {path}.")
+        return file_query(data, grammar)
+    except Unreadable as fault:
+        raise CheckError("bad arguments", f"{path or '`pattern`'} {fault}") from None
+
+
+def _verify(arguments: Mapping[str, Any]) -> None:
+    if "pattern" in arguments and "rule" in arguments:
+        raise Unreadable("the check code takes `pattern` or `rule`, and not both", "Remove one.")
+    if "pattern" in arguments:
+        from govbot.builtin_checks.syntax import pattern_query
+
+        try:
+            for language in read_languages(arguments["language"]):
+                pattern_query(arguments["pattern"], language)
+        except Unreadable as fault:
+            raise Unreadable(f"`pattern` {fault.cause}", fault.fix) from None
+
+
+CHECK = Check(
+    evaluate,
+    lambda rule: ("edit", "diff"),
+    violated_when="added code matches an ast-grep pattern",
+    arguments={
+        "language": Argument("language", "such as `python`, or several with commas between", "required"),
+        "pattern": Argument("snippet", "code, with `$A` for any one node and `$$$` for any number", "one of"),
+        "rule": Argument("rule file", "an ast-grep YAML file, from the root", "one of"),
+        "in": Argument("scope", "globs of the files to look in; all of that language if absent"),
+        "except": EXCEPT,
+        "trigger": TRIGGER,
+    },
+    reads_lines=True,
+    verify=_verify,
+)
