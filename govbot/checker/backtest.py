@@ -1,91 +1,57 @@
 """Replaying a branch's history, to see what today's rules would have made of it."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from functools import partial
-from itertools import chain, pairwise
+from functools import cache, lru_cache, partial
+from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import Struct
-
 from govbot.builtin_checks import find_check
-from govbot.builtin_checks.events import Event, Prepared, Rulebook
-from govbot.checker.check import git_of, work_tree_rules
+from govbot.builtin_checks.events import Event, Judged, Prepared, Rulebook
 from govbot.checker.judging import evaluate, with_time_limits, without_audit_log
 from govbot.checker.machine import LocalMachine
 from govbot.checker.results import detail
 from govbot.dates import day_of, today
-from govbot.errors import BadInput
 from govbot.evidence.runs import Checklist, Result, Run
 from govbot.git.authors import agent_of
-from govbot.git.command import Git
-from govbot.git.remote import deepen
+from govbot.git.command import Git, GitError
+from govbot.git.diffs import Change
 from govbot.git.replay import Landed, blobs_of, landed, patches
 from govbot.parallel import Progress, in_parts
 from govbot.rules.history import Life
-from govbot.text import one_line
-from govbot.work_tree import WorkTree
+from govbot.text import one_line, shorten
 
 SAVED, REPLAYED = "backtest:", "replay:"  # how the runs of a person's backtest, and of a cycle, are named
-_EXAMPLES = 3
+
+
+class Hit(NamedTuple):
+    """One violation with its line. It is shown, and never stored."""
+
+    rule: str
+    path: str
+    line: int
+    text: str
 
 
 class Replayed(NamedTuple):
-    sha: str
+    """A commit, or a day of an agent's session."""
+
+    name: str
     at: int
     title: str
     results: tuple[Result, ...]  # one for each rule, passes too
     is_first: bool  # of the repository, so it only brings in what was there
     agent: str
-
-
-class Example(Struct, frozen=True):
-    commit: str
-    day: date
-    title: str
-    place: str
-
-
-class Summary(Struct, kw_only=True):
-    slug: str
-    severity: str
-    in_scope: int
-    hit: int
-    violations: int
-    errors: int
-    longest_silence_days: int
-    too_strict: bool  # it would have stopped more than a tenth of the commits
-    examples: list[Example]
+    model: str = ""
+    session: str = ""
+    hits: tuple[Hit, ...] = ()
 
 
 def can_replay(rule: Prepared) -> bool:
     return bool(rule.occasions & {"diff", "commits"}) and not rule.fault
-
-
-def summarise(rules: Sequence[Prepared], commits: Sequence[Replayed]) -> list[Summary]:
-    return [_summary(rule, number, commits) for number, rule in enumerate(rules)]
-
-
-def _summary(rule: Prepared, number: int, commits: Sequence[Replayed]) -> Summary:
-    results = [commit.results[number] for commit in commits]
-    hits = [(commit, result) for commit, result in zip(commits, results, strict=True) if result.violations]
-    times = [commit.at for commit in commits]
-    marks = sorted(map(day_of, [min(times), *(commit.at for commit, _ in hits), max(times)]))
-    return Summary(
-        slug=rule.slug,
-        severity=rule.severity,
-        in_scope=sum(result.verdict in ("pass", "fail") for result in results),
-        hit=len(hits),
-        violations=sum(result.violations for result in results),
-        errors=sum(result.verdict in ("error", "not_evaluated") for result in results),
-        longest_silence_days=max((later - earlier).days for earlier, later in pairwise(marks)),
-        too_strict=len(hits) * 10 > len(commits),
-        examples=[Example(c.sha, day_of(c.at), c.title, r.detail) for c, r in reversed(hits[-_EXAMPLES:])],
-    )
 
 
 def as_runs(
@@ -110,7 +76,17 @@ def as_runs(
             kept = tuple(result for result in results if result.verdict != "pass")
             checklist = Checklist(slugs, "replayed", "", digests)
             runs.append(
-                Run(repo, prefix + commit.sha, at, checklist, kept, "", f"git:{commit.sha}", "", commit.agent)
+                Run(
+                    repo,
+                    prefix + commit.name,
+                    at,
+                    checklist,
+                    kept,
+                    "",
+                    f"git:{commit.name}",
+                    "",
+                    commit.agent,
+                )
             )
     return runs
 
@@ -122,39 +98,18 @@ def written_on(life: Life) -> date:
 _COMMITS_A_TASK = 125
 
 
-@dataclass
-class Backtest:
-    commits: list[Replayed]
-    rules: list[Summary]
-    not_replayed: dict[str, str]  # why, by slug
-    shallow: bool
-    has_replayable: bool
-
-
-def backtest(
-    work_tree: WorkTree,
-    since: date | None = None,
-    until: date | None = None,
-    most: int | None = None,
-    progress: Progress | None = None,
-) -> Backtest:
-    git, (_, book) = git_of(work_tree), work_tree_rules(work_tree)
-    if book.faults:
-        raise BadInput("\n".join(book.faults))
-    shallow = not deepen(git)
+def commits_between(git: Git, since: date | None, until: date | None, most: int | None) -> list[Landed]:
     history = landed(git) if git.commit_of("HEAD") else []
     within = [one for one in history if (since or date.min) <= day_of(one.at) <= (until or today())]
-    commits = within[-most:] if most else within
-    rules = list(filter(can_replay, book.rules))
-    replayed = replay(git, book, commits, progress)
-    others = (rule for rule in book.rules if not can_replay(rule))
-    skipped = {rule.slug: rule.fault or find_check(rule.check).not_replayed for rule in others}
-    summaries = summarise(rules, replayed) if replayed else []
-    return Backtest(replayed, summaries, skipped, shallow, bool(rules))
+    return within[-most:] if most else within
 
 
 def replay(
-    git: Git, book: Rulebook, commits: Sequence[Landed], progress: Progress | None = None
+    git: Git,
+    book: Rulebook,
+    commits: Sequence[Landed],
+    progress: Progress | None = None,
+    with_hits: bool = False,
 ) -> list[Replayed]:
     """Judge commits by the rules that can be replayed."""
     rules, missing = list(filter(can_replay, book.rules)), None
@@ -164,7 +119,8 @@ def replay(
         blobs = blobs_of(git, [one.sha for one in commits])
         missing = git.obtain(blobs) if any(find_check(rule.check).reads_lines for rule in rules) else blobs
     # Most of the time goes on git's diffs, which it makes on one core.
-    work = partial(_replay_in_parts, partial(_replay, git.folder, book, rules, missing), commits, progress)
+    each = partial(_replay, git.folder, book, rules, missing, with_hits)
+    work = partial(_replay_in_parts, each, commits, progress)
     return with_time_limits(work, git.folder)
 
 
@@ -188,21 +144,58 @@ def _replay_in_parts(
     return [*chain.from_iterable(in_parts(work, commits, _COMMITS_A_TASK, progress))]
 
 
+class _PastMachine(LocalMachine):
+    """Reads every commit's files through one git process."""
+
+    def __init__(self, root: Path, book: Rulebook, read_blob: Callable[[str], bytes]) -> None:
+        super().__init__(root, book)
+        self._read_blob = lru_cache(maxsize=16)(read_blob)
+        self.unknown: set[str] = set()  # asking for one of these would make a partial clone fetch it
+
+    def content(self, path: str) -> bytes | None:
+        try:
+            is_at_hand = path.isprintable() and path not in self.unknown
+            return self._read_blob(f"{self.judged_at}:{path}") if is_at_hand else None
+        except GitError:
+            return None
+
+
 def _replay(
-    root: Path, book: Rulebook, rules: list[Prepared], missing: set[str] | None, commits: Sequence[Landed]
+    root: Path,
+    book: Rulebook,
+    rules: list[Prepared],
+    missing: set[str] | None,
+    with_hits: bool,
+    commits: Sequence[Landed],
 ) -> list[Replayed]:
-    machine, replayed, rules = LocalMachine(root, book), [], list(rules)
-    for commit, changes in zip(
-        commits, patches(machine.git, [one.sha for one in commits], missing), strict=True
-    ):
-        machine.judged_at = commit.sha
-        event = without_audit_log(Event(frozenset({"diff", "commits"}), changes, (), commit.messages), book)
-        results = []
-        for number, one in enumerate(evaluate(rules, event, machine)):
-            if one.outcome.code == "timed out":  # or it would take that long at every commit
-                rules[number] = one.rule._replace(fault="it timed out")
-            place = detail(one) and one_line(detail(one))
-            results.append(Result(one.rule.slug, one.outcome.answer, len(one.outcome.findings), detail=place))
-        agent = agent_of(commit.messages)
-        replayed.append(Replayed(commit.sha, commit.at, commit.title, tuple(results), commit.is_first, agent))
+    git, replayed, rules = Git(root), [], list(rules)
+    with git.blobs(()) as read_blob:
+        machine = _PastMachine(root, book, read_blob)
+        for commit, changes in zip(commits, patches(git, [one.sha for one in commits], missing), strict=True):
+            machine.judged_at, machine.unknown = commit.sha, {c.path for c in changes if c.patch is None}
+            event = Event(frozenset({"diff", "commits"}), changes, (), commit.messages)
+            judged = evaluate(rules, without_audit_log(event, book), machine)
+            for number, one in enumerate(judged):
+                if one.outcome.code == "timed out":  # or it would take that long at every commit
+                    rules[number] = one.rule._replace(fault="it timed out")
+            results, hits = tuple(map(_result, judged)), tuple(hits_of(judged)) if with_hits else ()
+            agent = agent_of(commit.messages)
+            replayed.append(
+                Replayed(commit.sha, commit.at, commit.title, results, commit.is_first, agent, hits=hits)
+            )
     return replayed
+
+
+def _result(judged: Judged) -> Result:
+    place = detail(judged)
+    outcome = judged.outcome
+    return Result(judged.rule.slug, outcome.answer, len(outcome.findings), detail=place and one_line(place))
+
+
+def hits_of(results: Iterable[Judged]) -> Iterator[Hit]:
+    added = cache(lambda change: dict(change.added))
+    for one in results:
+        for finding in one.outcome.findings:
+            is_line = finding.line and isinstance(finding.target, Change)
+            text = added(finding.target).get(finding.line, "") if is_line else finding.text
+            yield Hit(one.rule.slug, finding.path, finding.line, shorten(text.strip(), 200))

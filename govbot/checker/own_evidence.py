@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from hashlib import sha256
@@ -17,7 +17,7 @@ from govbot.builtin_checks.events import Outcome, Prepared, Rulebook
 from govbot.checker.backtest import (
     REPLAYED,
     SAVED,
-    Backtest,
+    Replayed,
     as_runs,
     can_replay,
     replay_with_branches,
@@ -27,6 +27,7 @@ from govbot.checker.cases import selftest_result
 from govbot.checker.judging import with_time_limits
 from govbot.checker.rulebook import rulebook
 from govbot.checker.selftests import read_cases, try_cases
+from govbot.checker.summaries import Summary, compare
 from govbot.dates import day_of, today
 from govbot.errors import BadInput
 from govbot.evidence.ingest import ingest
@@ -37,6 +38,8 @@ from govbot.evidence.sources import in_memory
 from govbot.git.command import Git
 from govbot.git.log import continues
 from govbot.git.replay import landed
+from govbot.rules.comparison import Comparison
+from govbot.rules.history import Life
 from govbot.rules.records import Records
 from govbot.rules.stored_records import work_tree_history
 from govbot.settings.layout import RECEIPTS_FOLDER, Files, Layout
@@ -51,10 +54,26 @@ class _Gathered(msgspec.Struct):
     replayed: dict[str, tuple[str, date]] = {}  # each rule's definition, and from which day
     tested: str = ""  # a digest of the cases and their rules
     is_whole: bool = True  # False while a file could not be fetched
+    comparisons: dict[str, Comparison] = {}
 
 
 _SELFTEST = "self-test of the default branch"
 _GATHERED = Cache("own evidence", _Gathered)
+_BACKTESTED = Cache("comparisons of a backtest", dict[str, tuple[str, Comparison]])  # after its definition
+
+
+def comparisons(store: Store, repo: str, lives: Mapping[str, Life]) -> dict[str, Comparison]:
+    """From the cycle's replays or a saved backtest, whichever saw more of today's check."""
+    gathered = _GATHERED.get(store, repo) or _Gathered()
+    known = [(slug, (gathered.replayed[slug][0], one)) for slug, one in gathered.comparisons.items()]
+    known += (_BACKTESTED.get(store, repo) or {}).items()
+    return {
+        slug: one
+        for slug, (definition, one) in sorted(known, key=lambda pair: pair[1][1].size)
+        if one.size
+        and slug in lives
+        and (definition, one.written) == (lives[slug].definitions[-1].digest, written_on(lives[slug]))
+    }
 
 
 def is_gathered(store: Store, repo: str, commit: str) -> bool:
@@ -95,9 +114,7 @@ def _replay_new(
     is_known = before.is_whole and wanted.items() <= before.replayed.items()
     goes_on = is_known and (before.commit == commit or continues(git, before.commit, commit))
     after = before.commit if goes_on else None
-    first = max(
-        min(day for _, day in wanted.values()), today() - timedelta(records.settings.lifecycle.replay_days)
-    )
+    first = today() - timedelta(records.settings.lifecycle.replay_days)
     commits = dropwhile(lambda one: not after and day_of(one.at) < first, landed(git, commit, after))
     replayed = replay_with_branches(git, book, list(commits))
     latest = (
@@ -109,7 +126,12 @@ def _replay_new(
         store, repo, [run.run_id for run in runs], runs, None if since is None else (REPLAYED, since)
     )
     lacks_files = any(result.verdict == "not_evaluated" for one in replayed for result in one.results)
-    return _Gathered(commit, wanted, is_whole=not (lacks_files and git.is_partial()))
+    so_far = before.comparisons if goes_on else {}
+    comparisons = {
+        slug: compare(so_far.get(slug) or Comparison(wanted[slug][1]), number, replayed)
+        for number, slug in enumerate(slugs)
+    }
+    return _Gathered(commit, wanted, is_whole=not (lacks_files and git.is_partial()), comparisons=comparisons)
 
 
 def _run_cases(store: Store, repo: str, git: Git, records: Records, book: Rulebook, tested: str) -> str:
@@ -153,12 +175,18 @@ class Saved(NamedTuple):
     changed: bool = False
 
 
-def save_backtest(work_tree: WorkTree, done: Backtest) -> Saved:
-    if not done.commits:
+def save_backtest(work_tree: WorkTree, commits: Sequence[Replayed], summaries: Sequence[Summary]) -> Saved:
+    if not commits:
         return Saved()
     with open_store(work_tree) as store:
         lives = work_tree_history(store, work_tree, work_tree.files(), work_tree.tree()).history.lives
-        runs = as_runs(done.commits, lives, work_tree.name, SAVED)
+        runs = as_runs(commits, lives, work_tree.name, SAVED)
+        compared = {
+            one.slug: (lives[one.slug].definitions[-1].digest, one.comparison)
+            for one in summaries
+            if one.comparison
+        }
+        _BACKTESTED.put(store, work_tree.name, compared)
         lines = msgspec.json.Encoder().encode_lines(map(as_receipt, runs))
         saved = work_tree.home.path(_REPLAYS)
         changed = bool(runs) and not (saved.is_file() and saved.read_bytes() == lines)

@@ -123,4 +123,4 @@ def test_a_file_that_git_lacks_is_passed_over_and_is_no_pass(history, is_partial
         history.git("config", "remote.origin.promisor", "true")
     [rule] = history.govbot("backtest", "--json").json["rules"]
     assert (rule["in_scope"], rule["hit"], rule["errors"]) == (5, 2, 1)
-    assert "git lacks a file" in history.govbot("backtest").out
+    assert "a file is missing" in history.govbot("backtest").out

@@ -11,7 +11,8 @@ from msgspec import inspect
 from typer.main import get_command
 
 from govbot.bot.members import Fleet
-from govbot.builtin_checks import BUILT_IN_CHECKS, find_check
+from govbot.builtin_checks import BUILT_IN_CHECKS
+from govbot.builtin_checks.catalogue import describe
 from govbot.cli.app import COMMANDS, PANELS, build
 from govbot.evidence.reports.receipts import receipt_schema
 from govbot.settings.keys import Settings
@@ -30,13 +31,11 @@ def pages():
 
 def check_pages():
     """These are written by hand, but for one table each."""
-    checks = {name: find_check(name) for name in BUILT_IN_CHECKS}
+    checks = {name: describe(name) for name in BUILT_IN_CHECKS}
     listed = [f"| [`{name}`](checks/{name}.md) | {check.violated_when} |" for name, check in checks.items()]
     yield "docs/checks.md", _with_table("docs/checks.md", "| Check | Is violated when |", listed)
     for name, check in checks.items():
-        one_of = " or ".join(f"`{key}`" for key, one in check.arguments.items() if one.need == "one of")
-        needs = {"required": "; required", "one of": f"; {one_of} is required", "optional": ""}
-        if rows := [f"| `{key}` | {one.means}{needs[one.need]} |" for key, one in check.arguments.items()]:
+        if rows := [f"| `{key}` | {means} |" for key, means in check.arguments]:
             yield f"docs/checks/{name}.md", _with_table(f"docs/checks/{name}.md", "| Argument | Is |", rows)
 
 

@@ -9,8 +9,10 @@ import typer
 from govbot.cli.options import NO_OWNER, AsJson, AsOf, Owner
 from govbot.cli.output import note, print_diff, print_json, say
 from govbot.dates import today
+from govbot.errors import BadInput
 from govbot.instructions.adopt.entries import Adoption
 from govbot.instructions.adopt.planning import plan_adoption
+from govbot.instructions.adopt.prompt import drafting_prompt
 from govbot.text import plural
 from govbot.work_tree import WorkTree
 
@@ -21,6 +23,9 @@ def command(
     ] = None,
     write: Annotated[
         bool, typer.Option("--write", help="Make the changes, and do not just show them.")
+    ] = False,
+    prompt: Annotated[
+        bool, typer.Option("--prompt", help="Print a task with which your coding agent drafts the checks.")
     ] = False,
     owner: Owner = None,
     every_bullet: Annotated[
@@ -35,6 +40,13 @@ def command(
     """
 
     work_tree = WorkTree()
+    if prompt:
+        if write or files or as_json:
+            raise BadInput(
+                "--prompt only prints the task, and takes nothing else. Run `adopt --write` first."
+            )
+        _print_prompt(work_tree)
+        return
     plan = plan_adoption(work_tree, files or [], owner, every_bullet, as_of or today())
     done = plan.adoption
     if write:
@@ -59,6 +71,15 @@ def command(
         note(NO_OWNER)
     step = "read the entries, then run `govbot backtest --save`" if write else "run this again with --write"
     say(f"Next: {step}.")
+    if write and any(rule.check == "judgement" for rule in done.rules):
+        say("A rule with no check gathers no evidence. `govbot adopt --prompt` asks your agent for checks.")
+
+
+def _print_prompt(work_tree: WorkTree) -> None:
+    if task := drafting_prompt(work_tree):
+        say(task)
+    else:
+        note("Every rule has a check already, so there is no task.")
 
 
 def _print_summary(done: "Adoption", written: bool) -> None:

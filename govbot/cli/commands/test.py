@@ -8,7 +8,10 @@ import typer
 from govbot.checker.own_evidence import store_selftests
 from govbot.checker.selftests import SelfTests, run_selftests
 from govbot.cli.options import AsJson
-from govbot.cli.output import complain, print_json, say
+from govbot.cli.output import complain, print_json, progress_bar, say
+from govbot.cli.replays import print_summary
+from govbot.dates import today
+from govbot.lifecycle.gate import Gate, run_gate
 from govbot.text import one_line, plural
 from govbot.work_tree import WorkTree
 
@@ -20,17 +23,27 @@ def command(
     mutate: Annotated[
         bool, typer.Option("--mutate", help="Also change each argument, and expect a case to notice.")
     ] = False,
+    replay: Annotated[
+        bool,
+        typer.Option("--replay", help="Also replay history, and require enough cases to prove each check."),
+    ] = False,
+    last: Annotated[int, typer.Option(min=1, metavar="N", help="How many commits to replay.")] = 1_000,
     as_json: AsJson = False,
 ) -> None:
     """Show that each rule can still fire, by running its cases.
 
-    Exits 1 if a case gives another result, or none ran. Example: `govbot test --mutate`
+    Exits 1 if a case gives another result, if none ran, or with --replay if a check is not proven.
+    Example: `govbot test --mutate`
     """
 
     work_tree = WorkTree()
-    done = run_selftests(work_tree, slugs or [], mutate)
+    done = run_selftests(work_tree, slugs or [], mutate or replay)
     if done.receipt:
         store_selftests(work_tree, done.receipt)
+    gate = None
+    if replay and not done.faults:
+        with progress_bar("Replaying") as progress:
+            gate = run_gate(work_tree, slugs or [], done, last, today(), progress)
     marks: Counter[str] = Counter(one.mark for one in done.cases)
     if as_json:
         survivors = [{"rule": slug, "change": change} for slug, change in done.survivors]
@@ -38,13 +51,43 @@ def command(
             {f"{name}s": marks[name] for name in _MISTAKES}
             | {"cases": done.cases, "proven": done.proven, "unproven": done.unproven}
             | {"mutants": done.mutants, "survivors": survivors}
+            | ({"replay": gate} if gate else {})
         )
     else:
         _print(done, marks, work_tree)
+        if gate:
+            _print_gate(gate)
     if done.faults:
         complain("\n".join(done.faults))
         raise typer.Exit(2)
-    raise typer.Exit(0 if 0 < len(done.cases) == marks["ok"] and not done.survivors else 1)
+    holds = not any(one.lacks for one in gate.verdicts) if gate else 0 < len(done.cases) == marks["ok"]
+    raise typer.Exit(0 if holds and not (mutate and done.survivors) else 1)
+
+
+def _print_gate(gate: Gate) -> None:
+    for verdict in gate.verdicts:
+        say()
+        say(f"{verdict.slug}: {'not proven' if verdict.lacks else 'proven'}", bold=True)
+        for lack in verdict.lacks:
+            say(f"  {lack}", "red")
+        if not verdict.replay:
+            say("  commits cannot be replayed by this check", dim=True)
+            continue
+        print_summary(verdict.replay, gate.commits, "commit", verdict.sample)
+        if not verdict.replay.in_scope:
+            say("  No commit was in its scope. See whether its globs and `trigger` are right.", "yellow")
+    say()
+    if gate.passed_over:
+        say(
+            f"Passed over, since a person or another tool judges them: {', '.join(gate.passed_over)}",
+            dim=True,
+        )
+    proven = sum(not verdict.lacks for verdict in gate.verdicts)
+    say(f"{proven:,} of {plural(len(gate.verdicts), 'check')} proven, on {plural(gate.commits, 'commit')}.")
+    if any(verdict.sample for verdict in gate.verdicts):
+        say(
+            "Read the lines above: each should break its rule. `govbot backtest SLUG --hits` prints them all."
+        )
 
 
 def _print(done: "SelfTests", marks: Counter[str], work_tree: WorkTree) -> None:

@@ -1,0 +1,87 @@
+"""One run of `govbot backtest`, on the work tree's rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from govbot.builtin_checks import find_check
+from govbot.builtin_checks.events import Prepared, Rulebook
+from govbot.checker.backtest import Replayed, can_replay, commits_between, replay, written_on
+from govbot.checker.check import find_rule, git_of, work_tree_rules
+from govbot.checker.summaries import Summary, summarise
+from govbot.errors import BadInput, Problem
+from govbot.git.command import Git
+from govbot.git.remote import deepen
+from govbot.parallel import Progress
+from govbot.rules.loading import from_the_start
+from govbot.rules.rule import RuleSet
+from govbot.work_tree import WorkTree
+
+
+@dataclass(frozen=True)
+class BacktestOptions:
+    slugs: Sequence[str] = ()  # all of the rules, if there is none
+    since: date | None = None
+    until: date | None = None
+    most: int | None = None
+    with_hits: bool = False
+    sessions: bool = False  # in place of commits
+
+
+@dataclass
+class Backtest:
+    runs: list[Replayed]
+    rules: list[Summary]
+    not_replayed: dict[str, str]  # why, by slug
+    has_replayable: bool
+    shallow: bool = False
+    unread: list[Problem] = field(default_factory=list)
+
+
+def backtest(work_tree: WorkTree, options: BacktestOptions, progress: Progress | None = None) -> Backtest:
+    git, (compiled, book) = git_of(work_tree), work_tree_rules(work_tree)
+    if book.faults:
+        raise BadInput("\n".join(book.faults))
+    if wanted := {find_rule(book, name).slug for name in options.slugs}:
+        book = book._replace(rules=tuple(rule for rule in book.rules if rule.slug in wanted))
+    if options.sessions:
+        rules, done = _of_sessions(work_tree, book, options, progress)
+    else:
+        rules, done = _of_commits(git, book, options, progress)
+    if done.runs and rules:
+        done.rules = summarise(rules, done.runs, _written(work_tree, compiled, rules), options.with_hits)
+    return done
+
+
+def _of_commits(
+    git: Git, book: Rulebook, options: BacktestOptions, progress: Progress | None
+) -> tuple[list[Prepared], Backtest]:
+    rules, shallow = list(filter(can_replay, book.rules)), not deepen(git)
+    commits = commits_between(git, options.since, options.until, options.most) if rules else []
+    others = (rule for rule in book.rules if not can_replay(rule))
+    skipped = {rule.slug: rule.fault or find_check(rule.check).not_replayed for rule in others}
+    runs = replay(git, book, commits, progress, options.with_hits)
+    return rules, Backtest(runs, [], skipped, bool(rules), shallow)
+
+
+def _of_sessions(
+    work_tree: WorkTree, book: Rulebook, options: BacktestOptions, progress: Progress | None
+) -> tuple[list[Prepared], Backtest]:
+    from govbot.checker.sessions.replaying import replay_sessions
+
+    found = replay_sessions(work_tree, book, options.since, options.until, options.with_hits, progress)
+    replayed = {rule.slug for rule in found.rules}
+    others = (rule for rule in book.rules if rule.slug not in replayed)
+    skipped = {rule.slug: rule.fault or "a transcript does not show what it judges" for rule in others}
+    runs = found.runs[-options.most :] if options.most else found.runs
+    return found.rules, Backtest(runs, [], skipped, bool(found.rules), unread=found.unread)
+
+
+def _written(work_tree: WorkTree, compiled: RuleSet, rules: Sequence[Prepared]) -> dict[str, date]:
+    """The day of each rule's `created_at`, or else of its first commit."""
+    days = {rule.slug: rule.created_at for rule in compiled.rules if rule.created_at}
+    git = git_of(work_tree)
+    if any(rule.slug not in days for rule in rules) and (head := git.commit_of("HEAD")):
+        lives = from_the_start(git, head, work_tree.settings, cut_off=git.is_shallow()).history.lives
+        days = {slug: written_on(life) for slug, life in lives.items() if life.born} | days
+    return days
