@@ -15,7 +15,9 @@ from govbot.tui.themes import BAD, FAINT, GOOD, LABEL, MUTED, NOTABLE, WARNING
 ACTION_COLOURS = {"restore": NOTABLE, "delete": BAD, "lower": WARNING, "keep": GOOD}
 FLAG_COLOURS = {
     **dict.fromkeys(("relapsed", "expired", "broken", "unobserved"), BAD),
-    **dict.fromkeys(("expiring", "noisy", "unowned", "reworded"), WARNING),
+    **dict.fromkeys(
+        ("expiring", "noisy", "unowned", "reworded", "ineffective", "stale", "duplicate"), WARNING
+    ),
     "silent": LABEL,
     "withheld": NOTABLE,
     **dict.fromkeys(("unmeasured", "partial"), MUTED),

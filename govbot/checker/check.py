@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 from govbot.builtin_checks.events import Command, Event, Judged, Occasion, Prepared, Rulebook
+from govbot.builtin_checks.ran import steps_of
 from govbot.checker.edits import Edit, changes_of
 from govbot.checker.hooks.payloads import BadPayload, Payload, moment_of, tool_call
 from govbot.checker.judging import changes_only_rules, judge, new_run_id, without_audit_log
@@ -27,7 +28,11 @@ from govbot.git.changes import (
 from govbot.git.command import Git
 from govbot.git.diffs import Change, Message
 from govbot.git.remote import known_default
+from govbot.git.trees import CommitFiles
+from govbot.instructions.audit.removals import removed_names
+from govbot.instructions.files import find_files
 from govbot.rules.compile import compile_rules
+from govbot.rules.findings import Stale
 from govbot.rules.rule import RuleSet
 from govbot.rules.support_history import with_supports
 from govbot.settings.keys import Settings
@@ -38,26 +43,24 @@ from govbot.work_tree import WorkTree, settings_at
 _FIX = 'Write one object a line, such as {"command": "ls"}, or a hook\'s payload.'
 
 
-def read_trace(name: str, data: bytes) -> tuple[list[Command], list[tuple[str, Edit]]]:
-    """The commands, and each edit after the folder that it was made from."""
-    commands, edits, number = [], [], 0
+def read_trace(name: str, data: bytes) -> list[Command | tuple[str, Edit]]:
+    """The commands and edits in order, with each edit after the folder that it was made from."""
+    acts: list[Command | tuple[str, Edit]] = []
+    number = 0
     try:
         for number, line in enumerate(decode(data).split("\n"), 1):  # noqa: B007 (for the message)
             if line.strip() and (step := _step(line)):
                 call = tool_call(step)
-                commands += (
-                    [Command(call.command, _time(step), call.is_powershell)]
-                    if call.command is not None
-                    else []
-                )
-                edits += [(str(step.get("cwd") or ""), edit) for edit in call.edits]
+                if call.command is not None:
+                    acts.append(Command(call.command, _time(step), call.is_powershell))
+                acts += [(str(step.get("cwd") or ""), edit) for edit in call.edits]
     except Unreadable as fault:
         raise BadInput(str(fault.at(name, number))) from None
     except (ValueError, RecursionError, OverflowError, OSError) as error:
         raise BadInput(f"{name}:{number}: this is not a tool call: {error}. {_FIX}") from None
-    if not commands and not edits:
+    if not acts:
         raise BadInput(f"{name} holds no command and no edit. {_FIX}")
-    return commands, edits
+    return acts
 
 
 def _step(line: str) -> Payload | None:
@@ -81,7 +84,7 @@ class CheckOptions:
     base: str | None = None
     staged: bool = False
     in_ci: bool = False
-    traced: tuple[Sequence[Command], Sequence[Change]] | None = None
+    traced: Sequence[Command | Change] | None = None
     until: str | None = None  # a commit to judge in place of the work tree
 
 
@@ -94,6 +97,7 @@ class PendingCheck:
     rules: RuleSet
     settings: Settings
     notices: list[str] = field(default_factory=list)
+    merge_base: str | None = None
 
     @property
     def faults(self) -> Sequence[str]:
@@ -145,13 +149,13 @@ def under_pre_commit(git: Git, scope: CheckOptions, environment: Mapping[str, st
 
 
 def prepare_check(work_tree: WorkTree, scope: CheckOptions, as_of: date | None = None) -> PendingCheck:
-    git, settings, notices = git_of(work_tree), work_tree.settings, []
+    git, settings, notices, merge_base = git_of(work_tree), work_tree.settings, [], None
     if scope.base is None:
         rules, book = work_tree_rules(work_tree)
         event = _event(git, scope, starting_point(git))
     else:
         base = _commit(git, scope.base)
-        event = _event(git, scope, _merge_base(git, base, scope.base, scope.until))
+        event = _event(git, scope, merge_base := _merge_base(git, base, scope.base, scope.until))
         try:
             rules, settings = _rules_at(git, base, scope.base)
             if not rules.rules:
@@ -163,9 +167,24 @@ def prepare_check(work_tree: WorkTree, scope: CheckOptions, as_of: date | None =
             if not changes_only_rules(event, rulebook(rules, settings)):
                 raise BadInput(f"In {scope.base}: {fault}") from None
             notices.append(f"In {scope.base}: {fault} Only rules changed, so this is not refused.")
-        book = rulebook(with_supports(rules, work_tree.tree()), settings, base)  # the scripts that will run
+        book = rulebook(with_supports(rules, work_tree.tree(), CommitFiles(git, base)), settings, base)
+    if scope.traced is not None:  # a change that the trace does not show may have come first
+        event = event._replace(steps=steps_of(book.rules, (*event.changes, *scope.traced)))
     machine = LocalMachine(work_tree.root, book, judged_at="" if scope.staged else scope.until, as_of=as_of)
-    return PendingCheck(without_audit_log(event, book), machine, rules, settings, notices)
+    return PendingCheck(without_audit_log(event, book), machine, rules, settings, notices, merge_base)
+
+
+def made_stale(work_tree: WorkTree, pending: PendingCheck) -> list[Stale]:
+    """What a branch removes or renames that an instruction still names."""
+    if not pending.merge_base:
+        return []
+    git, until = git_of(work_tree), pending.machine.judged_at
+    tree = CommitFiles(git, until) if until else work_tree.tree()
+    found = removed_names(
+        git, pending.merge_base, pending.event.changes, tree, find_files(tree, pending.settings)
+    )
+    dismissed = {one.id for one in work_tree.settings.audit.dismissed}
+    return [one for one in found if one.id not in dismissed]
 
 
 def _commit(git: Git, name: str) -> str:
@@ -199,26 +218,28 @@ def _event(git: Git, scope: CheckOptions, since: str | None) -> Event:
         changes = (staged_changes if scope.staged else work_tree_changes)(git, since)
     occasions: set[Occasion] = {"check", "diff"}
     messages: tuple[Message, ...] = ()
-    commands, edits = scope.traced or ((), ())
+    commands = [act for act in scope.traced or () if isinstance(act, Command)]
     if scope.base and since:
         occasions.add("commits")
         messages = messages_since(git, since, scope.until or "HEAD")
-    if scope.traced or not (scope.in_ci or scope.base or scope.staged):
+    if scope.traced is not None or not (scope.in_ci or scope.base or scope.staged):
         occasions |= {"start", "stop"}
-    if scope.traced:
-        occasions.add("command")
+    if scope.traced is not None:
+        occasions |= {"command", "turn"}
         seen = {path for change in changes for path in change.paths}
-        changes += tuple(edit for edit in edits if edit.path not in seen)
+        changes += tuple(act for act in scope.traced if isinstance(act, Change) and act.path not in seen)
     return Event(frozenset(occasions), changes, tuple(commands), messages)
 
 
-def replay_trace(work_tree: WorkTree, path: Path) -> tuple[Sequence[Command], Sequence[Change]]:
+def replay_trace(work_tree: WorkTree, path: Path) -> list[Command | Change]:
     with path.open("rb") as file:
         data = file.read(MAX_STATE_BYTES + 1)
     if len(data) > MAX_STATE_BYTES:
         raise BadInput(f"{path} is larger than {MAX_STATE_BYTES >> 20} MB. Check one turn at a time.")
-    commands, edits = read_trace(str(path), data)
-    return commands, changes_of(work_tree.root, edits, already_made=True)[0]
+    acts: list[Command | Change] = []
+    for act in read_trace(str(path), data):
+        acts += [act] if isinstance(act, Command) else changes_of(work_tree.root, [act], already_made=True)[0]
+    return acts
 
 
 def check(work_tree: WorkTree, pending: PendingCheck) -> tuple[list[Judged], dict[str, object]]:

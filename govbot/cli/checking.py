@@ -8,6 +8,7 @@ from govbot.builtin_checks.events import Finding, Judged
 from govbot.checker.results import explain, label
 from govbot.cli.output import paint, say, say_painted
 from govbot.cli.sarif import SarifFinding, SarifLevel, sarif_log
+from govbot.rules.findings import Stale
 from govbot.rules.rule import RuleSet
 from govbot.text import one_line, plural, printable
 
@@ -90,8 +91,18 @@ def as_sarif(results: Sequence[Judged], rules: RuleSet) -> dict[str, object]:
     )
 
 
-def annotations(results: Sequence[Judged], rules: RuleSet) -> Iterator[str]:
-    for found in _findings(results, rules):
+def stale_warning(stale: Stale) -> str:
+    return f"{stale.path}:{stale.line}: {stale.says} Update the instruction that names it."
+
+
+def annotations(results: Sequence[Judged], rules: RuleSet, stale: Sequence[Stale]) -> Iterator[str]:
+    outdated = (
+        SarifFinding(
+            rule_id="stale instruction", level="warning", message=one.says, path=one.path, line=one.line
+        )
+        for one in stale
+    )
+    for found in (*_findings(results, rules), *outdated):
         about = {"file": found.path, "line": found.line, "title": found.rule_id}
         given = ",".join(
             f"{key}={str(value).translate(_AS_PROPERTY)}" for key, value in about.items() if value

@@ -10,7 +10,7 @@ from govbot.cli.output import paint
 from govbot.lifecycle.assess import lacks_evidence, totals
 from govbot.lifecycle.measure import LEGEND, WEEKS
 from govbot.lifecycle.pools import pool_sentence
-from govbot.lifecycle.status import Pool, Status
+from govbot.lifecycle.status import SETTLED_BY_REVIEW, Pool, Status
 from govbot.lifecycle.wording import expiry, totals_sentence
 
 PROPOSAL_COLOURS = {"restore": "magenta", "delete": "red", "lower": "yellow", "keep": "green"}
@@ -46,8 +46,7 @@ def status_lines(title: str, statuses: Sequence[Status], as_of: date, name_repos
             status.due
             or status.held
             or lacks_evidence(status)
-            or "silent" in status.flags
-            or "noisy" in status.flags
+            or SETTLED_BY_REVIEW.intersection(status.flags)
         ):
             yield paint(wrapped(status.reason, 10))
     if statuses:

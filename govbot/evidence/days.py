@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from govbot.evidence.doubts import Doubt
 from govbot.evidence.rows import merged_row, read_results, read_source
 from govbot.evidence.runs import Checklist, Result, Source
+from govbot.rules.comparison import Comparison
 
 Runs = bytes  # see `bits`
 Row = Sequence[Any]  # of the table of receipts
@@ -69,6 +70,7 @@ class Recorded(Struct):
     days: list[RunDay] = []  # oldest first
     checklists: dict[int, Checklist] = {}
     doubts: list[Doubt] = []
+    comparisons: dict[str, Comparison] = {}  # by slug
 
 
 def bits(runs: Runs) -> int:

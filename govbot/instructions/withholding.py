@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain
 
 from govbot.errors import BadInput, Unreadable
 from govbot.instructions.document import BULLET, read_text
@@ -12,7 +13,9 @@ from govbot.instructions.files import InstructionFile, read_file
 from govbot.instructions.passages import Passage
 from govbot.instructions.quotes import Quote, Values
 from govbot.instructions.scope import FRONT_MATTER
+from govbot.rules.findings import Stale
 from govbot.rules.history import Life
+from govbot.rules.outdated import with_renames
 from govbot.rules.rule import Place, Removal, Statements
 from govbot.text import encode_like, line_ending
 
@@ -37,10 +40,17 @@ class Editor:
         edited = {path: encode_like(self.before.get(path, b""), text) for path, text in self._texts.items()}
         return {path: data for path, data in edited.items() if data != self.before.get(path)}
 
-    def withhold(self, lives: Iterable[Life]) -> None:
-        """Call it first and once, since it goes by the lines on which the words were found."""
+    def correct(self, renamed: Iterable[Stale]) -> None:
+        """Write each path's new place. No line moves."""
+        for one in renamed:
+            lines = self._file(one.path).document.lines
+            lines[one.line - 1] = with_renames(lines[one.line - 1], [(one.reference, one.moved_to or "")])
+            self._texts[one.path] = "".join(lines)
+
+    def withhold(self, lives: Iterable[Life], copies: Iterable[Place] = ()) -> None:
+        """Call it once, before any edit that moves a line, since it goes by where the words were found."""
         lines = defaultdict(set)
-        for place in (place for life in lives for place in self._statements[life.rule.slug].places):
+        for place in chain(copies, *(self._statements[life.rule.slug].places for life in lives)):
             lines[place.path].add(place.line)
         for path in lines:
             file = self._file(path)

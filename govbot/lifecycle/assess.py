@@ -20,6 +20,7 @@ from govbot.rules.rule import Rule, RuleSet
 from govbot.settings.keys import Lifecycle, Settings
 
 _URGENCY: dict[Action | None, int] = {"restore": 0, "delete": 1, "lower": 2, "keep": 3, None: 4}
+_NEED_THE_ENTRY = ("expired", "expiring", "unowned", "ineffective")
 _UNREAD = Records(settings=Settings(), rules=RuleSet(), history=History())
 
 
@@ -44,7 +45,12 @@ def assess_lives(
     """These rules, which may since have been deleted."""
     evidence = tally(lives, recorded, records.history, as_of)
     doubts, now = open_doubts(records, recorded, as_of), max(as_of, today())
-    return [_track(repo, records, life, evidence[life.rule.slug], doubts, as_of, now) for life in lives]
+    tracked_rules = [
+        _track(repo, records, life, evidence[life.rule.slug], doubts, as_of, now) for life in lives
+    ]
+    for tracked in tracked_rules if recorded.comparisons else ():
+        tracked.comparison = recorded.comparisons.get(tracked.rule.slug)
+    return tracked_rules
 
 
 def assess_unread(repo: str, recorded: Recorded, as_of: date) -> list[TrackedRule]:
@@ -59,7 +65,7 @@ def assess_unread(repo: str, recorded: Recorded, as_of: date) -> list[TrackedRul
     for tracked in tracked_rules:
         status = tracked.status
         status.severity = status.expires_at = status.proposal = status.held = None
-        status.flags = [flag for flag in status.flags if flag not in ("expired", "expiring", "unowned")]
+        status.flags = [flag for flag in status.flags if flag not in _NEED_THE_ENTRY]
         status.due = False
         status.reason = f"{figures_sentence(status)} Its rule file has not been read."
     return sorted(tracked_rules, key=lambda tracked: urgency(tracked.status))
@@ -136,7 +142,9 @@ def _track(
     tracked = TrackedRule(rule, life, evidence, status, statement)
     tracked.trial = _trial(tracked, as_of, limits)
     tracked.idle_globs = records.idle_globs.get(rule.slug, ())
-    status.flags = flags_of(tracked, figures, bool(breakage(tracked, figures, limits)), as_of, limits)
+    tracked.outdated = None if life.deleted else records.outdated.get(rule.slug)
+    tracked.breakage = breakage(tracked, figures, limits)
+    status.flags = flags_of(tracked, figures, as_of, limits)
     action, ground, hold = propose(tracked, figures, records, doubts, as_of)
     status.due = is_due(tracked, action, as_of, limits) and not life.deleted
     status.proposal, status.held, tracked.waits = (

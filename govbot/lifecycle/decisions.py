@@ -11,7 +11,7 @@ from govbot.lifecycle.status import Status, TrackedRule
 from govbot.lifecycle.wording import figures_sentence
 from govbot.rules.changes import Edits, apply_changes
 from govbot.rules.compile import compile_rules, parse_rule_files
-from govbot.rules.edit import Changes, return_rule
+from govbot.rules.edit import Changes, rename_in_words, return_rule
 from govbot.rules.history import _TRAILER, ACTIONS, FROM_EVIDENCE, WEAKENING, Action, Life, RuleDecision
 from govbot.rules.lint_checks import arguments_of
 from govbot.rules.rule import ArgumentValue, Rule, Severity, is_below
@@ -44,6 +44,7 @@ def decide(
         raise BadInput("A keep needs a reason: say why the rule should stay.")
     if refusal := _refusal(tracked, action, to):
         raise BadInput(refusal)
+    renames, copies = tracked.corrections if action == "keep" else ((), ())
     return RuleDecision(
         slug=rule.slug,
         action=action,
@@ -58,6 +59,8 @@ def decide(
         severity={"lower": to, "restore": _severity_before(tracked)}.get(action),
         last_review=rule.reviewed_at,
         moves=() if action == "delete" else tracked.moves,
+        renames=renames,
+        copies=copies,
     )
 
 
@@ -134,14 +137,22 @@ def apply_decisions(files: Files, decisions: Sequence[RuleDecision], settings: S
     rules = {rule.slug: rule for rule in compile_rules(files, settings).rules}
     changes = {d.slug: _field_changes(d, rules[d.slug], settings) for d in decisions}
     cases = (Layout(settings).cases_file(d.slug) for d in decisions if d.action == "delete")
+    corrected = _with_renames(files, decisions, settings)
     edits: Edits = {
-        **apply_changes(files, changes, settings),
+        **corrected,
+        **apply_changes({**files, **corrected}, changes, settings),
         **{path: None for path in cases if path in files},
     }
     for decision in (one for one in decisions if one.moves):
         if (path := Layout(settings).cases_file(decision.slug)) in files:
             edits[path] = _with_moves(files[path], decision.moves)
     return {path: data for path, data in edits.items() if data != files.get(path)}
+
+
+def _with_renames(files: Files, decisions: Sequence[RuleDecision], settings: Settings) -> dict[str, bytes]:
+    renames = {decision.slug: decision.renames for decision in decisions if decision.renames}
+    parsed = parse_rule_files(files, settings) if renames else {}
+    return {path: rename_in_words(files[path], parsed[path], renames) for path in parsed}
 
 
 def _with_moves(cases: bytes, moves: Iterable[tuple[str, ...]]) -> bytes:

@@ -103,7 +103,7 @@ def _cautions(decision: RuleDecision, tracked: TrackedRule) -> Iterator[str]:
         yield "Nothing will measure a deleted rule, so a relapse will go unseen."
     if statement and statement.is_echoed and decision.action in WEAKENING:
         yield str(statement.obstacle)
-    if statement and statement.generated and decision.action != "keep":
+    if statement and statement.generated and (decision.action != "keep" or decision.renames):
         yield f"Run the tool that writes {', '.join(statement.generated)}, or agents will not see the change."
 
 
@@ -124,7 +124,12 @@ def edits_for(
             old = editable_files(git, f"{deletion}^" if deletion else "HEAD", settings)
             returned |= bring_back({**files, **returned}, old, life, settings)
     editor = Editor(records.statements, values_of(records), read, git.blob if git else lambda _: b"")
-    editor.withhold(tracked.life for decision, tracked in pairs if takes_words_out(decision, tracked))
+    outdated = [(decision, tracked.outdated) for decision, tracked in pairs if tracked.outdated]
+    editor.correct(one for decision, its in outdated if decision.renames for one in its.renamed)
+    editor.withhold(
+        [tracked.life for decision, tracked in pairs if takes_words_out(decision, tracked)],
+        [place for decision, its in outdated if decision.copies for place in its.copies],
+    )
     for decision, tracked in pairs:
         if puts_words_back(decision, tracked):
             editor.restore(tracked.life)

@@ -8,6 +8,7 @@ from govbot.lifecycle.provenance import provenance
 from govbot.lifecycle.status import Day, TrackedRule
 from govbot.lifecycle.wording import bound, expiry, proof, quiet_runs, share_sentence, trial_progress
 from govbot.policies.values import spell
+from govbot.rules.comparison import CAVEAT
 from govbot.rules.rule import Rule
 from govbot.settings.keys import Lifecycle
 from govbot.text import one_line, plural
@@ -52,6 +53,8 @@ def statement_facts(tracked: TrackedRule) -> Iterator[Fact]:
         yield "Reworded to", one_line(statement.words)
     if statement.generated:
         yield "Generated in", ", ".join(statement.generated)
+    for finding in tracked.outdated.findings if tracked.outdated else ():
+        yield "Outdated", f"{finding.path}:{finding.line}: {finding.says}"
     if statement.obstacle:
         yield "Cannot withhold", str(statement.obstacle)
 
@@ -105,6 +108,8 @@ def evidence_facts(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> Iter
             "Suppressed",
             f"{plural(suppressed, 'finding')} silenced in the source, not counted as violations",
         )
+    if tracked.comparison:
+        yield "Before and after", f"{'; '.join(tracked.comparison.sentences())}. {CAVEAT}"
     yield from _last_change(tracked, as_of, limits)
     yield "Can it fire?", proof(status, tracked.evidence)
     yield f"Last {WEEKS} weeks", status.weeks

@@ -28,6 +28,7 @@ class Figures(Struct, gc=False):
     violations: int = 0
     waived: int = 0
     runs: int = 0
+    fails: int = 0  # of those runs
     only_errors: bool = False  # on the latest day on which it had something to judge
     undecided: int = 0  # recent errors and abstentions
     decided: int = 0  # passes and fails of the same days
@@ -74,6 +75,7 @@ def measure(days: Sequence[Day], changed: date | None, as_of: date, limits: Life
             figures.last_fired, restart = day.day, max(restart, number)
         if age < limits.window_days:
             figures.runs += clean + day.fails
+            figures.fails += day.fails
             figures.violations += day.violations
             figures.waived += day.waived
         if age < WEEKS * 7:

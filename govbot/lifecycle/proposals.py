@@ -5,9 +5,9 @@ from datetime import date
 from typing import NamedTuple
 
 from govbot.evidence.doubts import Doubt
-from govbot.lifecycle.holds import breakage, lasting_holds, passing_hold
+from govbot.lifecycle.holds import lasting_holds, passing_hold
 from govbot.lifecycle.measure import Figures
-from govbot.lifecycle.status import Flag, TrackedRule
+from govbot.lifecycle.status import SETTLED_BY_REVIEW, Flag, TrackedRule
 from govbot.lifecycle.wording import Ground
 from govbot.rules.history import WEAKENING, Action
 from govbot.rules.records import Records
@@ -20,19 +20,24 @@ class Proposal(NamedTuple):
     hold: str = ""
 
 
-def flags_of(
-    tracked: TrackedRule, figures: Figures, is_broken: bool, as_of: date, limits: Lifecycle
-) -> list[Flag]:
+def flags_of(tracked: TrackedRule, figures: Figures, as_of: date, limits: Lifecycle) -> list[Flag]:
     rule, status, seen = tracked.rule, tracked.status, figures.last_observed
     measured = rule.check != "judgement"
     dark = not seen or (as_of - seen).days > limits.unobserved_days
     flags: list[Flag] = []
-    if is_broken:
+    if tracked.breakage:
         flags.append("broken")
+    if tracked.outdated and tracked.outdated.is_duplicate:
+        flags.append("duplicate")
     if status.expires_at and as_of > status.expires_at:
         flags.append("expired")
     elif status.expires_at and (status.expires_at - as_of).days <= limits.expiring_days:
         flags.append("expiring")
+    if (
+        rule.severity == "warn"
+        and limits.ineffective_runs <= figures.runs <= figures.fails / limits.ineffective_share
+    ):
+        flags.append("ineffective")
     if figures.violations >= limits.noisy_violations and (
         figures.waived >= figures.violations * limits.noisy_waived
     ):
@@ -45,6 +50,8 @@ def flags_of(
         flags.append("reworded")
     if measured and not dark and figures.quiet_days >= limits.silent_days:
         flags.append("silent")
+    if tracked.outdated and tracked.outdated.is_stale:
+        flags.append("stale")
     if not measured:
         flags.append("unmeasured")
     elif dark:
@@ -68,7 +75,7 @@ def is_due(tracked: TrackedRule, proposal: Action, as_of: date, limits: Lifecycl
         return True
     if withheld and is_spent(tracked):
         return rule.reviewed_at is None or rule.reviewed_at <= withheld
-    return ("silent" in flags or "noisy" in flags) and not is_resting(tracked, proposal, as_of, limits)
+    return not SETTLED_BY_REVIEW.isdisjoint(flags) and not is_resting(tracked, proposal, as_of, limits)
 
 
 def is_resting(tracked: TrackedRule, proposal: Action | None, as_of: date, limits: Lifecycle) -> bool:
@@ -104,24 +111,42 @@ def propose(
     rule, flags = tracked.rule, tracked.status.flags
     if is_spent(tracked):
         weakening = Proposal("delete", "nothing left")
-    elif "unmeasured" in flags:
-        return Proposal("keep", "unmeasured")
-    elif "relapsed" in flags:
+    elif "relapsed" in flags and "unmeasured" not in flags:
         return Proposal("restore", "relapsed")
+    elif _is_pointless(tracked, as_of, records.settings.lifecycle):
+        weakening, doubts = Proposal("delete", "pointless"), ()  # it rests on git, and not on any run
+    elif "unmeasured" in flags:
+        return Proposal("keep", _complaint(tracked) or "unmeasured")
     elif "broken" in flags:
-        return Proposal("keep", "broken", breakage(tracked, figures, records.settings.lifecycle))
+        return Proposal("keep", "broken", tracked.breakage)
     elif "unobserved" in flags:
-        return Proposal("keep", "unobserved")
+        return Proposal("keep", _complaint(tracked) or "unobserved")
     elif rule.deterrent:
-        return Proposal("keep", "deterrent")
-    elif "silent" not in flags:
-        return Proposal("keep", "noisy" if "noisy" in flags else "not silent")
+        return Proposal("keep", _complaint(tracked) or "deterrent")
+    elif "silent" not in flags or "stale" in flags:  # what is gone cannot be broken, so silence says nothing
+        return Proposal("keep", _complaint(tracked) or "not silent")
+    elif "duplicate" in flags:  # agents would go on reading the other copy
+        return Proposal("keep", "duplicate")
     elif hold := next(lasting_holds(tracked, figures, records, as_of), ""):
         return Proposal("keep", "held", hold)
     else:
         weakening = _on_silence(tracked, records, as_of)
     hold = passing_hold(tracked, records, doubts) if weakening.action != "keep" else ""
     return Proposal("keep", "waits", hold) if hold else weakening
+
+
+def _is_pointless(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> bool:
+    """Whether it only speaks of things that are gone, and nothing shows that it is needed all the same."""
+    is_needed = (
+        tracked.rule.deterrent or tracked.status.violations_90d or _was_restored(tracked, as_of, limits)
+    )
+    return bool(tracked.outdated and tracked.outdated.is_pointless) and not is_needed
+
+
+def _complaint(tracked: TrackedRule) -> Ground | None:
+    """What its owner should look at, though it is kept."""
+    grounds: tuple[Ground, ...] = ("stale", "duplicate", "noisy", "ineffective")
+    return next((ground for ground in grounds if ground in tracked.status.flags), None)
 
 
 def _on_silence(tracked: TrackedRule, records: Records, as_of: date) -> Proposal:

@@ -8,7 +8,9 @@ from msgspec import Struct
 
 from govbot.evidence.days import RunDay, Tabled
 from govbot.evidence.runs import Origin
+from govbot.rules.comparison import Comparison
 from govbot.rules.history import Action, Life
+from govbot.rules.outdated import Outdated, Renames
 from govbot.rules.rule import IdleGlob, Rule, Severity, Statement
 
 
@@ -79,7 +81,12 @@ Flag = Literal[
     "withheld",
     "reworded",
     "partial",
+    "ineffective",
+    "stale",
+    "duplicate",
 ]
+# These make a rule due, unless it was reviewed not long ago.
+SETTLED_BY_REVIEW = frozenset({"silent", "noisy", "ineffective", "stale", "duplicate"})
 
 
 class Status(Struct, kw_only=True, gc=False):
@@ -132,12 +139,21 @@ class TrackedRule(Struct, gc=False):
     statement: Statement | None = None
     trial: Trial | None = None
     idle_globs: Sequence[IdleGlob] = ()
+    outdated: Outdated | None = None
+    comparison: Comparison | None = None
+    breakage: str = ""  # why its check is broken, if it is
     waits: bool = False  # for a doubt or a fault to be settled, and would then be weakened
 
     @property
     def moves(self) -> tuple[tuple[str, ...], ...]:
         """Each glob whose files were renamed, and then those that a review would put in its place."""
         return tuple(dict.fromkeys((one.glob, *one.corrected) for one in self.idle_globs if one.moved_to))
+
+    @property
+    def corrections(self) -> tuple[Renames, tuple[str, ...]]:
+        """What a keep does to its words: the paths that it corrects, and the files that lose a copy."""
+        outdated = self.outdated
+        return (outdated.renames, tuple(place.path for place in outdated.copies)) if outdated else ((), ())
 
 
 class Totals(Struct, array_like=True):

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from govbot.checker.hooks.places import SETTINGS_FILES, runs_govbot
 from govbot.checker.idle_globs import find_idle_globs
-from govbot.checker.own_evidence import gather_own, is_behind
+from govbot.checker.own_evidence import comparisons, gather_own, is_behind
 from govbot.dates import today
 from govbot.errors import BadInput
 from govbot.evidence.days import Recorded
@@ -15,7 +15,7 @@ from govbot.evidence.gathering import gather_at_hand, read_dated
 from govbot.git.command import Git
 from govbot.git.remote import known_default
 from govbot.git.trees import CommitFiles, WorkTreeFiles
-from govbot.instructions.stored_statements import read_statements
+from govbot.instructions.stored_statements import read_instructions
 from govbot.lifecycle.assess import assess, assess_lives
 from govbot.lifecycle.holds import open_doubts
 from govbot.lifecycle.status import Status, TrackedRule
@@ -31,11 +31,11 @@ from govbot.text import did_you_mean, slugify
 from govbot.work_tree import WorkTree, settings_at
 
 
-def work_tree_records(store: Store, work_tree: WorkTree, files: Files) -> Records:
+def work_tree_records(store: Store, work_tree: WorkTree, files: Files, audits: bool = True) -> Records:
     """The committed history, with the work tree's changes as if they were committed today."""
     git, tree = work_tree.git, work_tree.tree()
     records = work_tree_history(store, work_tree, files, tree)
-    _add_tree(store, work_tree.name, git, tree, records, "work tree")
+    _add_tree(store, work_tree.name, git, tree, records, "work tree", audits)
     records.owners = file_owners(files, work_tree.settings, records.history.stated_in)
     first_step = 1 if records.history.cut_off else 0
     lives = records.history.lives
@@ -56,10 +56,16 @@ def work_tree_records(store: Store, work_tree: WorkTree, files: Files) -> Record
 
 
 def _add_tree(
-    store: Store, repo: str, git: Git | None, tree: WorkTreeFiles | CommitFiles, records: Records, line: str
+    store: Store,
+    repo: str,
+    git: Git | None,
+    tree: WorkTreeFiles | CommitFiles,
+    records: Records,
+    line: str,
+    audits: bool = True,
 ) -> None:
     """What the repository's other files say of its rules."""
-    records.statements = read_statements(store, repo, git, tree, records, line)
+    read_instructions(store, repo, git, tree, records, line, audits)
     records.idle_globs = find_idle_globs(store, repo, git, tree, records, line)
     records.has_hooks = any(map(runs_govbot, tree.read(SETTINGS_FILES.values()).values()))
 
@@ -129,15 +135,20 @@ class Tracking:
         raise BadInput(f"There is no rule {slug}. {hint}")
 
 
-def track_work_tree(store: Store, work_tree: WorkTree, as_of: date, files: Files | None = None) -> Tracking:
-    records = work_tree_records(store, work_tree, files or work_tree.files_with_rules())
+def track_work_tree(
+    store: Store, work_tree: WorkTree, as_of: date, files: Files | None = None, audits: bool = True
+) -> Tracking:
+    """Without `audits` no rule is flagged stale or duplicate, which spares a first search of the history."""
+    records = work_tree_records(store, work_tree, files or work_tree.files_with_rules(), audits)
     # Without what is at hand, a rule that fired an hour ago could look silent.
     gather_at_hand(store, work_tree)
     return track(store, work_tree.name, work_tree.git, records, as_of)
 
 
 def track(store: Store, repo: str, git: Git | None, records: Records, as_of: date) -> Tracking:
-    return Tracking(repo, as_of, records, read_dated(store, repo, git, records.settings.set_aside))
+    recorded = read_dated(store, repo, git, records.settings.set_aside)
+    recorded.comparisons = comparisons(store, repo, records.history.lives)
+    return Tracking(repo, as_of, records, recorded)
 
 
 def cache_default_rules(store: Store, work_tree: WorkTree, here: Records) -> None:

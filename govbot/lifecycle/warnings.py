@@ -50,6 +50,6 @@ def _statuses(work_tree: WorkTree, as_of: date) -> list[Status]:
 
     try:
         with open_store(work_tree) as store:
-            return track_work_tree(store, work_tree, as_of).statuses
+            return track_work_tree(store, work_tree, as_of, audits=False).statuses
     except GovbotError:  # advice is never worth failing a check for
         return []

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Literal
 
 from govbot.lifecycle.provenance import Share
-from govbot.lifecycle.status import Evidence, Status, Totals, TrackedRule, Trial
+from govbot.lifecycle.status import SETTLED_BY_REVIEW, Evidence, Status, Totals, TrackedRule, Trial
 from govbot.rules.history import PastDecision
 from govbot.settings.keys import Lifecycle
 from govbot.text import plural
@@ -27,6 +27,10 @@ Ground = Literal[
     "silent and stated",
     "passed its trial",
     "nothing left",
+    "pointless",
+    "stale",
+    "duplicate",
+    "ineffective",
 ]
 
 NO_RUNS = "No runs are stored yet. Make one with `govbot check`, or bring some in with `govbot ingest`."
@@ -37,6 +41,10 @@ _GROUNDS: dict[Ground, str] = {
     "unobserved": "there is no evidence until its check runs again",
     "deterrent": "it is a deterrent, and silence is what it is for",
     "noisy": "it fires, but is often waived; narrow the check, or choose lower",
+    "ineffective": "it is broken often, so enforce it, reword it or drop it",
+    "pointless": "everything that it names is gone",
+    "stale": "it names something that is no longer there, so its words need correcting",
+    "duplicate": "agents are told it twice, and once is enough",
     "not silent": "it fires, or has not been quiet for long",
     "restored": "it was restored not long ago, which shows that it is needed",
     "on trial": "its trial at info has not had enough days and runs yet",
@@ -51,6 +59,7 @@ _DONE = {"keep": "kept", "lower": "lowered", "delete": "deleted", "restore": "re
 def explain(tracked: TrackedRule, ground: Ground, as_of: date, limits: Lifecycle) -> str:
     status = tracked.status
     parts = [figures_sentence(status, limits.window_days)]
+    parts += [finding.says for finding in tracked.outdated.findings[:1]] if tracked.outdated else []
     if status.withheld_since:
         parts.append(f"Its words have been out since {status.withheld_since}.")
     if status.expires_at and ("expired" in status.flags or "expiring" in status.flags):
@@ -59,7 +68,7 @@ def explain(tracked: TrackedRule, ground: Ground, as_of: date, limits: Lifecycle
         parts.append(f"{'Keep' if status.proposal else 'Held back'}: {status.held}.")
     elif status.proposal:
         parts.append(f"{status.proposal.capitalize()}: {_GROUNDS[ground]}.")
-    elif status.reviewed_at and ("silent" in status.flags or "noisy" in status.flags):
+    elif status.reviewed_at and not SETTLED_BY_REVIEW.isdisjoint(status.flags):
         parts.append(f"Reviewed on {status.reviewed_at}, so not due yet.")
     return " ".join(parts)
 

@@ -17,9 +17,24 @@ from govbot.text import plural
 
 # GitHub refuses 65,536 characters, and the marker needs up to 12,000 of them.
 ROOM = 52_000
-_DUE_FLAGS = ("relapsed", "expired", "expiring", "silent", "noisy", "withheld", "broken")
+_DUE_FLAGS = (
+    "relapsed",
+    "expired",
+    "expiring",
+    "silent",
+    "noisy",
+    "ineffective",
+    "stale",
+    "duplicate",
+    "withheld",
+    "broken",
+)
 _USERS_FACTS = ("Pinned value", SOURCE, "Bound")
 
+_INEFFECTIVE = (
+    "This instruction is often not followed. Please choose: enforce it with `severity: block` or a linter, "
+    "reword it, or delete it."
+)
 _HOW_TO_ANSWER = """\
 ## How to answer
 
@@ -78,10 +93,11 @@ def _warnings(decisions: Sequence[RuleDecision]) -> Iterator[str]:
         return
     effects = [f"deletes {plural(deleted, 'rule')}"] * bool(deleted)
     effects += [f"lowers {plural(lowered, 'rule')}"] * bool(lowered)
-    yield (
-        f"> **Merging this weakens enforcement: it {' and '.join(effects)}.** A rule with no violations may "
-        "be unneeded, or it may simply be obeyed. Counts cannot tell which."
+    warning = f"> **Merging this weakens enforcement: it {' and '.join(effects)}.**"
+    on_silence = (
+        " A rule with no violations may be unneeded, or it may simply be obeyed. Counts cannot tell which."
     )
+    yield warning + on_silence * any(one.silent for one in decisions if one.action in WEAKENING)
 
 
 def _reviewer_note(review: Review, asked: Asked | None) -> str:
@@ -98,6 +114,7 @@ def _effect(decision: RuleDecision, tracked: TrackedRule) -> str:
         effect += f" from {tracked.rule.severity} to {decision.severity}"
     if decision.moves:
         effect += ", and follow a rename"
+    effect += ", and correct a path" * bool(decision.renames) + ", and remove a copy" * bool(decision.copies)
     if takes_words_out(decision, tracked):
         return f"{effect}, and take its words out"
     return effect + ", and put its words back" * puts_words_back(decision, tracked)
@@ -133,7 +150,9 @@ def _section(decision: RuleDecision, tracked: TrackedRule, facts: ReviewFacts) -
         earlier = f"{past_decision(past)}. {past.decision.reason}"
         lines.append(f"Earlier: {code(earlier)}")
     parts += [bullets(lines), f"**Merging** {_consequence(decision, tracked, facts)}"]
-    if decision.action == "keep" and not decision.own_reason and not status.violations_90d:
+    if decision.action == "keep" and not decision.by and "ineffective" in status.flags:
+        parts.append(_INEFFECTIVE)
+    elif decision.action == "keep" and not (decision.own_reason or status.violations_90d or tracked.outdated):
         ask = "`/keep SLUG reason`" if facts.forge else "`govbot keep SLUG --reason TEXT`"
         parts.append(f"No recent violation speaks for this rule. Please give your own reason: {ask}.")
     return "\n\n".join(parts)
@@ -153,6 +172,8 @@ def _consequence(decision: RuleDecision, tracked: TrackedRule, facts: ReviewFact
     else:
         text = f"sets its severity to {decision.severity} {term}.{words}"
     text += "".join(f" It changes {code(old)} to {code(', '.join(new))}." for old, *new in decision.moves)
+    text += "".join(f" In its words, {code(old)} becomes {code(new)}." for old, new in decision.renames)
+    text += "".join(f" It removes the later copy from {code(path)}." for path in decision.copies)
     if decision.action == "lower" and decision.severity:
         text += " It will no longer block anything." * (rule.severity == "block")
         text += " It is still measured, and govbot will propose restoring it if it fires." * decision.silent

@@ -57,6 +57,14 @@ def _sections(plan: Plan, facts: ReviewFacts) -> list[str]:
             f"{code(slug, 120)}: {why}" for slug, why in sorted(plan.waiting.items()) if slug not in held
         ],
         "Snoozed": [f"{code(slug, 120)} until {day}" for slug, day in sorted(plan.snoozed.items())],
+        "Outdated rules": [
+            f"{code(tracked.rule.slug, 120)}: {one.says}"
+            for tracked in sorted(facts.tracked_rules, key=lambda tracked: tracked.rule.slug)
+            for one in (tracked.outdated.findings if tracked.outdated else ())
+        ],
+        "Outdated text outside any rule, for you to correct": [
+            f"{code(f'{one.path}:{one.line}')}: {one.says}" for one in facts.records.loose_findings
+        ],
         "Instructions with no entry, which `govbot adopt --write` adds": [
             f"{code(path)}: {count:,} untracked" for path, count in facts.records.statements.untracked.items()
         ],

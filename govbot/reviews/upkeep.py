@@ -9,7 +9,7 @@ from govbot.forge.threads import said
 from govbot.lifecycle.assess import lacks_evidence
 from govbot.lifecycle.decisions import decide, still_applies, verb
 from govbot.lifecycle.proposals import is_waiting
-from govbot.lifecycle.status import Status
+from govbot.lifecycle.status import Status, TrackedRule
 from govbot.reviews import messages
 from govbot.reviews.commands import apply_commands
 from govbot.reviews.facts import ReviewFacts
@@ -71,19 +71,24 @@ def _revised(decision: RuleDecision, review: Review, facts: ReviewFacts) -> Rule
     status, approved = tracked.status, bool(review.pull and review.pull.approved)
     is_old = (facts.today - decision.day).days >= facts.settings.review.refresh_days and not approved
     if decision.by:  # the choice stands, but a term should start near the day it is merged
+        if _corrects_otherwise(decision, tracked):
+            decision = replace(decision, renames=tracked.corrections[0], copies=tracked.corrections[1])
         return replace(decision, day=facts.today) if is_old else decision
     moved = not review.quarter and (status.owner or "").lower() != (review.owner or "").lower()
     if not status.proposal or moved or (is_waiting(tracked) and decision.action != "keep"):
         return None
     if status.proposal == decision.action:
-        is_outdated = is_old or (
-            decision.moves != tracked.moves and not approved and decision.action != "delete"
-        )
+        has_moved = decision.moves != tracked.moves and decision.action != "delete"
+        is_outdated = is_old or (has_moved and not approved) or _corrects_otherwise(decision, tracked)
         return decide(tracked, status.proposal, facts.today) if is_outdated else decision
     if not approved and not review.quarter:
         return decide(tracked, status.proposal, facts.today)
     # A keep that has since gone silent does no harm as it is. Anything else no longer holds.
     return decision if decision.action == "keep" and status.proposal in WEAKENING else None
+
+
+def _corrects_otherwise(decision: RuleDecision, tracked: TrackedRule) -> bool:
+    return decision.action == "keep" and (decision.renames, decision.copies) != tracked.corrections
 
 
 def _news(review: Review, told: set[str], is_empty: bool, facts: ReviewFacts) -> Iterator[Notice]:
@@ -116,7 +121,7 @@ def _doubt(decision: RuleDecision, status: Status) -> str:
     """What has undercut a lowering or deletion that is not govbot's to withdraw."""
     if decision.action not in WEAKENING or (verb(decision) == "withhold" and not lacks_evidence(status)):
         return ""
-    if lacks_evidence(status):
+    if lacks_evidence(status) and not (status.proposal == "delete" and "stale" in status.flags):
         return "dark"
     fired = status.last_fired and status.last_fired > decision.day
     return "fired" if fired or (decision.silent and "silent" not in status.flags) else ""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from govbot.rules.fields import Field
+from govbot.rules.outdated import Renames, with_renames
 from govbot.rules.outline import split_lines
 from govbot.rules.parse import RuleFile, Section
 from govbot.rules.rule import ArgumentValue
@@ -64,6 +65,18 @@ def requote(data: bytes, parsed: RuleFile, quotes: Mapping[str, tuple[str, str]]
         if found := (re.search(r"(?m)^[ \t]*" + r"\s+".join(map(re.escape, old.split())), text)):
             words = new.replace("\n", line_ending(text))
             lines[section.start : section.end] = [text[: found.start()] + words + text[found.end() :]]
+    return encode_like(data, "".join(lines))
+
+
+def rename_in_words(data: bytes, parsed: RuleFile, renames: Mapping[str, Renames]) -> bytes:
+    """The file with these paths corrected in each named rule's description."""
+    lines = split_lines(decode(data))
+    for section in (one for one in parsed.sections if one.rule.slug in renames):
+        fields = {
+            section.start + number for field in section.fields for number in range(field.line, field.end)
+        }
+        for number in set(range(section.start + 1, section.end)) - fields:
+            lines[number] = with_renames(lines[number], renames[section.rule.slug])
     return encode_like(data, "".join(lines))
 
 

@@ -32,6 +32,8 @@ class RuleDecision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     comment: int = 0  # the comment that chose it
     last_review: date | None = None  # the rule's `reviewed_at` before this decision
     moves: tuple[tuple[str, ...], ...] = ()  # each glob whose files were renamed, then what replaces it
+    renames: tuple[tuple[str, str], ...] = ()  # each path in its words that a keep corrects, old and new
+    copies: tuple[str, ...] = ()  # the file of each later copy of its words that a keep removes
 
 
 class PastDecision(Struct, kw_only=True, omit_defaults=True):

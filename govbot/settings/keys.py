@@ -9,7 +9,7 @@ VOCABULARY_FILE = "config/audit-vocabulary.toml"
 
 class Dismissal(Struct, frozen=True, kw_only=True):
     id: Annotated[str, Meta(description="The finding's id, as `govbot audit` prints it.")]
-    reason: Annotated[str, Meta(pattern=r"\S", description="Why it needs no pinned value.")]
+    reason: Annotated[str, Meta(pattern=r"\S", description="Why it needs no change.")]
     path: Annotated[str, Meta(description="Its file, so that govbot can say when it is gone.")] = ""
 
 
@@ -44,7 +44,9 @@ class Lifecycle(Struct, frozen=True, kw_only=True):
     window_days: Annotated[int, Meta(ge=1, description="Span of the recent figures and of noisy.")] = 90
     noisy_violations: Annotated[int, Meta(ge=1, description="Fewest violations of a noisy rule.")] = 10
     noisy_waived: Annotated[float, Meta(gt=0, le=1, description="Share of them that were waived.")] = 0.25
-    rest_days: Annotated[int, Meta(ge=0, description="Days a review settles silence and noise.")] = 90
+    ineffective_runs: Annotated[int, Meta(ge=1, description="Fewest runs of an ineffective rule.")] = 20
+    ineffective_share: Annotated[float, Meta(gt=0, le=1, description="Share of them that it failed.")] = 0.25
+    rest_days: Annotated[int, Meta(ge=0, description="Days for which a review settles a flag.")] = 90
     info_days: Annotated[int, Meta(ge=0, description="Covered days of a trial at info.")] = 60
     info_runs: Annotated[int, Meta(ge=1, description="Clean runs of a trial at info.")] = 60
     restored_days: Annotated[int, Meta(ge=0, description="Days that a restored rule is not lowered.")] = 365

@@ -7,8 +7,16 @@ from typing import Annotated
 
 import typer
 
-from govbot.checker.check import CheckOptions, check, git_of, prepare_check, replay_trace, under_pre_commit
-from govbot.cli.checking import annotations, as_sarif, print_results
+from govbot.checker.check import (
+    CheckOptions,
+    check,
+    git_of,
+    made_stale,
+    prepare_check,
+    replay_trace,
+    under_pre_commit,
+)
+from govbot.cli.checking import annotations, as_sarif, print_results, stale_warning
 from govbot.cli.options import AsJson, AsOf
 from govbot.cli.output import complain, note, print_json, say
 from govbot.dates import today
@@ -51,14 +59,15 @@ def command(
     pending, base = prepare_check(work_tree, scope, as_of), scope.base
     results, receipt = check(work_tree, pending)
     advice = lifecycle_warnings(work_tree, pending.rules.rules, pending.settings.lifecycle, day)
-    for warning in (*pending.notices, *advice):
+    stale = made_stale(work_tree, pending)
+    for warning in (*pending.notices, *advice, *map(stale_warning, stale)):
         note(warning)
     if as_json or shape == Format.JSON:
         print_json(receipt)
     elif shape == Format.SARIF:
         print_json(as_sarif(results, pending.rules))
     else:
-        for line in annotations(results, pending.rules) if shape == Format.GITHUB else ():
+        for line in annotations(results, pending.rules, stale) if shape == Format.GITHUB else ():
             say(line)
         print_results(results, len(pending.rules.rules), strict, verbose, base)
     for fault in pending.machine.book.faults:

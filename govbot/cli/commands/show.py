@@ -60,6 +60,8 @@ def _as_data(tracked: TrackedRule, violations: Sequence[PastViolation], as_of: d
         "deleted": life.deleted,
         "definition_changes": [definition.day for definition in life.definitions[1:]],
         "selftest_passed": tracked.evidence.selftest,
+        "comparison": tracked.comparison,
+        "findings": tracked.outdated.findings if tracked.outdated else [],
         "decisions": [
             asdict(past.decision)
             | {

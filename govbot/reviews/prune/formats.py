@@ -47,6 +47,9 @@ def _markdown_parts(report: PruneReport) -> Iterator[str]:
         "Rules with the same check and arguments": [
             ", ".join(map(code, slugs)) for slugs in report.duplicates
         ],
+        "Outdated text outside any rule": [
+            f"{code(f'{one.path}:{one.line}')}: {one.says}" for one in report.findings
+        ],
         "Kept three times without ever firing": list(map(code, report.kept_without_firing)),
         "Unowned": list(map(code, report.unowned)),
         "Lowered since last quarter began": [

@@ -12,6 +12,7 @@ from govbot.lifecycle.decisions import takes_words_out
 from govbot.lifecycle.measure import WEEKS
 from govbot.lifecycle.status import Flag, Pool, Status, TrackedRule
 from govbot.reviews.review import Review
+from govbot.rules.findings import OutdatedFinding
 from govbot.rules.history import Action, Life, PastDecision, RuleDecision
 from govbot.rules.lock import definition_digest
 from govbot.rules.records import Records
@@ -67,6 +68,7 @@ class PruneReport(Struct, kw_only=True):
     words_removed: int
     rules: list[RuleLine]
     duplicates: list[list[str]]
+    findings: list[OutdatedFinding]  # outside any rule
     kept_without_firing: list[str]
     unowned: list[str]
     lowered: list[Lowered]
@@ -123,6 +125,7 @@ def prune_report(
         ),
         rules=[_line(tracked, since, changes, spared, words, pools) for tracked in tracked_rules],
         duplicates=_duplicates(tracked_rules),
+        findings=records.loose_findings,
         kept_without_firing=sorted(s.rule.slug for s in tracked_rules if _is_kept_on_faith(s)),
         unowned=sorted(s.rule.slug for s in tracked_rules if not s.status.owner),
         lowered=list(_lowered(tracked_rules, records.history.deleted, last_quarter)),
