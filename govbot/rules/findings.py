@@ -19,6 +19,10 @@ class Finding(Struct, frozen=True, kw_only=True, tag_field="type"):
     instruction: str
     dismissed: str | None = None  # the reason
 
+    @property
+    def type(self) -> str:
+        return str(self.__struct_config__.tag)
+
 
 class Stale(Finding, frozen=True, kw_only=True, tag="stale"):
     """A name that the repository has no more. Each line of a file that holds it has the same id."""

@@ -1,1 +1,1 @@
-"""Finding instructions in which a vague word decides something real."""
+"""Finding instructions that are stale, repeated, cut off or vague."""

@@ -9,12 +9,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from govbot.errors import BadInput, Problem, Unreadable
-from govbot.instructions.audit.detect import AuditFinding, find
+from govbot.instructions.audit.detect import Vague, find
+from govbot.instructions.audit.outdated import Memory, find_outdated
 from govbot.instructions.audit.splitting import without_fields
 from govbot.instructions.audit.vocabulary import Lexicon, Vocabulary
 from govbot.instructions.document import MAX_BYTES
-from govbot.instructions.files import InstructionFile, find_files, read_file
+from govbot.instructions.files import InstructionFile, InstructionFiles, find_files, read_file
 from govbot.instructions.scope import EVERYWHERE
+from govbot.rules.findings import OutdatedFinding
 from govbot.settings.file import read_settings, read_toml
 from govbot.settings.keys import VOCABULARY_FILE, Dismissal
 from govbot.settings.layout import SETTINGS_FILE
@@ -24,28 +26,52 @@ from govbot.work_tree import WorkTree
 _ENDINGS = (".md", ".mdc", ".txt", ".prompt")
 
 
+AuditFinding = OutdatedFinding | Vague
+
+
 class Audit(Struct):
     files: list[str] = []
-    findings: list[AuditFinding] = []
+    findings: list[AuditFinding] = []  # the stale first, and the vague last
     dismissed: list[AuditFinding] = []
     unused_dismissals: list[Dismissal] = []
+    unknown: list[str] = []
     problems: list[Problem] = []
 
 
 def audit(work_tree: WorkTree, given: Sequence[Path]) -> Audit:
-    lexicon, settings, result = load_lexicon(work_tree), work_tree.settings, Audit()
+    lexicon, settings, tree, git = (
+        load_lexicon(work_tree),
+        work_tree.settings,
+        work_tree.tree(),
+        work_tree.git,
+    )
+    loaded = find_files(tree, settings)
+    chosen = _chosen(work_tree, given, loaded)
+    read = {file.path: file for file in chosen if not file.fault}
+    # A file may repeat another, or be cut short by it. One from outside names nothing of this repository's.
+    files = loaded | {path: file for path, file in read.items() if not Path(path).is_absolute()}
+    outdated = find_outdated(git, git.commit_of("HEAD") if git else None, tree, files, Memory())
+    found: list[AuditFinding] = [finding for finding in outdated.findings if finding.path in read]
+    for path, file in read.items():
+        found += find(path, file.tracked_text, lexicon, settings.policy_folder)
     reasons = {dismissal.id: dismissal.reason for dismissal in settings.audit.dismissed}
-    for name, text in _texts(work_tree, given, result.problems):
-        result.files.append(name)
-        for finding in find(name, text, lexicon, settings.policy_folder):
-            if finding.id in reasons:
-                result.dismissed.append(replace(finding, dismissed=reasons[finding.id]))
-            else:
-                result.findings.append(finding)
-    used = {finding.id for finding in result.dismissed}
-    unused = (dismissal for dismissal in settings.audit.dismissed if dismissal.id not in used)
-    result.unused_dismissals = [dismissal for dismissal in unused if dismissal.path in result.files]
-    return result
+    ids = {finding.id for finding in found}
+    unused = [one for one in settings.audit.dismissed if one.id not in ids and one.path in read]
+    return Audit(
+        files=list(read),
+        findings=[finding for finding in found if finding.id not in reasons],
+        dismissed=[replace(one, dismissed=reasons[one.id]) for one in found if one.id in reasons],
+        unused_dismissals=[] if outdated.unknown else unused,  # a fuller clone may still need them
+        unknown=outdated.unknown,
+        problems=[file.fault.at(file.path) for file in chosen if file.fault],
+    )
+
+
+def unstated_rules(path: str, data: bytes) -> InstructionFile:
+    """A rule file as agents may read it: the words of the entries with no `stated_in`, on their own lines."""
+    file = read_file(path, data)
+    file.text, file.scope, file.is_loaded = without_fields(file.text), EVERYWHERE, False
+    return file
 
 
 def dismiss(work_tree: WorkTree, result: Audit, finding_id: str, reason: str) -> AuditFinding:
@@ -75,24 +101,30 @@ def load_lexicon(work_tree: WorkTree) -> Lexicon:
     return Lexicon(read_toml(VOCABULARY_FILE, built_in, Vocabulary), read_toml(path, own or b"", Vocabulary))
 
 
-def _texts(work_tree: WorkTree, given: Sequence[Path], problems: list[Problem]) -> Iterator[tuple[str, str]]:
-    """Each file's name from the root, and its text with what instructs nobody left blank."""
+def _chosen(work_tree: WorkTree, given: Sequence[Path], loaded: InstructionFiles) -> list[InstructionFile]:
     if given:
         named = dict.fromkeys(path.resolve() for start in given for path in _expand(start))
-        found = [_read(path, work_tree.root) for path in named]
+        found = [_as_named(_read(path, work_tree.root), loaded) for path in named]
     else:
         own = work_tree.files()
-        found = [*find_files(work_tree.tree(), work_tree.settings).values()]
-        found += (read_file(path, own[path]) for path in work_tree.layout.rule_files(own))
+        found = [*loaded.values(), *(read_file(path, own[path]) for path in work_tree.layout.rule_files(own))]
     if not found:
         raise BadInput("There is nothing to audit. Name the files, as in `govbot audit prompts/support.md`.")
-    for file in (file for file in found if file.only != ()):
-        if file.fault:
-            problems.append(file.fault.at(file.path))
-        elif work_tree.layout.is_rule_file(file.path):
-            yield file.path, without_fields(file.text)
-        else:
-            yield file.path, file.text if given else file.tracked_text
+    return [
+        unstated_rules(file.path, file.data)
+        if work_tree.layout.is_rule_file(file.path) and not file.fault
+        else file
+        for file in found
+        if file.only != ()
+    ]
+
+
+def _as_named(file: InstructionFile, loaded: InstructionFiles) -> InstructionFile:
+    """A file that the user names is read whole, even where it is generated or the settings ignore it."""
+    known = loaded.get(file.path)
+    file.names, file.scope = (known.names, known.scope) if known else (file.names, EVERYWHERE)
+    file.is_generated, file.managed = False, set()
+    return file
 
 
 def _expand(start: Path) -> Iterator[Path]:

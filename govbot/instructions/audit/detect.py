@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from hashlib import sha256
 
 from msgspec import Struct
 
@@ -10,6 +9,7 @@ from govbot.instructions.audit.grammar import decides, is_ordered
 from govbot.instructions.audit.splitting import Instruction, instructions, prose
 from govbot.instructions.audit.vocabulary import Lexicon, fold, tokens
 from govbot.policies.values import REFERENCE
+from govbot.rules.findings import Finding, finding_id
 
 MAX_INSTRUCTION = 2_000  # characters; a longer run with no full stop is data
 
@@ -24,11 +24,7 @@ _MEASURED = re.compile(
 )
 
 
-class AuditFinding(Struct, frozen=True, kw_only=True):
-    id: str  # stays the same while the instruction only moves or is wrapped anew
-    path: str
-    line: int
-    instruction: str
+class Vague(Finding, frozen=True, kw_only=True, tag="vague"):
     words: str
     action: str
     consequence: str
@@ -36,10 +32,9 @@ class AuditFinding(Struct, frozen=True, kw_only=True):
     missing: str
     drift: str
     pin: str
-    dismissed: str | None = None  # the reason
 
 
-def find(path: str, text: str, lexicon: Lexicon, policy_folder: str) -> Iterator[AuditFinding]:
+def find(path: str, text: str, lexicon: Lexicon, policy_folder: str) -> Iterator[Vague]:
     for instruction in instructions(text):
         if _judge(instruction.lead_in, lexicon):  # it is reported once, not with each of its items
             instruction = instruction._replace(lead_in="")
@@ -85,14 +80,12 @@ def _judge(sentence: str, lexicon: Lexicon) -> _Contract | None:
     return None
 
 
-def _finding(
-    path: str, instruction: Instruction, found: _Contract, lexicon: Lexicon, folder: str
-) -> AuditFinding:
+def _finding(path: str, instruction: Instruction, found: _Contract, lexicon: Lexicon, folder: str) -> Vague:
     kind, text = lexicon.kinds[found.kind], _in_full(instruction)
     setting = "_".join([*re.findall(r"\w+", found.words.lower()), kind.pin])
     reference = f"${{{found.consequence}.{setting.partition('=')[0].strip()}}}"
-    return AuditFinding(
-        id=sha256(f"{path}\n{text}".encode(errors="replace")).hexdigest()[:10],
+    return Vague(
+        id=finding_id(path, text),
         path=path,
         line=instruction.line,
         instruction=text,

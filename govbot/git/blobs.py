@@ -1,0 +1,40 @@
+"""Reading many blobs in one stream, so that git unpacks the next while the last is searched."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from threading import Thread
+from typing import IO
+
+from govbot.git.command import Git
+from govbot.settings.layout import MAX_FILE_BYTES
+
+
+def read_blobs(git: Git, blobs: Collection[str]) -> Iterator[tuple[str, bytes | None]]:
+    """Each in order, up to the size limit, with None for one that git lacks. The reader may stop early."""
+    if not blobs:
+        return
+    with git.stream("cat-file", "--batch", "--buffer") as process:
+        requests, answers = process.stdin, process.stdout
+        assert requests and answers
+        asking = Thread(target=_ask, args=(requests, "\n".join(blobs).encode()))
+        asking.start()
+        try:
+            for blob in blobs:
+                header = answers.readline().split()
+                yield blob, _content(answers, int(header[2])) if len(header) == 3 else None
+        finally:
+            process.kill()
+            asking.join()
+
+
+def _ask(requests: IO[bytes], names: bytes) -> None:
+    with suppress(BrokenPipeError), requests:
+        requests.write(names)
+
+
+def _content(answers: IO[bytes], size: int) -> bytes:
+    data = answers.read(min(size, MAX_FILE_BYTES))
+    left = size + 1 - len(data)
+    while left and (skipped := answers.read(min(left, 2**20))):
+        left -= len(skipped)
+    return data
