@@ -129,7 +129,8 @@ def test_files_that_cannot_be_placed_are_named(shop):
     file = rollout(shop, *codex_call("shell_command", {"command": "git push"}))
     file.write_text(file.read_text()[40:])
     file.with_suffix(".jsonl.zst").touch()
-    assert replay(shop) == ({}, 0, [None, 1])
+    write(".claude/projects/shop/one.jsonl", '{"type": "user", "cwd": "/ho')
+    assert replay(shop) == ({}, 0, [None, 1, 1])
 
 
 def test_gemini_s_single_document(shop, monkeypatch):

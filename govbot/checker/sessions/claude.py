@@ -91,14 +91,16 @@ def transcripts() -> Iterator[Path]:
 
 
 def describe(path: Path) -> Transcript | None:
+    is_damaged = False
     for first in first_records(path, _record):
+        is_damaged |= first is None
         if first and first.cwd:
             # A resumed session may start with the earlier one's records, under the earlier one's id.
             is_named = not first.is_sidechain and _SESSION_ID.fullmatch(path.stem)
             session = path.stem if is_named else first.session_id or path.stem
             shares = (first.session_id, first.uuid)
             return Transcript(path, "claude", session, first.cwd, first.timestamp, first.is_sidechain, shares)
-    return None
+    return Transcript(path, "claude", path.stem, "") if is_damaged else None
 
 
 def read(transcript: Transcript) -> Iterator[Act]:

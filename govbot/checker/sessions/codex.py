@@ -144,6 +144,7 @@ class _Reader:
     def __init__(self, folder: str) -> None:
         self.folder, self.model, self.has_items, self.marks_turns = folder, "", False, False
         self.waiting: dict[str, _Asked] = {}  # for their results
+        self.patched = 0  # how many patches have items, since the last script began
         self.answered: TurnEnd | None = None  # older versions do not record the end of a turn
 
     def read(self, line: bytes, number: int) -> Iterator[Act]:
@@ -187,6 +188,7 @@ class _Reader:
         elif item.type == "FileChange":
             call = self._edits(item.id, at, [_edit(*change) for change in item.changes.items()])
             call.took_effect = item.status == "completed"
+            self.patched += 1
             yield call
         elif item.agent_thread_id:
             yield Delegation(item.agent_thread_id)
@@ -214,7 +216,7 @@ class _Reader:
             patch = _patch(_text(item.arguments).encode()).get("input", "") if is_json else _text(item.input)
             return _Asked([self._edits(name, at, read_codex_patch(patch))])
         if item.name == "exec" and item.type == "custom_tool_call":
-            script = read_script(_text(item.input))
+            script, self.patched = read_script(_text(item.input)), 0
             calls = [self._edits(name, at, read_codex_patch(patch)) for patch in script.patches]
             calls += [self._command(name, at, line, None) for line in script.commands]
             doubt = Unread(number, "this script does not spell out all of its calls")
@@ -228,6 +230,10 @@ class _Reader:
         is_complete = asked.is_script and b'"Script failed' not in said[:100]
         if asked.doubt and not (is_complete and self.has_items):  # a call that is refused leaves no item
             yield asked.doubt
+        if asked.is_script:
+            others = [call for call in asked.calls if not call.edits]
+            if is_complete and not self.waiting and self.patched == len(asked.calls) - len(others):
+                asked.calls = others  # so as not to judge its patches twice
         for call in asked.calls:
             if asked.is_script:  # whose items say which of its calls were reached
                 call.took_effect = is_complete and not self.has_items

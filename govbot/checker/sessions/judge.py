@@ -1,7 +1,8 @@
 """Putting one session's calls and turns before the rules."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from govbot.builtin_checks import find_check
@@ -44,6 +45,8 @@ class SessionJudge:
         self._bench, self._agent, self._session = bench, main.agent, opaque_id(main.session)
         self._rules, self._slow = bench.rules, set[str]()
         self._turn_rules = [rule for rule in bench.rules if "turn" in rule.occasions]
+        # An agent runs the same lines again and again.
+        self._steps_of = lru_cache(_COMMANDS_AT_ONCE)(partial(_steps_of_command, self._turn_rules))
         self._is_ours = bench.worktrees.holds(main.folder)
         self._days: dict[int, SessionDay] = {}
         self._commands: dict[tuple[str, bool, int], Command] = {}  # that wait to be judged together
@@ -74,7 +77,7 @@ class SessionJudge:
         return list(self._days.values())
 
     def _take_command(self, call: Call, command: Command) -> None:
-        self._note(call, [command])
+        self._note(call, self._steps_of(command._replace(at=None)) if call.took_effect else ())
         self._commands[command.line, command.is_powershell, int(call.at // SECONDS_A_DAY)] = command
         if len(self._commands) == _COMMANDS_AT_ONCE:
             self._judge_commands()
@@ -84,13 +87,13 @@ class SessionJudge:
         event = without_audit_log(Event(frozenset({"edit"}), changes), self._bench.machine.book)
         if not event.changes:
             return
-        day = self._note(call, event.changes)
+        day = self._note(call, steps_of(self._turn_rules, event.changes) if call.took_effect else ())
         if len(self._edits) == _EDITS_AT_ONCE or (self._edits and self._edits[0].day is not day):
             self._judge_edits()
         self._edits.append(_Edited(event, contents, hides_lines(call), call.at, day))
 
-    def _note(self, call: Call, acts: Iterable[Command | Change]) -> SessionDay:
-        if call.took_effect and self._turn_rules and (steps := steps_of(self._turn_rules, acts)):
+    def _note(self, call: Call, steps: tuple[Step, ...]) -> SessionDay:
+        if steps and self._turn_rules:
             self._steps.append((call.at, steps))
         day = self._day(call.at)
         day.note_call(call.at, call.model)
@@ -178,3 +181,7 @@ class SessionJudge:
     def _day(self, at: float) -> SessionDay:
         number = int(at // SECONDS_A_DAY)
         return self._days.get(number) or self._days.setdefault(number, SessionDay(self._agent, self._session))
+
+
+def _steps_of_command(rules: Sequence[Prepared], command: Command) -> tuple[Step, ...]:
+    return steps_of(rules, [command])
