@@ -1,10 +1,18 @@
 """`run`: a command exits 0."""
 
+import re
+
 from govbot.builtin_checks.arguments import read_argv, read_seconds
 from govbot.builtin_checks.base import Argument, Check, Machine, matches, turn_phase_and_check
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, out_of_scope
 
 _LINES_SHOWN = 20
+_NOT_STARTED = (126, 127)  # as shells and package scripts exit
+# How make, python -m, uv and pnpm say the same, in the last lines of their output.
+_NOT_INSTALLED = (
+    r"(?m)^make.*\] Error 12[67]$|^\S*python[\d.]*: No module named |^error: Failed to spawn: "
+    r"|^(?:\S*/)?(?:ba|da|z)?sh: .*: (?:command )?not found$"
+)
 
 
 def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
@@ -17,7 +25,12 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     if status == 0:
         return Outcome("pass", says)
     tail = [*output.splitlines(), *errors.splitlines()][-_LINES_SHOWN:]
-    return Outcome("fail", says, (Finding(""),), f"exit {status}", tuple(f"> {line}" for line in tail))
+    notes = tuple(f"> {line}" for line in tail)
+    if status in _NOT_STARTED or re.search(_NOT_INSTALLED, "\n".join(errors.splitlines()[-3:])):
+        return Outcome(
+            "error", f"{says} A program that it needs is not installed.", (), "not installed", notes
+        )
+    return Outcome("fail", says, (Finding(""),), f"exit {status}", notes)
 
 
 def time_allowed(rule: Prepared, machine: Machine, setting: str) -> float:
