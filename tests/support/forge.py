@@ -139,6 +139,13 @@ class Hosted:
     def approve(self, number, user="writer"):
         self.api("POST", f"/pulls/{number}/reviews", {"event": self.APPROVE}, user)
 
+    def review(self, number, text="", on_line="", user="writer"):
+        """A review that only comments, in its body or on a line of the rule file."""
+        comments = [{"path": "docs/agent-rules.md", "body": on_line, self.LINE: 1}] * bool(on_line)
+        self.api(
+            "POST", f"/pulls/{number}/reviews", {"event": "COMMENT", "body": text, "comments": comments}, user
+        )
+
     def close(self, number, user="writer"):
         self.api("PATCH", f"/issues/{number}", {"state": "closed"}, user)
 
@@ -239,7 +246,7 @@ class Hosted:
 
 
 class OnGitHub(Hosted):
-    ADMIN, APPROVE = "govbot", "APPROVE"
+    ADMIN, APPROVE, LINE = "govbot", "APPROVE", "line"
 
     def merge(self, number, user="writer", how="merge"):
         assert how in ("merge", "squash")
@@ -259,7 +266,7 @@ class OnGitHub(Hosted):
 
 
 class OnGitea(Hosted):
-    ADMIN, APPROVE = "root", "APPROVED"
+    ADMIN, APPROVE, LINE = "root", "APPROVED", "new_position"
 
     def merge(self, number, user="writer", how="merge"):
         assert how in ("merge", "squash")

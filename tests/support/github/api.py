@@ -3,8 +3,8 @@
 import hashlib
 import re
 
-from . import artifacts, auth, issues, pulls, repos  # noqa: F401 (importing them registers their routes)
-from .routing import ROOT, ROUTES, ApiError, Call, not_found
+from . import artifacts, auth, issues, objects, pulls, repos  # noqa: F401 (this registers their routes)
+from .routing import GRAPHQL, ROOT, ROUTES, ApiError, Call, not_found
 from .wire import Response, json_response
 
 
@@ -28,7 +28,7 @@ def answer(hub, request, *, metered):
 
 
 def find_route(hub, request):
-    path = request.path.removeprefix(ROOT)
+    path = request.path.removeprefix(ROOT).replace(GRAPHQL, "/graphql")
     if by_id := re.fullmatch(r"/repositories/(\d+)(.*)", path):
         repo = next((repo for repo in hub.repos.values() if repo.id == int(by_id[1])), None)
         if repo is None:

@@ -5,6 +5,7 @@ import secrets
 import time
 from datetime import UTC, datetime, timedelta
 from functools import cache
+from urllib.parse import unquote
 
 import jwt
 from cryptography.hazmat.primitives import serialization
@@ -12,6 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from . import bodies
 from .routing import ApiError, not_found, route
+from .wire import json_response
 
 APP_ID = 4242
 APP_SLUG = "govbot-app"
@@ -69,6 +71,21 @@ def get_user(call):
     if call.user.type == "Bot":
         raise ApiError(403, "Resource not accessible by integration")
     return bodies.account(call.user)
+
+
+@route("POST", "/graphql")
+def ask_graphql(call):
+    assert call.required("query").split() == ["{", "viewer", "{", "login", "}", "}"], (
+        "only this query is known"
+    )
+    return json_response(200, {"data": {"viewer": {"login": call.user.login}}})
+
+
+@route("GET", "/users/{login}")
+def get_account(call, login):
+    if account := call.hub.accounts.get(unquote(login)):
+        return bodies.account(account)
+    raise not_found()
 
 
 @route("GET", "/app", app=True)

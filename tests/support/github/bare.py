@@ -66,6 +66,15 @@ class Bare:
         log = self.run("log", "-z", "--reverse", "--no-merges", "--format=%B", f"{base}..{head}").stdout
         return [message.strip() for message in log.split("\0") if message]
 
+    def are_signed(self, base, head):
+        commits = self.run("rev-list", f"{base}..{head}").stdout.split()
+        return all("\ngpgsig " in self.run("cat-file", "commit", sha).stdout for sha in commits)
+
+    def signed(self, sha):
+        """The same commit with a signature, which nothing here verifies."""
+        text = self.run("cat-file", "commit", sha).stdout.replace("\n\n", "\ngpgsig a-signature\n\n", 1)
+        return self.run("hash-object", "-t", "commit", "-w", "--stdin", stdin=text).stdout.strip()
+
     def commit(self, tree, parents, message, author, when):
         env = {
             "GIT_AUTHOR_NAME": author,

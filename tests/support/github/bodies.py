@@ -49,7 +49,7 @@ def conversation(hub, repo, item):
         "body": item.body,
         "state": item.state,
         "user": account(item.author),
-        "labels": [],
+        "labels": [{"name": name} for name in item.labels],
         "locked": False,
         "html_url": web(hub, repo, item),
         "comments_url": f"{api(hub, repo)}/issues/{item.number}/comments",

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from . import bodies
 from .routing import ApiError, invalid, not_found, route
 from .state import Comment, Issue, Pull
+from .wire import json_response
 
 MAX_BODY = 65_536
 MAX_TITLE = 256
@@ -126,6 +127,7 @@ def list_issues(call):
 @route("POST", "/repos/{repo}/issues")
 def create_issue(call):
     need_issues(call)
+    call.need("issues")
     return bodies.issue(call.hub, call.repo, add(call, Issue))
 
 
@@ -138,6 +140,14 @@ def get_issue(call, number):
 def edit_issue(call, number):
     edit(call, find(call, number))
     return get_issue(call, number)
+
+
+@route("POST", "/repos/{repo}/issues/{number}/labels")
+def add_labels(call, number):
+    call.need_write()
+    item = find(call, number)
+    item.labels = list(dict.fromkeys([*item.labels, *call.required("labels")]))
+    return json_response(200, [{"name": name} for name in item.labels])
 
 
 def comments_page(call, items):
@@ -187,6 +197,6 @@ def edit_comment(call, id):
     check_lengths(call, "IssueComment")
     said.body = call.required("body")
     # The two dates are the only sign of an edit, so they must differ even while the clock stands still.
-    said.updated_at = max(call.hub.now, said.created_at + timedelta(seconds=1))
+    said.updated_at = max(call.hub.now, said.created_at + timedelta(seconds=10))
     item.updated_at = call.hub.now
     return bodies.comment(call.hub, call.repo, item, said)

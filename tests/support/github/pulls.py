@@ -1,8 +1,10 @@
 """Routes for pull requests, reviews and merging, and what a push does to them."""
 
+from datetime import timedelta
+
 from . import bodies, issues
 from .routing import ApiError, invalid, route
-from .state import Pull, Review
+from .state import Comment, Pull, Review
 from .wire import json_response
 
 REVIEW_STATES = {"APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED", "COMMENT": "COMMENTED"}
@@ -55,6 +57,7 @@ def get_pull(call, number):
 @route("POST", "/repos/{repo}/pulls")
 def create_pull(call):
     repo, base = call.repo, call.required("base")
+    call.need("pull_requests")
     if call.user.login == "github-actions[bot]" and not repo.actions_may_open_pulls:
         raise ApiError(403, "GitHub Actions is not permitted to create or approve pull requests.")
     owner, _, head = call.required("head").rpartition(":")
@@ -101,8 +104,11 @@ def merge_pull(call, number):
     tree = None if pull.closed_at else git.merged_tree(pull.base_sha, pull.head_sha)
     if tree is None:
         raise ApiError(405, "Pull Request is not mergeable")
+    if call.repo.requires_signatures and not git.are_signed(pull.base_sha, pull.head_sha):
+        raise ApiError(405, "Commits must have verified signatures.")
     if call.data.get("merge_method") == "squash":
-        sha = git.commit(tree, [pull.base_sha], squash_message(git, pull), pull.author.login, now)
+        message = f"{pull.title} (#{number})" if call.repo.squashes_to_title else squash_message(git, pull)
+        sha = git.commit(tree, [pull.base_sha], message, pull.author.login, now)
     else:
         message = (
             f"Merge pull request #{number} from {pull.head_repo.owner.login}/{pull.head}\n\n{pull.title}"
@@ -129,6 +135,17 @@ def list_reviews(call, number):
     return call.page(issues.find(call, number, Pull).reviews, bodies.review)
 
 
+@route("GET", "/repos/{repo}/pulls/{number}/comments")
+def list_comments_on_lines(call, number):
+    pull = issues.find(call, number, Pull)
+    listed = [
+        bodies.comment(call.hub, call.repo, pull, said) | {"pull_request_review_id": review.id}
+        for review in pull.reviews
+        for said in review.on_lines
+    ]
+    return call.page(listed, dict)
+
+
 @route("POST", "/repos/{repo}/pulls/{number}/reviews")
 def create_review(call, number):
     pull, now = issues.find(call, number, Pull), call.hub.now
@@ -136,6 +153,11 @@ def create_review(call, number):
     if call.user == pull.author and state != "COMMENTED":
         raise ApiError(422, "Unprocessable Entity", errors=["Can not approve your own pull request"])
     review = Review(call.hub.next_id(), call.user, state, call.data.get("body", ""), pull.head_sha, now)
+    drafted = now - timedelta(minutes=5)  # a comment on a line is written before its review is sent
+    review.on_lines = [
+        Comment(call.hub.next_id(), call.user, one["body"], drafted, now)
+        for one in call.data.get("comments", ())
+    ]
     pull.reviews.append(review)
     pull.reviewers = [who for who in pull.reviewers if who != call.user]  # the request has been answered
     pull.updated_at = now
@@ -150,6 +172,10 @@ def request_reviewers(call, number):
     teams = [slug.lower() for slug in call.data.get("team_reviewers", [])]
     if pull.author.login in logins:
         raise ApiError(422, "Review cannot be requested from pull request author.")
+    if teams and call.user.login == "github-actions[bot]":  # it has no permission on the organisation
+        raise ApiError(
+            422, "Validation Failed", errors=["Could not resolve to a node with the global id of 'T_1'."]
+        )
     if set(logins) - repo.permissions.keys() or set(teams) - repo.teams.keys():
         raise ApiError(
             422,

@@ -45,6 +45,13 @@ def get_permission(call, login):
     return {"permission": permission, "role_name": permission, "user": bodies.account(account)}
 
 
+@route("GET", "/repos/{repo}/actions/permissions/workflow")
+def get_workflow_permissions(call):
+    if call.repo.permission(call.user) != "admin":
+        raise ApiError(403, "Resource not accessible by integration")
+    return {"can_approve_pull_request_reviews": call.repo.actions_may_open_pulls}
+
+
 @route("POST", "/repos/{repo}/forks")
 def create_fork(call):
     return json_response(202, bodies.repository(call.hub, call.hub.fork(call.repo, call.user.login)))

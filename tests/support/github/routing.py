@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from .state import Account, Repo
 from .wire import Request, json_response
 
-ROOT = "/api/v3"
+ROOT, GRAPHQL = "/api/v3", "/api/graphql"
 ROUTES = []
 
 
@@ -63,6 +63,11 @@ class Call:
     def need_write(self):
         if not self.repo.may_write(self.user):
             raise ApiError(403, "Must have push access to repository")
+
+    def need(self, permission):
+        if self.user.type == "Bot" and permission in self.repo.read_only:
+            headers = {"X-Accepted-GitHub-Permissions": f"{permission}=write"}
+            raise ApiError(403, "Resource not accessible by integration", headers=headers)
 
     def page(self, items, render, *, under=None):
         """One page of `items` with its Link header. Some lists come wrapped, `under` a key."""

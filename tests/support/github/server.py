@@ -16,7 +16,7 @@ from . import api, auth, transport
 from .artifacts import Storage, zipped
 from .bare import Bare
 from .limits import Budget, secondary_refusal
-from .routing import ROOT, ApiError
+from .routing import GRAPHQL, ROOT, ApiError
 from .state import Account, Artifact, Repo, Run
 from .wire import Listener, Response
 
@@ -176,7 +176,7 @@ class GitHub:
     @property
     def writes(self):
         """The recorded requests that try to change a repository."""
-        return [each for each in self.requests if each.method != "GET" and not each.path.startswith("/app/")]
+        return [each for each in self.requests if each.method != "GET" and each.path.startswith("/repo")]
 
     def clear(self):
         """Forget the recorded requests and pushes."""
@@ -202,7 +202,7 @@ class GitHub:
 
     def _respond(self, request):
         try:
-            if request.path.startswith(f"{ROOT}/"):
+            if request.path.startswith((f"{ROOT}/", GRAPHQL)):
                 with self.lock:
                     response = self._api(request)
             else:

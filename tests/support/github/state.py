@@ -30,6 +30,7 @@ class Review:
     body: str
     commit: str
     submitted_at: datetime
+    on_lines: list[Comment] = field(default_factory=list)
 
 
 @dataclass(kw_only=True)
@@ -44,6 +45,7 @@ class Issue:
     closed_at: datetime | None = None
     closed_by: Account | None = None
     comments: list[Comment] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
 
     @property
     def state(self):
@@ -105,6 +107,10 @@ class Repo:
     archived: bool = False
     has_issues: bool = True
     actions_may_open_pulls: bool = True
+    requires_signatures: bool = False
+    blocks_force_pushes: bool = False
+    squashes_to_title: bool = False
+    read_only: set[str] = field(default_factory=set)  # the permissions that Apps and workflows have only so
     issues: dict[int, Issue] = field(default_factory=dict)
     runs: dict[int, Run] = field(default_factory=dict)
     artifacts: dict[int, Artifact] = field(default_factory=dict)

@@ -13,6 +13,21 @@ from .wire import Response
 PATH = re.compile(r"/([^/]+/[^/]+?)(?:\.git)?/(info/refs|git-upload-pack|git-receive-pack)")
 CHALLENGE = Response(401, b"Invalid username or token.\n", {"WWW-Authenticate": 'Basic realm="GitHub"'})
 
+# What GitHub refuses of a push to a branch that exists.
+RULES = """#!/bin/sh
+while read old new ref; do
+  case "$ref $old $new" in refs/heads/*\\ 0000000000*) continue ;; refs/heads/*) ;; *) continue ;; esac
+  if [ -n "$NO_FORCE" ] && ! git merge-base --is-ancestor "$old" "$new"; then
+    echo "error: GH013: Repository rule violations found for $ref. Cannot force-push to this branch"
+    exit 1
+  fi
+  if [ -n "$IS_BOT" ] && ! git diff --quiet "$old" "$new" -- .github/workflows; then
+    echo 'refusing to allow a GitHub App to create or update workflow without `workflows` permission'
+    exit 1
+  fi
+done
+"""
+
 
 class Push(NamedTuple):
     """One ref that a push moved. `old` is None for a new ref, and `new` for a deleted one."""
@@ -36,7 +51,7 @@ def answer(hub, request):
     pushing = "git-receive-pack" in (service, request.query.get("service"))
     if repo is None or not repo.may_read(user):
         return refusal(404, "Repository not found.") if user else CHALLENGE
-    if pushing and not repo.may_write(user):
+    if pushing and (not repo.may_write(user) or (user.type == "Bot" and "contents" in repo.read_only)):
         return (
             refusal(403, f"Permission to {repo.full_name}.git denied to {user.login}.") if user else CHALLENGE
         )
@@ -53,7 +68,11 @@ def refusal(status, message):
 
 def receive(hub, repo, user, request):
     with hub.lock:
-        before = repo.git.refs()
+        before, hook = repo.git.refs(), repo.git.path / "hooks/pre-receive"
+        if (repo.blocks_force_pushes or user.type == "Bot") and not hook.exists():
+            hook.parent.mkdir()
+            hook.write_text(RULES)
+            hook.chmod(0o755)
         response = backend(repo, "git-receive-pack", user, request)
         after = repo.git.refs()
         moved = [ref for ref in sorted(before | after) if before.get(ref) != after.get(ref)]
@@ -70,6 +89,8 @@ def backend(repo, service, user, request):
         "GIT_PROJECT_ROOT": str(repo.git.path),
         "GIT_HTTP_EXPORT_ALL": "1",
         "GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
+        "NO_FORCE": "1" * repo.blocks_force_pushes,
+        "IS_BOT": "1" * bool(user and user.type == "Bot"),
         "PATH_INFO": f"/{service}",
         "QUERY_STRING": request.query_string,
         "REQUEST_METHOD": request.method,
