@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from govbot.errors import BadInput
-from govbot.forge.access import ForgeAccess, forge_access
+from govbot.forge.access import ForgeAccess, forge_access, has_no_forge, in_ci
 from govbot.git import remote
 from govbot.git.command import Git, GitError
+from govbot.git.commits import commit_tree, write_tree
 from govbot.git.remote import Tips, parse_remote
 from govbot.settings.keys import Settings
 from govbot.work_tree import WorkTree, settings_at
@@ -44,6 +46,16 @@ class Repository:
         self._authorise()
         move = remote.push if self.forge else remote.move_local
         move(self.git, f"refs/heads/{name}", commit, expected)
+
+    def fetch_commit(self, commit: str) -> None:
+        self._authorise()
+        remote.fetch_commit(self.git, commit)
+
+    def note_account(self, login: str) -> None:
+        """So that a later account takes this one's pull requests for its own. Only a writer can add it."""
+        self._authorise()
+        commit = commit_tree(self.git, write_tree(self.git, None, {}), None, f"{login}\n", sign=False)
+        remote.push(self.git, remote.ACCOUNTS_REFS + quote(login.lower()).replace(".", "%2E"), commit, None)
 
     def settings_at(self, commit: str | None) -> Settings:
         committed = settings_at(self.git, commit) if commit else None
@@ -83,6 +95,11 @@ def repository_of(work_tree: WorkTree, dry_run: bool = False, clients: "Clients 
         raise BadInput(
             "Set GOVBOT_TOKEN, or GOVBOT_APP_ID and GOVBOT_APP_KEY, to open pull requests. "
             "Without them, use --dry-run, or GOVBOT_FORGE=none for local branches."
+        )
+    elif in_ci() and not dry_run and not has_no_forge():
+        raise BadInput(
+            "govbot does not know this repository's forge, and a review made on a runner would reach nobody. "
+            "Set GOVBOT_FORGE to github or gitea, and GOVBOT_API_URL to its API."
         )
     return repo
 

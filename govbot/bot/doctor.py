@@ -1,7 +1,9 @@
 """Looking over a set-up for what would quietly cost it its evidence, and saying how to mend each."""
 
+import re
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
@@ -20,9 +22,11 @@ from govbot.dates import day_of
 from govbot.errors import ForgeError, GovbotError, Problem, describe
 from govbot.evidence.pre_push import publishes_on_push
 from govbot.evidence.sources import find_reports
-from govbot.forge.access import forge_access, token_environment
+from govbot.forge.access import forge_access
 from govbot.forge.api import Forge
 from govbot.forge.client import Clients
+from govbot.forge.credentials import authorised
+from govbot.forge.refusals import LET_ACTIONS_OPEN_PULLS
 from govbot.git import remote
 from govbot.git.command import Git
 from govbot.git.remote import parse_remote
@@ -59,7 +63,7 @@ def examine(work_tree: WorkTree, as_of: date, fleet: Path | None = None) -> Iter
         parts |= {"database": _cycles, "fleet": lambda *_: _fleet(fleet)}
     else:
         parts |= {"history": _history, "rules": _rules, "hooks": _hooks, "sources": _sources}
-        parts |= {"database": _database, "forge": _forge}
+        parts |= {"database": _database, "forge": _forge, "workflows": _workflows}
     for subject, part in parts.items():
         try:
             yield from (Diagnosis(subject, *found) for found in part(work_tree, as_of))
@@ -158,8 +162,8 @@ def _sources(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
         else:
             changed = (day_of(int(one.stat().st_mtime)) for one in found if isinstance(one, Path))
             yield _freshness(source, max(changed, default=None), work_tree, as_of)
-    if work_tree.git and (url := work_tree.git.origin_url()):
-        git = Git(work_tree.root, token_environment(url))
+    if work_tree.git and work_tree.git.origin_url():
+        git = authorised(work_tree.git)
         if tip := remote.fetch(git, receipts_only=True).receipts:
             yield _freshness(
                 remote.RECEIPTS_REF, day_of(int(git.text("log", "-1", "--format=%ct", tip))), work_tree, as_of
@@ -249,3 +253,34 @@ def _access(forge: Forge, settings: Settings) -> Iterator[_Found]:
             yield "problem", f"The token cannot read {path}.", f"Give it the {permission} permission."
     if not about.has_issues and settings.review.standing_issue:
         yield "warning", "Issues are off, so there is no standing issue.", "Turn them on in the repository."
+
+
+def _workflows(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
+    """What GitHub asks of a cycle that runs with a workflow's own token."""
+    forge = repository_of(work_tree, dry_run=True).forge if work_tree.git else None
+    files = (work_tree.root / ".github/workflows").glob("*.y*ml")
+    has_cycle = any(re.search(rb"govbot run\b|command: *.?run", file.read_bytes()) for file in files)
+    if has_cycle:
+        is_allowed = forge.lets_actions_open_pulls() if forge else None
+        if is_allowed:
+            yield "ok", "Actions may open pull requests.", ""
+        elif is_allowed is None:
+            finding = "Actions must be allowed to open pull requests. Only an administrator can see if it is."
+            yield "warning", finding, LET_ACTIONS_OPEN_PULLS
+        else:
+            yield "warning", "Actions may not open pull requests, so only an App can.", LET_ACTIONS_OPEN_PULLS
+    with suppress(ForgeError):  # which the look at the forge has named
+        has_cycle = has_cycle or bool(forge and forge.client.login == "github-actions[bot]")
+    if has_cycle and (teams := _teams(work_tree, as_of)):
+        yield (
+            "warning",
+            f"A workflow's token cannot ask a team to review, so {', '.join(teams)} is only mentioned.",
+            "To ask it, give govbot a GitHub App that may read the organisation's members: "
+            "set GOVBOT_APP_ID and GOVBOT_APP_KEY.",
+        )
+
+
+def _teams(work_tree: WorkTree, as_of: date) -> list[str]:
+    with open_store(work_tree) as store:
+        statuses = track_work_tree(store, work_tree, as_of).statuses
+    return sorted({status.owner for status in statuses if status.owner and "/" in status.owner})

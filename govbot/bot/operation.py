@@ -30,6 +30,7 @@ class Operation:
     fleet: Path | None = None
     reports: Sequence[str] = ()
     serving: bool = False
+    prunes: bool = False  # when a quarter has begun
     stop: Event = field(default_factory=Event)
     _clients: Clients = field(default_factory=Clients)
 
@@ -57,12 +58,14 @@ class Operation:
         if self.fleet:
             mirrors = work_tree.state_folder() / "mirrors"
             connect = partial(self._clients.of, fleet_access())
-            turns = FleetPass(store, self.fleet, connect, mirrors, today(), self.serving, self.stop)
+            turns = FleetPass(
+                store, self.fleet, connect, mirrors, today(), self.serving, self.stop, self.prunes
+            )
             yield from turns.run()
             return
         repo = repository_of(work_tree, clients=self._clients)
         with exclusive(store, repo.name) as repo.before_writing:
-            result = run_cycle(store, repo, today(), self.serving)
+            result = run_cycle(store, repo, today(), self.serving or self.prunes)
         yield result
 
 

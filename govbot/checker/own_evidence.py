@@ -98,6 +98,10 @@ def gather_own(store: Store, repo: str, git: Git, commit: str | None, records: R
     before = _GATHERED.get(store, repo) or _Gathered()
     book = rulebook(records.rules, records.settings, records.commit)
     book = book._replace(rules=tuple(rule for rule in book.rules if rule.slug not in records.rules.faulty))
+    # A light mirror fetches files as they are read, which the replay's own processes have no token for.
+    read = [".gitattributes", *(rule.arguments["rule"] for rule in book.rules if "rule" in rule.arguments)]
+    if any(find_check(rule.check).reads_lines for rule in book.rules) and git.is_partial():
+        git.obtain([blob for _, blob in git.entries(records.commit, read).values()])
     progress = _replay_new(store, repo, git, commit, records, book, before)
     progress.tested = _run_cases(store, repo, git, records, book, before.tested)
     _GATHERED.put(store, repo, progress)

@@ -24,7 +24,8 @@ def rulebook(rules: RuleSet, settings: Settings, revision: str | None = None) ->
         re.escape, (layout.stem, layout.ending, settings.prune.folder, layout.policy_folder, SETTINGS_FILE)
     )
     generated = (
-        rf"{stem}(?:(?:\.[^/]*)?{ending}|\.lock\.json|\.cases/.*\.toml)|{reports}/[^/]*\.(?:md|json|html|csv)"
+        rf"{stem}(?:(?:\.[^/]*)?{ending}|\.lock\.json|\.cases/.*\.toml|\.decisions/[^/]*\.txt)"
+        rf"|{reports}/[^/]*\.(?:md|json|html|csv)"
     )
     others = rf"{stem}\.(?:checks/.*\.py|signers)|{policies}/[^/]*\.(?:json|toml|ya?ml)|{settings_file}"
     stated = sorted({p for rule in rules.rules for p in rule.stated_in if not INSTRUCTION_FILE.search(p)})

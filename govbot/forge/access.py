@@ -1,14 +1,17 @@
 """The forge and its credentials. These come from the environment alone, never from a repository."""
 
 import os
+import re
 from base64 import b64encode
 from dataclasses import dataclass, field
 from pathlib import Path
+from shutil import which
+from subprocess import run
 from typing import Literal
 from urllib.parse import urlsplit
 
 from govbot.errors import BadInput
-from govbot.git.remote import Remote, parse_remote
+from govbot.git.remote import Remote
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class ForgeAccess:
     app_key: str = field(default="", repr=False)
     login: str = ""
     write_pause: float = 0
+    is_ambient: bool = False  # the token was set for other tools too, and may be one that only reads
 
     @property
     def has_credentials(self) -> bool:
@@ -56,9 +60,14 @@ _GITHUB_HOSTS = ("github.com", "www.github.com", "ssh.github.com")
 
 def forge_access(remote: Remote | None, usually_github: bool = False) -> ForgeAccess | None:
     """None where there is no forge."""
-    named, api_url = _variable("GOVBOT_FORGE").lower(), _variable("GOVBOT_API_URL").rstrip("/")
-    on_github = remote.host.partition(":")[0] in _GITHUB_HOSTS if remote else usually_github and not api_url
-    if named == "none" or not (named or api_url or on_github):
+    if has_no_forge():
+        return None
+    named, api_url = named_forge(), _variable("GOVBOT_API_URL").rstrip("/")
+    runner = _runner_s_api(remote) if not api_url else ""
+    if runner:
+        named, api_url = named or ("gitea" if runner.endswith("/api/v1") else "github"), runner
+    on_github = _is_github(remote) if remote else usually_github and not api_url
+    if not (named or api_url or on_github):
         return None
     if named not in ("github", "gitea") and (named or not on_github):
         raise BadInput("Set GOVBOT_FORGE to github, gitea or none.")
@@ -68,7 +77,7 @@ def forge_access(remote: Remote | None, usually_github: bool = False) -> ForgeAc
     address = urlsplit(api_url or _GITHUB_API)
     if address.scheme not in ("http", "https") or not address.hostname or "@" in address.netloc:
         raise BadInput("GOVBOT_API_URL must be an http or https address with no credentials in it.")
-    ambient = (_variable("GITHUB_TOKEN") or _variable("GH_TOKEN")) if kind == "github" else ""
+    ambient = (_variable("GITHUB_TOKEN") or _variable("GH_TOKEN")) if kind == "github" or runner else ""
     app_id = _variable("GOVBOT_APP_ID") if kind == "github" else ""
     token = _variable("GOVBOT_TOKEN") or ("" if app_id else ambient)
     if not token.isascii() or not token.isprintable() or " " in token:
@@ -81,13 +90,40 @@ def forge_access(remote: Remote | None, usually_github: bool = False) -> ForgeAc
         app_key=_app_key() if app_id and not token else "",
         login=_variable("GOVBOT_BOT_LOGIN"),
         write_pause=_write_pause(1 if kind == "github" else 0),
+        is_ambient=bool(token) and not _variable("GOVBOT_TOKEN"),
     )
 
 
-def token_environment(origin_url: str | None) -> dict[str, str]:
-    """For commands that need git alone: the operator's token if there is one, else the user's own login."""
-    access = forge_access(parse_remote(origin_url))
-    return access.git_environment(access.token) if access and access.token else {}
+def has_no_forge() -> bool:
+    """Whether the operator has said so."""
+    return _variable("GOVBOT_FORGE").lower() == "none"
+
+
+def in_ci() -> bool:
+    return any(_variable(name).lower() not in ("", "0", "false") for name in ("CI", "GITHUB_ACTIONS"))
+
+
+def _runner_s_api(remote: Remote | None) -> str:
+    """In a workflow, the API of the server that runs it, if the repository is on that server too."""
+    api_url, server = (_variable(name).rstrip("/") for name in ("GITHUB_API_URL", "GITHUB_SERVER_URL"))
+    host = (urlsplit(server or api_url).hostname or "").removeprefix("api.")
+    return api_url if not remote or remote.host.partition(":")[0] == host else ""
+
+
+def _is_github(remote: Remote) -> bool:
+    """People with several accounts give the host another name in their SSH settings."""
+    host = remote.host.partition(":")[0]
+    if host in _GITHUB_HOSTS or remote.scheme != "ssh":
+        return host in _GITHUB_HOSTS
+    if re.fullmatch(r"github\.com[-_][\w-]+", host):
+        return True
+    settings = run(["ssh", "-G", "--", host], capture_output=True, text=True).stdout if which("ssh") else ""
+    return any(f"hostname {name}" in settings.splitlines() for name in _GITHUB_HOSTS)
+
+
+def named_forge() -> str:
+    """What GOVBOT_FORGE says, if anything."""
+    return _variable("GOVBOT_FORGE").lower()
 
 
 def _variable(name: str) -> str:

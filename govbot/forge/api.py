@@ -1,15 +1,19 @@
 """One repository on a forge: looking at govbot's pull requests and issue, and writing to them."""
 
+from base64 import b64encode
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, date, datetime
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import msgspec
+from msgspec.structs import replace
 
-from govbot.errors import BadInput, ForgeError
+from govbot.errors import BadInput, ForgeError, RateLimited
 from govbot.forge import shapes
 from govbot.forge.client import Client
-from govbot.forge.threads import Comment, ForgeView, Thread, read_marker
+from govbot.forge.conversation import read_conversation
+from govbot.forge.threads import ForgeView, Thread, is_notice, read_marker
 
 _WRITERS = ("write", "admin", "owner")
 
@@ -28,14 +32,16 @@ class Forge:
         self.name = about.full_name  # only reads are redirected after a rename
         return about
 
-    def look(self) -> ForgeView:
-        about = self.about()
-        path, query = self._own(about.has_issues)
-        issues = self._ours(self.client.listed(path, list[shapes.Issue], query))
-        threads = [_thread(issue) for issue in issues]
+    def look(self, accounts: Collection[str] = ()) -> ForgeView:
+        """`accounts` are all that govbot has written as here."""
+        about, login = self.about(), self.client.login
+        former = tuple(sorted({account.lower() for account in accounts} - {login.lower()}))
+        issues = self._opened_by(login, about.has_issues)
+        inherited = (_thread(one) for account in former for one in self._opened_by(account, about.has_issues))
+        threads = [*map(_thread, issues), *(thread for thread in inherited if thread.marker)]
         for thread in threads:
             if thread.is_pull and thread.marker and not thread.closed:
-                thread.comments, thread.approved = self._comments(thread), self._is_approved(thread)
+                self._read_answers(thread, former)
             elif not thread.marker or thread.is_pull:
                 thread.body = ""
         latest = max((issue.updated_at for issue in issues), default=None)
@@ -46,14 +52,16 @@ class Forge:
             has_issues=about.has_issues,
             archived=about.archived,
             threads=threads,
+            former=former,
             latest=f"{latest.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if latest else "",
         )
 
     def is_unchanged(self, view: ForgeView) -> bool:
         """One request, which GitHub does not count if it can answer from the tag noted in `view`."""
-        if view.bot != self.client.login:
+        inherited = [thread for thread in view.threads if thread.author.lower() in view.former]
+        if view.bot != self.client.login or any(one.is_pull and not one.closed for one in inherited):
             return False
-        path, query = self._own(view.has_issues)
+        path, query = self._list_of(view.bot, view.has_issues)
         pages = self.client.pages(path, query | ({"since": view.latest} if view.latest else {}), view.etag)
         try:
             first = next(pages)
@@ -63,8 +71,8 @@ class Forge:
             raise
         if first.status == 304:
             return True
-        recent = [issue for page in (first, *pages) for issue in self._ours(page.read(list[shapes.Issue]))]
-        known = {(thread.number, thread.stamp) for thread in view.threads}
+        recent = [issue for page in (first, *pages) for issue in _by(view.bot, page.read(list[shapes.Issue]))]
+        known = {(thread.number, thread.stamp) for thread in view.threads if thread not in inherited}
         view.etag = "" if "link" in first.headers else first.headers.get("etag", "")
         return bool(recent) == bool(known) and known.issuperset((i.number, _stamp(i)) for i in recent)
 
@@ -112,46 +120,109 @@ class Forge:
         with self.client.writing(self.name, f"commenting on #{thread.number}") as repository:
             repository.get_issue(thread.number).create_comment(text)
 
+    def can_only_mention(self, owner: str) -> bool:
+        """Whether it is a team that this account may not see, as a workflow's token never may."""
+        return self._is_our_team(owner) and self.client.login.endswith("[bot]")
+
+    def _is_our_team(self, owner: str) -> bool:
+        return owner.lower().startswith(f"@{self.name.partition('/')[0].lower()}/")
+
     def ask_for_review(self, pull: Thread, owner: str) -> bool:
         """False if the forge will not ask this user or team."""
         organisation, _, team = owner[1:].partition("/")
-        if team and organisation.lower() != self.name.partition("/")[0].lower():
+        if team and not self._is_our_team(owner):
             return False  # teams are named without their organisation, so this would ask a namesake
         wanted = {"team_reviewers": [team]} if team else {"reviewers": [organisation]}
         path = f"{self.path}/pulls/{pull.number}/requested_reviewers"
         return self.client.request("POST", path, body=wanted, expected=(403, 404, 422)).status < 300
 
-    def _own(self, has_issues: bool) -> tuple[str, dict[str, str]]:
+    def label(self, pull: Thread, labels: Sequence[str]) -> None:
+        self.client.request("POST", f"{self.path}/issues/{pull.number}/labels", body={"labels": labels})
+
+    @property
+    def signs_commits(self) -> bool:
+        """GitHub signs what an App or a workflow commits through its API, and no person's token."""
+        return self.client.access.kind == "github" and self.client.login.endswith("[bot]")
+
+    def author(self) -> str:
+        """The name and address that GitHub gives such a commit."""
+        user = self.client.request("GET", f"/users/{quote(self.client.login)}").read(shapes.User)
+        host = urlsplit(self.client.access.web_url).hostname
+        return f"{user.login} <{user.id}+{user.login}@users.noreply.{host}>"
+
+    def create_commit(
+        self,
+        parent: str,
+        tree: str,
+        edits: Mapping[str, bytes | None],
+        modes: Mapping[str, str],
+        message: str,
+    ) -> str:
+        """A commit of these edits to the parent's tree. To name an author would leave it unsigned."""
+
+        def create(kind: str, **body: object) -> str:
+            return (
+                self.client.request("POST", f"{self.path}/git/{kind}", body=body).read(shapes.GitObject).sha
+            )
+
+        def content(data: bytes | None) -> dict[str, str | None]:
+            if data and (text := data.decode(errors="ignore")).encode() == data:
+                return {"content": text}
+            blob = (
+                None if data is None else create("blobs", content=b64encode(data).decode(), encoding="base64")
+            )
+            return {"sha": blob}
+
+        entries = [
+            {"path": path, "mode": modes.get(path, "100644"), "type": "blob", **content(data)}
+            for path, data in edits.items()
+        ]
+        return create(
+            "commits", message=message, tree=create("trees", base_tree=tree, tree=entries), parents=[parent]
+        )
+
+    def lets_actions_open_pulls(self) -> bool | None:
+        """None if this token may not ask, as only an administrator's may."""
+        answer = self.client.request("GET", f"{self.path}/actions/permissions/workflow", expected=(403, 404))
+        return (
+            answer.read(shapes.WorkflowPermissions).can_approve_pull_request_reviews
+            if answer.status < 300
+            else None
+        )
+
+    def _list_of(self, login: str, has_issues: bool) -> tuple[str, dict[str, str]]:
         """The list of issues holds pull requests too, but Gitea has no such list where issues are off."""
         on_gitea = ("issues", "created_by") if has_issues else ("pulls", "poster")
         kind, by = on_gitea if self.client.access.kind == "gitea" else ("issues", "creator")
-        return f"{self.path}/{kind}", {"state": "all", by: self.client.login}
+        return f"{self.path}/{kind}", {"state": "all", by: login}
 
-    def _ours(self, issues: list[shapes.Issue]) -> list[shapes.Issue]:
-        """Authorship is what makes a pull request govbot's. A fork can copy its branch name and its body."""
-        return [
-            issue for issue in issues if issue.user and issue.user.login.lower() == self.client.login.lower()
+    def _opened_by(self, login: str, has_issues: bool) -> list[shapes.Issue]:
+        path, query = self._list_of(login, has_issues)
+        try:
+            return _by(login, self.client.listed(path, list[shapes.Issue], query))
+        except ForgeError as error:
+            if login == self.client.login or error.status not in (400, 404, 422):
+                raise
+            return []  # a former account that has since been deleted
+
+    def _read_answers(self, pull: Thread, former: Collection[str]) -> None:
+        comments, approvers = read_conversation(self.client, self.path, pull.number)
+        pull.comments = [
+            replace(one, author=self.client.login)
+            if one.author.lower() in former and is_notice(one.body)
+            else one
+            for one in comments
         ]
+        pull.approved = any(map(self._may_approve, approvers))
 
-    def _comments(self, thread: Thread) -> list[Comment]:
-        listed = self.client.listed(f"{self.path}/issues/{thread.number}/comments", list[shapes.ApiComment])
-        return [
-            Comment(
-                comment.id, comment.user.login, comment.body or "", comment.updated_at != comment.created_at
-            )
-            for comment in sorted(listed, key=lambda comment: comment.id)
-            if comment.user
-        ]
-
-    def _is_approved(self, thread: Thread) -> bool:
-        reviews = self.client.listed(f"{self.path}/pulls/{thread.number}/reviews", list[shapes.ApiReview])
-        latest = {
-            review.user.login: review.state == "APPROVED" and not review.dismissed
-            for review in sorted(reviews, key=lambda review: review.id)
-            if review.user
-            and review.state in ("APPROVED", "CHANGES_REQUESTED", "REQUEST_CHANGES", "DISMISSED")
-        }
-        return any(latest.values())
+    def _may_approve(self, login: str) -> bool:
+        """Anyone can approve a public pull request. In doubt it counts, which only keeps rules out."""
+        try:
+            return self.may_write(login)
+        except RateLimited:
+            raise
+        except ForgeError as error:
+            return error.status != 404
 
     def _writes_through_team(self, login: str) -> bool:
         """Gitea's permission endpoint says `read` for someone whose team may write the code."""
@@ -168,9 +239,15 @@ def organisation_repositories(client: Client, organisation: str) -> list[shapes.
     return client.listed(f"/orgs/{quote(organisation, safe='')}/repos", list[shapes.ApiRepository])
 
 
+def _by(login: str, issues: list[shapes.Issue]) -> list[shapes.Issue]:
+    """Authorship is what makes a pull request govbot's. A fork can copy its branch name and its body."""
+    return [issue for issue in issues if issue.user and issue.user.login.lower() == login.lower()]
+
+
 def _thread(issue: shapes.Issue) -> Thread:
     return Thread(
         number=issue.number,
+        author=issue.user.login if issue.user else "",
         url=issue.html_url,
         title=issue.title,
         body=issue.body or "",

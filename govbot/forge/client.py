@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 import requests
@@ -20,6 +20,8 @@ from urllib3 import Retry
 
 from govbot.errors import BadInput, ForgeError, RateLimited
 from govbot.forge.access import ForgeAccess
+from govbot.forge.refusals import fix_for
+from govbot.forge.shapes import User, Viewing
 from govbot.text import one_line, shorten
 
 T = TypeVar("T")
@@ -92,9 +94,15 @@ class Client:
         if self._app:
             with self._translating("reading the App's name"):
                 return f"{self._app.get_app().slug}[bot]"
-        # A workflow's token may not ask who it is.
         answer = self.request("GET", "/user", expected=(403,) if self.access.kind == "github" else ())
-        return "github-actions[bot]" if answer.status == 403 else str(answer.read(dict[str, Any])["login"])
+        return self._installed_as() if answer.status == 403 else answer.read(User).login
+
+    def _installed_as(self) -> str:
+        """Only GraphQL tells an App's token, or a workflow's, who it is."""
+        url, query = self._github.requester.graphql_url, {"query": "{ viewer { login } }"}
+        answer = self.request("POST", url, body=query, expected=(403, 404))
+        data = answer.read(Viewing).data if answer.status < 300 else None
+        return f"{data.viewer.login.removesuffix('[bot]') if data else 'github-actions'}[bot]"
 
     def is_nearly_spent(self, reserve: float = 0.02) -> bool:
         """Whether no more than this share of the hour's requests is left."""
@@ -129,9 +137,7 @@ class Client:
         self._refuse_if_limited(answer)
         if answer.status < 300 or answer.status in expected or (etag and answer.status == 304):
             return answer
-        raise ForgeError(
-            f"The forge answered {answer.status} to {what}: {self._said(answer.text)}", answer.status
-        )
+        raise self._refusal(answer, what)
 
     def pages(self, path: str, query: Mapping[str, object] | None = None, etag: str = "") -> Iterator[Answer]:
         answer = self.request("GET", path, {**(query or {}), "per_page": 100, "limit": 50}, etag=etag)
@@ -178,13 +184,17 @@ class Client:
         except GithubException as error:
             answer = Answer(error.status, error.headers or {}, str(error.data))
             self._refuse_if_limited(answer)
-            raise ForgeError(
-                f"The forge answered {error.status} to {what}: {self._said(answer.text)}", error.status
-            ) from None
+            raise self._refusal(answer, what) from None
         except (requests.RequestException, RuntimeError) as error:
-            raise ForgeError(f"The forge gave no answer to {what}: {self._said(str(error))}") from None
+            said = f"The forge gave no answer to {what}: {self._said(str(error))}"
+            raise ForgeError(f"{said}\nCheck GOVBOT_API_URL, and the network.") from None
         except PyJWTError:
             raise BadInput("GOVBOT_APP_KEY is not a private key in PEM form.") from None
+
+    def _refusal(self, answer: Answer, what: str) -> ForgeError:
+        said = f"The forge answered {answer.status} to {what}: {self._said(answer.text)}"
+        fix = fix_for(answer.status, answer.text, answer.headers, what)
+        return ForgeError(f"{said}\n{fix}".strip(), answer.status)
 
     def _said(self, text: str) -> str:
         return shorten(one_line(text.replace(self.access.token, "…") if self.access.token else text), 400)

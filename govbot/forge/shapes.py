@@ -7,6 +7,23 @@ from msgspec import Struct
 
 class User(Struct):
     login: str
+    id: int = 0
+
+
+class Viewer(Struct):
+    viewer: User
+
+
+class Viewing(Struct):
+    data: Viewer | None = None
+
+
+class GitObject(Struct):
+    sha: str
+
+
+class WorkflowPermissions(Struct):
+    can_approve_pull_request_reviews: bool = False  # and so to create them
 
 
 class ApiRepository(Struct):
@@ -44,6 +61,7 @@ class ApiComment(Struct):
     updated_at: datetime
     user: User | None = None
     body: str | None = None
+    pull_request_review_id: int | None = None  # of a comment on a line
 
 
 class ApiReview(Struct):
@@ -51,6 +69,9 @@ class ApiReview(Struct):
     state: str
     user: User | None = None
     dismissed: bool = False
+    body: str | None = None
+    submitted_at: datetime | None = None
+    comments_count: int = 0  # only Gitea gives it
 
 
 class Permission(Struct):
@@ -84,5 +105,10 @@ class Artifacts(Struct):
 
 
 class WorkflowRun(Struct):
+    id: int
     event: str
     path: str
+
+
+class WorkflowRuns(Struct):
+    workflow_runs: list[WorkflowRun]

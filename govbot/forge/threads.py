@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
-Asked = Literal["owner", "fallback", "nobody"]
+Asked = Literal["owner", "mentioned", "fallback", "nobody"]
 
 
 class Marker(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -25,7 +25,7 @@ class Marker(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Comment(Struct, frozen=True):
-    id: int
+    id: int  # a review's is negative, since Gitea numbers reviews and comments alike
     author: str
     body: str
     edited: bool
@@ -35,6 +35,7 @@ class Thread(Struct, kw_only=True):
     """A pull request or issue that govbot's account opened."""
 
     number: int
+    author: str
     url: str
     title: str
     body: str
@@ -55,6 +56,7 @@ class ForgeView(Struct, kw_only=True):
     has_issues: bool
     archived: bool
     threads: list[Thread]
+    former: tuple[str, ...] = ()  # the accounts that govbot wrote as before, whose threads are its own too
     latest: str = ""  # the time of the newest activity
     etag: str = ""
 
@@ -81,6 +83,10 @@ def said(thread: Thread, bot: str) -> set[str]:
     """The keys of the notices that govbot has already made there."""
     own = (comment.body for comment in thread.comments if comment.author.lower() == bot.lower())
     return {key for body in own for key in _reveal(body, list[str]) or ()}
+
+
+def is_notice(body: str) -> bool:
+    return _reveal(body, list[str]) is not None
 
 
 def _reveal(body: str, shape: type[T]) -> T | None:

@@ -29,10 +29,18 @@ def write_tree(git: Git, parent: str | None, edits: Mapping[str, bytes | None]) 
 
 
 def commit_tree(git: Git, tree: str, parent: str | None, message: str, sign: bool = True) -> str:
-    # `commit-tree` is plumbing, and does not look at commit.gpgSign by itself.
-    signed = sign and git.answer("config", "--type=bool", "--get", "commit.gpgSign") == "true"
+    signed = sign and signs(git)  # `commit-tree` is plumbing, and does not look at that by itself
     options = [*(["-p", parent] if parent else []), *(["-S"] if signed else [])]
     return git.text("commit-tree", *options, tree, stdin=message.encode(), environment=_identity(git))
+
+
+def signs(git: Git) -> bool:
+    return git.answer("config", "--type=bool", "--get", "commit.gpgSign") == "true"
+
+
+def author(git: Git) -> str:
+    """The name and address that a commit made now would have."""
+    return git.text("var", "GIT_AUTHOR_IDENT", environment=_identity(git)).rsplit(" ", 2)[0]
 
 
 def _identity(git: Git) -> dict[str, str]:

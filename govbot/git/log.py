@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, date, datetime
-from posixpath import basename
+from posixpath import basename, dirname
 from typing import NamedTuple
 
 from govbot.dates import day_of
@@ -28,7 +28,9 @@ def snapshots(
     """A change is dated by the day it reached this branch, which is when it began to be enforced."""
     former = [] if since else _former_paths(git, layout.rule_file, commit)
     paths = [f":(literal){layout.rule_file}", f":(glob){layout.stem}.*{layout.ending}"]
-    paths += [f":(glob){folder}/*" for folder in (layout.policy_folder, layout.code_folder)]
+    paths += [
+        f":(glob){folder}/*" for folder in (layout.policy_folder, layout.code_folder, layout.decisions_folder)
+    ]
     paths += [f":(literal){path}" for path in former]
     span = f"{since}..{commit}" if since else commit
     entries = list(_entries(git.output(*_RAW_LOG, *_CHANGES, span, "--", *paths)))
@@ -36,6 +38,8 @@ def snapshots(
     with git.blobs(blob for _, changes in entries for blob in changes.values() if blob) as read:
         for (about, author, message), changes in entries:
             for path, blob in sorted(changes.items(), key=lambda change: bool(change[1])):
+                if blob and dirname(path) == layout.decisions_folder:  # a squash may have dropped the message
+                    message += "\n" + read(blob).decode(errors="replace")
                 if path in former:
                     if not blob:
                         former.remove(path)

@@ -5,8 +5,11 @@ import shutil
 import time
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
+from govbot.atomic import replace_files
 from govbot.git.command import Git, GitError
+from govbot.git.refusals import explained
 
 _ADDRESS = re.compile(
     r"(?:(?P<scheme>https?|ssh|git)://(?:[^/]*@)?(?P<host>[^/]+)/|(?:[^/:@]+@)?(?P<ssh_host>[^/:]{2,}):(?!//))"
@@ -29,9 +32,14 @@ def parse_remote(url: str | None) -> Remote | None:
 
 
 RECEIPTS_REF = "refs/govbot/receipts"
+ACCOUNTS_REFS = "refs/govbot/accounts/"  # one for each account that govbot has written as
 
 _SEEN = "refs/govbot/origin"
-_BRANCHES = (f"+HEAD:{_SEEN}/default", f"+refs/heads/govbot/*:{_SEEN}/heads/govbot/*")
+_BRANCHES = (
+    f"+HEAD:{_SEEN}/default",
+    f"+refs/heads/govbot/*:{_SEEN}/heads/govbot/*",
+    f"+{ACCOUNTS_REFS}*:{_SEEN}/accounts/*",
+)
 _RECEIPTS = f"+{RECEIPTS_REF}*:{_SEEN}/receipts*"  # as a pattern, it is no error for the ref to be absent
 _ABANDONED_SECONDS = 5
 
@@ -40,6 +48,7 @@ class Tips(NamedTuple):
     default: str | None
     branches: dict[str, str]  # govbot's own, by name
     receipts: str | None = None
+    accounts: tuple[str, ...] = ()
 
 
 def fetch(git: Git, receipts_only: bool = False) -> Tips:
@@ -52,7 +61,7 @@ def fetch(git: Git, receipts_only: bool = False) -> Tips:
         if "couldn't find remote ref HEAD" in str(error):
             return fetch(git, receipts_only=True)._replace(default=None, branches={})
         if ".lock" not in str(error):
-            raise
+            raise explained(error) from None
         _clear_abandoned_locks(git)
         git.output(*arguments)
     return last_fetched(git)
@@ -61,7 +70,8 @@ def fetch(git: Git, receipts_only: bool = False) -> Tips:
 def last_fetched(git: Git) -> Tips:
     refs = _refs(git, f"{_SEEN}/")
     branches = {name.removeprefix("heads/"): tip for name, tip in refs.items() if name.startswith("heads/")}
-    return Tips(refs.get("default"), branches, refs.get("receipts"))
+    accounts = tuple(unquote(name.removeprefix("accounts/")) for name in refs if name.startswith("accounts/"))
+    return Tips(refs.get("default"), branches, refs.get("receipts"), accounts)
 
 
 def local_branches(git: Git) -> dict[str, str]:
@@ -99,8 +109,16 @@ def checked_out(git: Git) -> set[str]:
 def push(git: Git, ref: str, commit: str | None, expected: str | None) -> None:
     """Move the remote's ref, or with None delete it, unless it is no longer where it was `expected`."""
     options = ("--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
+    lease = f"--force-with-lease={ref}:{expected or ''}"
+    try:
+        git.output("push", *options, lease, "origin", f"{commit or ''}:{ref}")
+    except GitError as error:
+        raise explained(error) from None
+
+
+def fetch_commit(git: Git, commit: str) -> None:
     git.output(
-        "push", *options, f"--force-with-lease={ref}:{expected or ''}", "origin", f"{commit or ''}:{ref}"
+        "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "origin", commit
     )
 
 
@@ -157,4 +175,7 @@ def ensure_mirror(folder: Path, url: str) -> Git:
         Git(draft).output("init", "--quiet", "--bare", "--template=")
         (draft / "config").write_text(_CONFIG.format(url=url))
         draft.rename(folder)
+    # With `safe.bareRepository=explicit`, git works in a bare repository only if it is pointed there.
+    if not (pointer := folder / ".git").exists():
+        replace_files({pointer: b"gitdir: .\n"})
     return Git(folder)

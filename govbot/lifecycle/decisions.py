@@ -12,7 +12,7 @@ from govbot.lifecycle.wording import figures_sentence
 from govbot.rules.changes import Edits, apply_changes
 from govbot.rules.compile import compile_rules, parse_rule_files
 from govbot.rules.edit import Changes, rename_in_words, return_rule
-from govbot.rules.history import _TRAILER, ACTIONS, FROM_EVIDENCE, WEAKENING, Action, Life, RuleDecision
+from govbot.rules.history import ACTIONS, FROM_EVIDENCE, TRAILER, WEAKENING, Action, Life, RuleDecision
 from govbot.rules.lint_checks import arguments_of
 from govbot.rules.rule import ArgumentValue, Rule, Severity, is_below
 from govbot.settings.keys import Settings
@@ -205,10 +205,17 @@ def tally(decisions: Iterable[RuleDecision]) -> str:
     return ", ".join(f"{action} {actions.count(action)}" for action in ACTIONS if action in actions)
 
 
-def commit_message(decisions: Sequence[RuleDecision], subject: str = "") -> str:
-    if not subject and len(decisions) == 1:
+def subject_for(decisions: Sequence[RuleDecision]) -> str:
+    if len(decisions) == 1:
         slug = re.sub(r"[^\w/.-]", "", decisions[0].slug)
-        subject = shorten(f"{verb(decisions[0]).capitalize()} the rule {slug}", 72)
-    subject = subject or f"Review {plural(len(decisions), 'rule')}: {tally(decisions)}"
+        return shorten(f"{verb(decisions[0]).capitalize()} the rule {slug}", 72)
+    return f"Review {plural(len(decisions), 'rule')}: {tally(decisions)}"
+
+
+def trailers(decisions: Sequence[RuleDecision]) -> str:
     records = (msgspec.json.encode(decision).decode().translate(_INERT) for decision in decisions)
-    return f"{subject}\n\n" + "".join(f"{_TRAILER}: {record}\n" for record in records)
+    return "".join(f"{TRAILER}: {record}\n" for record in records)
+
+
+def commit_message(decisions: Sequence[RuleDecision]) -> str:
+    return f"{subject_for(decisions)}\n\n{trailers(decisions)}"

@@ -155,7 +155,9 @@ def past_decision(past: PastDecision) -> str:
     decision = past.decision
     done = _DONE[decision.action] + (f" to {decision.severity}" if decision.severity else "")
     done = "withheld" if decision.action == "lower" and not decision.severity else done
-    who = f"by {decision.by}" if decision.by else f"as govbot proposed, landed by {past.author}"
+    # After a squash, git names the account that opened the pull request, and not who merged it.
+    landed = "" if past.author.endswith("[bot]") else f", landed by {past.author}"
+    who = f"by {decision.by}" if decision.by else f"as govbot proposed{landed}"
     whose = "" if decision.own_reason or not decision.reason else ", with no reason of their own"
     reverted = f" (reverted {past.reverted})" if past.reverted else ""
     return f"{decision.day}: {done} {who}{whose}{reverted}"

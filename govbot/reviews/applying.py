@@ -77,11 +77,14 @@ def carry_out(
     writers = [ReviewWriter(repo, facts, files, one, addition) for one in reviews]
     if not repo.dry_run:
         try:
-            for writer in writers:
-                writer.write()
+            if repo.forge and (login := repo.forge.client.login).lower() not in facts.accounts:
+                repo.note_account(login)
+            refusals = [refusal for writer in writers if (refusal := writer.write())]
             if last:
                 repo.before_writing()
                 last()
+            if refusals:
+                raise refusals[0]
             if any(one.steps for one in reviews):  # so that the dashboard shows what was just written
                 tips = fetch(store, repo, afresh=True).tips
                 read_branches(store, repo, facts.base, tips.branches, facts.settings)

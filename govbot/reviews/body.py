@@ -101,7 +101,7 @@ def _warnings(decisions: Sequence[RuleDecision]) -> Iterator[str]:
 
 
 def _reviewer_note(review: Review, asked: Asked | None) -> str:
-    if asked in (None, "owner") or (review.quarter and not review.owner):
+    if asked in (None, "owner", "mentioned") or (review.quarter and not review.owner):
         return ""
     cause = f"{code(review.owner)} could not be asked to review" if review.owner else "Nobody owns them"
     instead = ", so the fallback owner was asked instead" if asked == "fallback" else ""

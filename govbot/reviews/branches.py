@@ -1,18 +1,16 @@
-"""Making govbot's commits, and telling from a branch whether it is still govbot's to rewrite."""
+"""Telling from a branch whether it is still govbot's to rewrite."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from govbot.git.command import Git, GitError
-from govbot.git.commits import commit_tree, write_tree
+from govbot.git.command import GitError
 from govbot.git.remote import checked_out
-from govbot.lifecycle.decisions import commit_message
 from govbot.repository import Repository
-from govbot.reviews.review import PRUNE_BRANCHES, REVIEW_BRANCHES, Branch, read_seal, seal, sealed
-from govbot.rules.changes import Edits
+from govbot.reviews.commits import changed_lines, recorded
+from govbot.reviews.review import PRUNE_BRANCHES, REVIEW_BRANCHES, Branch, read_seal, seal
 from govbot.rules.compile import compile_rules
-from govbot.rules.history import RuleDecision, read_trailers
+from govbot.rules.history import read_trailers
 from govbot.rules.loading import editable_files
 from govbot.rules.lock import is_fresh
 from govbot.settings.keys import Settings
@@ -22,15 +20,6 @@ from govbot.store.database import Store
 from govbot.text import one_line
 
 BRANCHES = Cache("branches", dict[str, Branch])
-
-
-def build(
-    git: Git, base: str, edits: Edits, decisions: Sequence[RuleDecision], subject: str
-) -> tuple[str, str]:
-    """A commit on `base`, and its seal."""
-    tree, message = write_tree(git, base, edits), commit_message(decisions, subject)
-    its_seal = seal(message, _changed_lines(git, base, tree))
-    return commit_tree(git, tree, base, sealed(message, its_seal)), its_seal
 
 
 def read_branches(
@@ -59,10 +48,12 @@ def _read(repo: Repository, name: str, head: str, base: str, settings: Settings)
     intact = (
         fork_point
         and len(messages) == 1
-        and read_seal(first) == seal(first, _changed_lines(git, fork_point, head))
+        and read_seal(first) == seal(first, changed_lines(git, fork_point, head))
     )
     conflicts = bool(intact) and fork_point != base and _conflicts(repo, base, head, settings)
-    decisions = tuple(read_trailers(first))
+    decisions = tuple(
+        read_trailers(first) or (recorded(git, fork_point, head, settings) if fork_point else ())
+    )
     return Branch(
         name=name,
         head=head,
@@ -71,13 +62,6 @@ def _read(repo: Repository, name: str, head: str, base: str, settings: Settings)
         edited=not intact,
         conflicts=conflicts,
     )
-
-
-def _changed_lines(git: Git, before: str, after: str) -> Iterator[bytes]:
-    options = ("-r", "-p", "-U0", "--text", "--no-renames", "--no-ext-diff", "--no-textconv")
-    for line in git.output("-c", "core.quotePath=true", "diff-tree", *options, before, after).split(b"\n"):
-        if line and not line.startswith((b"@@", b"index ")):
-            yield line
 
 
 def _conflicts(repo: Repository, base: str, head: str, settings: Settings) -> bool:

@@ -70,11 +70,9 @@ def _lines_inside(text: str, match: re.Match[str]) -> range:
 
 
 def unanswered(pull: Thread, bot: str) -> Iterator[tuple[Comment, list[CommentCommand]]]:
-    """An edited comment is no authority, since anyone with write access can edit another's."""
     answered = said(pull, bot)
     for comment in pull.comments:
-        is_new = not comment.edited and answer_key(comment) not in answered
-        if is_new and (commands := read_commands(comment.body)):
+        if answer_key(comment) not in answered and (commands := read_commands(comment.body)):
             yield comment, commands
 
 
@@ -113,6 +111,8 @@ def apply_commands(review: Review, held: dict[str, RuleDecision], facts: ReviewF
             continue
         if not allowed:
             lines = [messages.NO_ACCESS]
+        elif comment.edited:  # anyone with write access can edit another's
+            lines = [messages.COMMENT_EDITED]
         elif review.found and review.found.edited:
             lines = [messages.NOT_ON_EDITED]
         else:
@@ -138,7 +138,8 @@ def _apply(
     except BadInput as refusal:
         return messages.refused(command.name, str(refusal))
     earlier = held.get(choice.slug)
-    if earlier and earlier.comment > comment.id:
+    order = [one.id for one in review.pull.comments] if review.pull else []
+    if earlier and earlier.comment in order[order.index(comment.id) + 1 :]:
         return messages.refused(command.name, "A later comment has decided this rule.")
     held[choice.slug] = replace(choice, comment=comment.id)
     return messages.applied(choice, tracked.status)

@@ -9,6 +9,7 @@ from govbot.evidence.doubts import Doubt
 from govbot.forge.threads import ForgeView, Marker, Thread
 from govbot.lifecycle.status import TrackedRule
 from govbot.reviews.review import Branch, digest
+from govbot.rules.findings import Finding
 from govbot.rules.history import Action
 from govbot.rules.records import Records
 from govbot.settings.keys import Settings
@@ -27,6 +28,8 @@ class ReviewFacts:
     doubts: Sequence[Doubt] = ()
     deleted: Sequence[TrackedRule] = ()  # the deleted rules that someone has asked to restore
     unanswered: Sequence[str] = ()  # those whose access could not be looked up
+    vague: Sequence[Finding] = ()  # the audit's, for the standing issue
+    accounts: Sequence[str] = ()  # that git knows govbot to have written as
 
     @property
     def settings(self) -> Settings:

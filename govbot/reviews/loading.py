@@ -8,7 +8,11 @@ from govbot.checker.own_evidence import gather_own
 from govbot.errors import BadInput, ForgeError, RateLimited
 from govbot.forge.threads import ForgeView
 from govbot.git.commits import commit_tree, write_tree
+from govbot.git.log import removals, renames
 from govbot.git.remote import Tips
+from govbot.git.trees import CommitFiles
+from govbot.instructions.audit.auditing import vague_in
+from govbot.instructions.audit.detect import Vague
 from govbot.instructions.files import find_files
 from govbot.lifecycle.assess import assess
 from govbot.lifecycle.holds import open_doubts
@@ -22,10 +26,12 @@ from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.review import Branch
 from govbot.rules.loading import editable_files
 from govbot.rules.records import Records
+from govbot.settings.layout import Layout
 from govbot.store.cache import Cache
 from govbot.store.database import Store
 
 FORGE_VIEW = Cache("forge", ForgeView)
+_VAGUE = Cache("vague instructions", tuple[str, list[Vague]])  # after the commit
 
 
 @dataclass(frozen=True)
@@ -39,13 +45,17 @@ def fetch(store: Store, repo: Repository, afresh: bool = False) -> Fetched:
     """Read the forge, then fetch, so that a pull request seen as merged is in the fetch."""
     if not repo.forge:
         return Fetched(None, repo.fetch(), is_fresh=True)
-    known = None if afresh else FORGE_VIEW.get(store, repo.name)
-    if known and repo.forge.is_unchanged(known):
+    known = FORGE_VIEW.get(store, repo.name)
+    if known and not afresh and repo.forge.is_unchanged(known):
         view, is_fresh = known, False
     else:
-        view, is_fresh = repo.forge.look(), True
+        view, is_fresh = repo.forge.look((known.bot, *known.former) if known else ()), True
+    tips = repo.fetch()
+    if not {view.bot.lower(), *view.former}.issuperset(tips.accounts):
+        view, is_fresh = repo.forge.look((*view.former, *tips.accounts)), True
+        tips = repo.fetch()
     FORGE_VIEW.put(store, repo.name, view)
-    return Fetched(view, repo.fetch(), is_fresh)
+    return Fetched(view, tips, is_fresh)
 
 
 class NoRules(BadInput):
@@ -63,6 +73,7 @@ def track_default_branch(store: Store, repo: Repository, tips: Tips, as_of: date
     """The default branch's commit, and its rules."""
     if tips.default:
         records = default_records(store, repo, tips.default)
+        _refuse_if_moved(store, repo, records, tips.default)
         if records.rules.rules or records.rules.problems or records.history.deleted:
             gather_own(store, repo.name, repo.git, tips.default, records)
             if DEFAULT_RULES.get(store, repo.name) != records:  # equal sets need not be equal bytes
@@ -83,6 +94,29 @@ def track_default_branch(store: Store, repo: Repository, tips: Tips, as_of: date
     return draft, track(store, repo.name, repo.git, records, as_of)
 
 
+def _refuse_if_moved(store: Store, repo: Repository, records: Records, commit: str) -> None:
+    """Rules that govbot can no longer find have not been deleted, and their reviews must stay open."""
+    git, layout = repo.git, Layout(records.settings)
+    if any(place.path == layout.rule_file for place in records.rules.places.values()):
+        return
+    present = layout.rule_files(editable_files(git, commit, records.settings))
+    if layout.rule_file in present:
+        return
+    gone = removals(git, commit, "-1", [f":(literal){layout.rule_file}"])
+    moved_to = renames(git, gone[0][0]).get(layout.rule_file) if gone else None
+    if moved_to and not layout.is_rule_file(moved_to):
+        raise BadInput(
+            f"{layout.rule_file} was moved to {moved_to} by {gone[0][0][:10]}. "
+            "Set `rule_file` in govbot.toml to that."
+        )
+    before = DEFAULT_RULES.get(store, repo.name)
+    if not present and (gone or (before and before.commit and before.rules.rules)):
+        raise BadInput(
+            f"{repo.name} had rules, and now has no {layout.rule_file}. Correct `rule_file` in govbot.toml, "
+            "or stop running govbot on it."
+        )
+
+
 def load_review_facts(store: Store, repo: Repository, fetched: Fetched, today: date) -> ReviewFacts:
     base, tracking = track_default_branch(store, repo, fetched.tips, today)
 
@@ -100,7 +134,18 @@ def load_review_facts(store: Store, repo: Repository, fetched: Fetched, today: d
         doubts=open_doubts(tracking.records, tracking.recorded, today),
         deleted=_to_restore(tracking, fetched.view, branches.values()),
         unanswered=failed,
+        vague=_vague(store, repo, tracking.records, base) if fetched.view else (),
+        accounts=fetched.tips.accounts,
     )
+
+
+def _vague(store: Store, repo: Repository, records: Records, commit: str) -> list[Vague]:
+    known = _VAGUE.get(store, repo.name)
+    if not known or known[0] != commit:
+        _VAGUE.put(
+            store, repo.name, known := (commit, vague_in(CommitFiles(repo.git, commit), records.settings))
+        )
+    return known[1]
 
 
 def _to_restore(tracking: Tracking, view: ForgeView | None, branches: Iterable[Branch]) -> list[TrackedRule]:

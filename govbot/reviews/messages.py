@@ -12,6 +12,10 @@ NO_ACCESS = (
     "Nothing was changed: deciding rules takes write access, and the forge does not show that you have it. "
     "If it comes through a team, govbot's account may have to join that team to see it."
 )
+COMMENT_EDITED = (
+    "Nothing was changed: this comment was edited, so govbot cannot tell who wrote the command. "
+    "Please post it again as a new comment."
+)
 NOT_ON_EDITED = "Nothing was changed: this branch has been edited by hand. Make the change on the branch."
 EDITED = (
     "This branch has been edited by hand, so govbot will not rewrite or delete it, and comment commands "
@@ -56,6 +60,18 @@ def doubted(statuses: Sequence[Status]) -> str:
     return (
         "**The evidence no longer supports lowering or deleting these rules.** A person chose that or "
         f"edited this branch, so it stays. Please look again before you merge.\n\n{_states(statuses)}"
+    )
+
+
+def mention(team: str) -> str:
+    return f"{team}: your team owns these rules. Please review them."
+
+
+def stopped(fix: str, is_withdrawing: bool) -> str:
+    caution = " **Do not merge it as it is: it weakens a rule that govbot no longer proposes to.**"
+    return (
+        "govbot could not update this pull request, so new evidence and commands are not in it yet."
+        f"{caution * is_withdrawing}\n\n{fix} govbot tries again in each cycle."
     )
 
 

@@ -147,12 +147,17 @@ def _due_since(review: Review, facts: ReviewFacts) -> tuple[bool, date, str]:
 
 
 def _leftovers(facts: ReviewFacts, reviews: list[Review]) -> Iterator[Review]:
-    """Branches that outlived a pull request govbot closed. Any other is a person's to delete."""
+    """Branches whose pull request was merged, or closed by govbot. Any other is a person's to delete."""
     in_use = {review.branch for review in reviews}
-    latest = {marker.branch: marker for _, marker in sorted(facts.pulls(), key=lambda pair: pair[0].number)}
+    latest = {
+        marker.branch: (pull, marker) for pull, marker in sorted(facts.pulls(), key=lambda p: p[0].number)
+    }
     for name, branch in facts.branches.items():
-        closed = name in latest and latest[name].closed and latest[name].seal == branch.seal
-        if closed and name.startswith(REVIEW_BRANCHES) and name not in in_use and not branch.edited:
+        if name not in latest or name in in_use or branch.edited:
+            continue
+        pull, marker = latest[name]
+        is_done = pull.merged or (marker.closed and name.startswith(REVIEW_BRANCHES))
+        if is_done and (branch.merged or marker.seal == branch.seal):
             yield Review(branch=name, owner=None, decisions=[], found=branch, steps=["delete branch"])
 
 

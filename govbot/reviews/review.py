@@ -76,7 +76,7 @@ class PlanResult(Struct, kw_only=True):
 
 REVIEW_BRANCHES = "govbot/review/"
 PRUNE_BRANCHES = "govbot/prune/"
-_SEAL = re.compile(r"^Govbot-Seal: (\w+)$", re.MULTILINE)
+_SEAL = re.compile(r"^Govbot-Seal: (\w+)$\n?", re.MULTILINE)
 
 
 def digest(slug: str) -> str:

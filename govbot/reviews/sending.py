@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from functools import partial
 
-from govbot.lifecycle.decisions import commit_message, decide
+from govbot.lifecycle.decisions import decide, subject_for
 from govbot.lifecycle.editing import edits_for
 from govbot.repository import repository_of
 from govbot.reviews.body import body
-from govbot.reviews.branches import build
+from govbot.reviews.commits import build, with_prefix
 from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.loading import track_default_branch
-from govbot.reviews.review import Review
+from govbot.reviews.review import Review, digest
+from govbot.reviews.writer import ask
 from govbot.rules.compile import refuse_faults
 from govbot.rules.history import RuleDecision
 from govbot.rules.loading import editable_files
@@ -32,12 +33,14 @@ def send_decisions(store: Store, work_tree: WorkTree, drafted: Sequence[RuleDeci
     decisions = [
         decide(tracked_rules[d.slug], d.action, day, reasons[d.slug], d.by, d.severity) for d in drafted
     ]
-    title = commit_message(decisions).partition("\n")[0]
+    title = with_prefix(subject_for(decisions), settings.review)
     files = editable_files(repo.git, base, settings)
     _, edits = edits_for(
         decisions, tracked_rules, tracking.records, files, partial(repo.git.file, base), repo.git
     )
-    commit, seal = build(repo.git, base, edits, decisions, title)
+    commit, seal = build(
+        repo, base, edits, decisions, title, f"decision/{digest(decisions[0].slug)}", settings
+    )
     branch = f"govbot/decision/{day}-{seal[:8]}"
     if branch not in tips.branches:
         repo.move_branch(branch, commit, None)
@@ -48,5 +51,7 @@ def send_decisions(store: Store, work_tree: WorkTree, drafted: Sequence[RuleDeci
     text = body(Review(branch=branch, owner=None, decisions=decisions), facts)
     pull = repo.forge.open_pull(branch, default_branch, title, text)
     for owner in sorted({owner for d in decisions if (owner := facts.rules[d.slug].status.owner)}):
-        repo.forge.ask_for_review(pull, owner)
+        ask(repo.forge, pull, owner)
+    if settings.review.labels:
+        repo.forge.label(pull, settings.review.labels)
     return pull.url

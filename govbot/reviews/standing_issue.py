@@ -6,6 +6,7 @@ from govbot.lifecycle.status import Flag
 from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.markdown import bullets, code
 from govbot.reviews.review import Plan
+from govbot.text import plural
 
 TITLE = "Agent rules: reviews and evidence"
 
@@ -17,15 +18,34 @@ def standing_issue(facts: ReviewFacts) -> Thread | None:
 
 
 def issue_to_write(plan: Plan, facts: ReviewFacts) -> str | None:
-    """The body it should have, unless it has it, a person closed it, or there is nothing to open one for."""
+    """The body it should have, unless it has it already or a person closed it."""
     if not facts.forge or not facts.forge.has_issues or not facts.settings.review.standing_issue:
         return None
     issue, sections = standing_issue(facts), _sections(plan, facts)
-    if issue.closed if issue else not sections:
+    if issue and issue.closed:
         return None
     opening = "govbot keeps this issue up to date. Close it, and govbot stops."
-    body = hide("\n\n".join([opening, *(sections or ["Nothing needs attention."])]), Marker(kind="issue"))
+    body = hide(
+        "\n\n".join([opening, _overview(facts), *(sections or ["Nothing needs attention."])]),
+        Marker(kind="issue"),
+    )
     return None if issue and issue.body.replace("\r\n", "\n").strip() == body else body
+
+
+def _overview(facts: ReviewFacts) -> str:
+    rules, checked = len(facts.tracked_rules), sum(one.rule.has_check for one in facts.tracked_rules)
+    text = f"govbot tracks {plural(rules, 'rule')} here, {checked:,} with a check."
+    more = (
+        " A rule with none gathers no evidence. `govbot adopt --prompt` has your coding agent draft checks."
+    )
+    return text + more * (checked < rules)
+
+
+def _replayed(facts: ReviewFacts) -> list[str]:
+    """The rules that were broken most since they were written come first."""
+    compared = [(one.rule.slug, one.comparison) for one in facts.tracked_rules if one.comparison]
+    compared.sort(key=lambda pair: (-pair[1].after.hit, pair[0]))
+    return [f"{code(slug, 120)}: {next(comparison.sentences())}" for slug, comparison in compared]
 
 
 def _sections(plan: Plan, facts: ReviewFacts) -> list[str]:
@@ -65,6 +85,9 @@ def _sections(plan: Plan, facts: ReviewFacts) -> list[str]:
         "Outdated text outside any rule, for you to correct": [
             f"{code(f'{one.path}:{one.line}')}: {one.says}" for one in facts.records.loose_findings
         ],
+        "Vague words that decide something, which `govbot audit` explains": [
+            f"{code(f'{one.path}:{one.line}')}: {code(one.instruction)}" for one in facts.vague
+        ],
         "Instructions with no entry, which `govbot adopt --write` adds": [
             f"{code(path)}: {count:,} untracked" for path, count in facts.records.statements.untracked.items()
         ],
@@ -72,5 +95,6 @@ def _sections(plan: Plan, facts: ReviewFacts) -> list[str]:
         "Broken checks": [line for slug, line in held.items() if "broken" in facts.rules[slug].status.flags],
         "Unobserved": flagged("unobserved"),
         "Unowned, or in need of an owner who can review": flagged("unowned") + unreachable,
+        "What the replay of past commits found": _replayed(facts),
     }
     return [f"## {heading}\n\n{bullets(lines, 6_000)}" for heading, lines in lists.items() if lines]

@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from govbot.forge.threads import Asked, Marker, Thread, hide, visible
+from govbot.forge.threads import Asked, Marker, Thread, hide, said, visible
+from govbot.git.refusals import Refused
 from govbot.lifecycle.editing import edits_for
 from govbot.repository import Repository
+from govbot.reviews import messages
 from govbot.reviews.body import body, title
-from govbot.reviews.branches import build
+from govbot.reviews.commits import build, with_prefix
 from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.review import Review, ReviewResult, Step, digest
 from govbot.rules.changes import Edits, diff
+from govbot.rules.history import WEAKENING
 from govbot.settings.layout import Files
 
 if TYPE_CHECKING:  # with no forge, PyGithub is never imported
@@ -22,6 +25,17 @@ if TYPE_CHECKING:  # with no forge, PyGithub is never imported
 Addition = Callable[
     [Review], tuple[Files, str]
 ]  # a prune's report and new entries, and the opening of its body
+
+
+def ask(forge: "Forge", pull: Thread, owner: str) -> Asked | None:
+    """How the owner was asked to review, if that could be done."""
+    if forge.ask_for_review(pull, owner):
+        return "owner"
+    if not forge.can_only_mention(owner):
+        return None
+    if (key := f"mention {digest(owner)}") not in said(pull, forge.client.login):
+        forge.comment(pull, hide(messages.mention(owner), [key]))
+    return "mentioned"
 
 
 class ReviewWriter:
@@ -40,7 +54,8 @@ class ReviewWriter:
         self._seal = review.found.seal if review.found else ""
         self.left = list(review.steps)
 
-    def write(self) -> None:
+    def write(self) -> Refused | None:
+        """Gives the refusal of a push, which must not keep other reviews from being written."""
         steps: dict[Step, Callable[[], None]] = {
             "push": self._push,
             "open": self._open,
@@ -48,22 +63,43 @@ class ReviewWriter:
             "ask": self._ask,
             "describe": self._describe,
             "close": self._close,
-            "delete branch": lambda: self._move(None),
+            "delete branch": self._delete,
         }
         while self.left:
             self._repo.before_writing()
-            steps[self.left[0]]()
+            try:
+                steps[self.left[0]]()
+            except Refused as refusal:
+                self._tell_of(refusal)
+                return refusal
             del self.left[0]
+        return None
+
+    def _tell_of(self, refusal: Refused) -> None:
+        review, view = self._review, self._facts.forge
+        if not review.pull or not view or not review.found:
+            return
+        wanted = {decision.slug for decision in review.decisions if decision.action in WEAKENING}
+        is_withdrawing = any(
+            one.action in WEAKENING and one.slug not in wanted for one in review.found.decisions
+        )
+        text = messages.stopped(refusal.fix, is_withdrawing)
+        if (key := f"stopped {digest(text + review.found.head)}") not in said(review.pull, view.bot):
+            self._forge.comment(review.pull, hide(text, [key]))
 
     def shown(self, in_full: bool) -> ReviewResult:
         review = self._review
         shown = ReviewResult(
             branch=review.branch, owner=review.owner, decisions=review.decisions, steps=review.steps
         )
-        shown.url, shown.title = review.pull.url if review.pull else "", title(review)
+        shown.url, shown.title = review.pull.url if review.pull else "", self._title
         if in_full and (review.decisions or review.quarter) and not self._is_edited:
             shown.body, shown.diff = self._text(), diff(*self._change)
         return shown
+
+    @property
+    def _title(self) -> str:
+        return with_prefix(title(self._review), self._facts.settings.review)
 
     @property
     def _is_edited(self) -> bool:
@@ -109,10 +145,17 @@ class ReviewWriter:
 
     def _push(self) -> None:
         review = self._review
+        facts, edits = self._facts, self._change[1]
         commit, self._seal = build(
-            self._repo.git, self._facts.base, self._change[1], review.decisions, title(review)
+            self._repo, facts.base, edits, review.decisions, self._title, review.branch, facts.settings
         )
         self._move(commit)
+
+    def _delete(self) -> None:
+        try:
+            self._move(None)
+        except Refused as refusal:  # it does no harm where it is
+            self._repo.note(f"{self._review.branch} could not be deleted. {refusal.fix}")
 
     def _move(self, commit: str | None) -> None:
         found = self._review.found
@@ -122,7 +165,7 @@ class ReviewWriter:
         view, review = self._facts.forge, self._review
         assert view
         text = hide(self._text(), self._marker())
-        review.pull = self._forge.open_pull(review.branch, view.default_branch, title(review), text)
+        review.pull = self._forge.open_pull(review.branch, view.default_branch, self._title, text)
 
     def _comment(self) -> None:
         for notice in self._review.notices:
@@ -133,11 +176,11 @@ class ReviewWriter:
         fallbacks = dict.fromkeys(
             (records.owners.get(records.settings.rule_file), records.settings.default_owner)
         )
-        if owner and self._forge.ask_for_review(self._pull, owner):
-            self._asked = "owner"
-        elif any(
-            self._forge.ask_for_review(self._pull, other) for other in fallbacks if other and other != owner
-        ):
+        if labels := records.settings.review.labels:
+            self._forge.label(self._pull, labels)
+        if owner and (asked := ask(self._forge, self._pull, owner)):
+            self._asked = asked
+        elif any(ask(self._forge, self._pull, other) for other in fallbacks if other and other != owner):
             self._asked = "fallback"
         else:
             self._asked = "nobody"
@@ -151,7 +194,7 @@ class ReviewWriter:
             self._forge.edit(pull, body=hide(visible(pull.body), pull.marker))
         else:
             pull.marker = self._marker()
-            self._forge.edit(pull, title=title(self._review), body=hide(self._text(), pull.marker))
+            self._forge.edit(pull, title=self._title, body=hide(self._text(), pull.marker))
 
     def _close(self) -> None:
         """In one request, so that no later cycle can take it for a person's closing."""

@@ -118,8 +118,8 @@ class History(Struct, kw_only=True):
 
 
 FROM_EVIDENCE = "From the evidence:"
-_TRAILER = "Govbot-Decision"
-_RECORD = re.compile(rf"^[ \t]*{_TRAILER}: (\{{.*\}})[ \t\r]*$", re.MULTILINE)
+TRAILER = "Govbot-Decision"
+_RECORD = re.compile(rf"^[ \t]*{TRAILER}: (\{{.*\}})[ \t\r]*$", re.MULTILINE)
 
 
 def read_trailers(message: str) -> list[RuleDecision]:

@@ -75,10 +75,15 @@ class ReviewSettings(Struct, frozen=True, kw_only=True):
     reminder_days: Annotated[int, Meta(ge=1, description="Days between reminders.")] = 14
     reminders: Annotated[int, Meta(ge=0, description="Most reminders on one pull request.")] = 3
     standing_issue: Annotated[bool, Meta(description="Keep one issue that shows the whole picture.")] = True
+    commit_prefix: Annotated[
+        str, Meta(pattern=r"^[^\n\r]{0,40}$", description='Starts each subject and title, such as "chore:".')
+    ] = ""
+    sign_off: Annotated[bool, Meta(description="End each commit with a `Signed-off-by` line.")] = False
+    labels: Annotated[tuple[str, ...], Meta(description="Labels for each new pull request.")] = ()
 
 
 class PruneSettings(Struct, frozen=True, kw_only=True):
-    scheduled: Annotated[bool, Meta(description="Let `serve` prune when a quarter starts.")] = True
+    scheduled: Annotated[bool, Meta(description="Let `serve` and `run --prune` prune each quarter.")] = True
     first_month: Annotated[int, Meta(ge=1, le=12, description="Month in which Q1 starts.")] = 1
     budget: Annotated[int, Meta(ge=1, description="How many rules the team means to have.")] = 30
     folder: Annotated[str, Meta(description="Where the quarterly reports are added.")] = "docs/rule-reports"

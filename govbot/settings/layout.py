@@ -12,7 +12,9 @@ SETTINGS_FILE = "govbot.toml"
 STATE_FOLDER = ".govbot"
 REPORT_ENDINGS = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".sarif", ".xml", ".gz", ".zip")
 RECEIPTS_FOLDER = ".govbot/receipts"
-CODEOWNERS_FILES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS")
+GITHUB_CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
+GITEA_CODEOWNERS = ("CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS")
+CODEOWNERS_FILES = tuple(dict.fromkeys(GITHUB_CODEOWNERS + GITEA_CODEOWNERS))
 POLICY_ENDINGS = (".json", ".toml", ".yaml", ".yml")
 MAX_FILE_BYTES = 10 * 2**20
 
@@ -30,6 +32,7 @@ class Layout:
         self.stem, self.ending = splitext(settings.rule_file)
         self.lock_file = f"{self.stem}.lock.json"
         self.cases_folder = f"{self.stem}.cases"
+        self.decisions_folder = f"{self.stem}.decisions"
         self.code_folder = f"{self.stem}.checks"
         self.folders = (dirname(self.rule_file), self.policy_folder, self.code_folder)
 

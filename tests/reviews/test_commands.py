@@ -75,6 +75,8 @@ def test_an_edited_comment_is_no_authority(world):
     world.start(expired("done/a")).run()
     pull = world.the_pull()
     world.edit_comment(world.comment(pull.number, "Looks fine"), "/delete done/a", "maintainer")
+    world.run()
+    assert "done/a" in world.on_branch(pull) and "was edited" in world.said(pull)[0]
     world.assert_settled()
 
 

@@ -37,7 +37,7 @@ def opened(before, now, closed=None):
         )
         rules = {digest(decision.slug): decision.action for decision in one.decisions}
         marker = Marker(kind="review", branch=one.branch, owner=one.owner, seal="s", rules=rules)
-        words = dict.fromkeys(("url", "title", "body", "stamp"), "")
+        words = dict.fromkeys(("author", "url", "title", "body", "stamp"), "")
         state = {"is_pull": True, "created": before.today, "closed": closed, "merged": False}
         now.forge.threads.append(Thread(number=number, marker=marker, **words, **state))
     return replace(now, branches=branches)

@@ -8,7 +8,8 @@ from threading import Lock
 from govbot.bot.health import health
 from govbot.dates import today
 from govbot.evidence.gathering import work_tree_reports
-from govbot.forge.access import forge_access, token_environment
+from govbot.forge.access import forge_access
+from govbot.forge.credentials import authorised
 from govbot.git import remote
 from govbot.git.command import Git
 from govbot.git.remote import parse_remote
@@ -94,7 +95,7 @@ class Source:
         if access and access.has_credentials:
             fetch(self.store, repository_of(work_tree))  # which fetches the receipts too
         else:
-            remote.fetch(Git(work_tree.root, token_environment(url)), receipts_only=True)
+            remote.fetch(authorised(Git(work_tree.root)), receipts_only=True)
         return True
 
     def draft(self, slugs: Sequence[str], action: Action, reason: str, to: Severity | None) -> Draft:

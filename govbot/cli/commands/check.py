@@ -20,6 +20,7 @@ from govbot.cli.checking import annotations, as_sarif, print_results, stale_warn
 from govbot.cli.options import AsJson, AsOf
 from govbot.cli.output import complain, note, print_json, say
 from govbot.dates import today
+from govbot.forge.access import in_ci
 from govbot.lifecycle.warnings import lifecycle_warnings
 from govbot.work_tree import WorkTree
 
@@ -51,9 +52,8 @@ def command(
     """
 
     work_tree, day = WorkTree(), as_of or today()
-    in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
     traced = replay_trace(work_tree, trace) if trace else None
-    scope = CheckOptions(base, staged, in_ci, traced)
+    scope = CheckOptions(base, staged, in_ci(), traced)
     if staged and not base and os.environ.get("PRE_COMMIT"):
         scope = under_pre_commit(git_of(work_tree), scope, os.environ)
     pending, base = prepare_check(work_tree, scope, as_of), scope.base

@@ -1,6 +1,7 @@
 """`govbot run`."""
 
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -13,13 +14,20 @@ from govbot.store.opening import open_store
 from govbot.work_tree import WorkTree
 
 
-def command(fleet: FleetFile = None, reports: Reports = None, as_json: AsJson = False) -> None:
+def command(
+    fleet: FleetFile = None,
+    reports: Reports = None,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Also open the prune, once a quarter has begun.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Run one cycle: fetch, ingest, review. It is safe to stop at any point and run again.
 
     Example: `govbot run --reports /var/reports`
     """
 
-    operation, results, status = Operation(Path.cwd(), fleet, reports or ()), [], 0
+    operation, results, status = Operation(Path.cwd(), fleet, reports or (), prunes=prune), [], 0
     operation.check()
     with open_store(WorkTree()) as store:
         cycles = 0
