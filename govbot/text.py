@@ -9,6 +9,9 @@ from difflib import get_close_matches
 # Control characters, and the marks that reorder text on a screen.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
+# The Markdown between these is left as it is by prettier.
+UNFORMATTED_START, UNFORMATTED_END = "<!-- prettier-ignore-start -->", "<!-- prettier-ignore-end -->"
+
 
 def decode(data: bytes) -> str:
     try:
@@ -38,6 +41,10 @@ def slugify(name: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def count_words(text: str) -> int:
+    return sum(any(map(str.isalnum, word)) for word in text.split())
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

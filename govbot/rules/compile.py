@@ -16,7 +16,7 @@ from govbot.rules.rule import CATEGORIES, ArgumentValue, Place, Rule, RuleSet
 from govbot.rules.values import read_category
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files, Layout
-from govbot.text import decode, did_you_mean
+from govbot.text import count_words, decode, did_you_mean
 
 
 def categories(settings: Settings) -> frozenset[str]:
@@ -41,7 +41,7 @@ def word_counts(files: Files, settings: Settings) -> dict[str, int]:
         for section in parsed.sections:
             rule = section.rule
             text = rule.description if rule.stated_in else "".join(lines[section.start : section.end])
-            counts[rule.slug] = sum(any(map(str.isalnum, word)) for word in text.split())
+            counts[rule.slug] = count_words(text)
     return counts
 
 
