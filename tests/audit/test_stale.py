@@ -80,6 +80,10 @@ def test_what_is_stale_and_what_is_not(repo):
         "Name things well, e.g. `charge_card`.",
         "`OldClient` is the client.",
         "Create `src/pay.py` for payments.",
+        "Ask the `charge_card` tool.",
+        "They are in [`docs/api/`](https://example.com/handbook).",
+        "`package.json` is not committed.",
+        "Skip `AGENTS.md` and `agents.md`.",
         "<!-- docs/setup.md -->",
         "Always make check marks green.",
     ]

@@ -44,15 +44,12 @@ def _generate(repo, chance):
 
 def measure(folder, chance):
     named = [Path(clone) for clone in os.environ.get("GOVBOT_BENCH_CLONES", "").split(os.pathsep) if clone]
-    rows = []
+    timings = []
     for clone in named or [_generate(Repo(folder / "a generated history"), chance)]:
         peer = [once([CTXLINT, *_CHECKS], clone)] if CTXLINT else []
         ours, *theirs = in_turn(once([GOVBOT, "audit", "--json"], clone), *peer, rounds=3)
-        rows.append(Row(f"`audit`, {clone.name}", ours, "`ctxlint`", *theirs))
-    yield from rows
+        timings.append((ours, *theirs))
+        yield Row(f"`audit`, {clone.name}", ours, "`ctxlint`", *theirs)
     if CTXLINT and named:
-        ours, theirs = (
-            Timing(sum(t.seconds for t in side))
-            for side in zip(*((r.ours, r.theirs) for r in rows), strict=True)
-        )
+        ours, theirs = (Timing(sum(one.seconds for one in side)) for side in zip(*timings, strict=True))
         yield Row("`audit`, in total", ours, "`ctxlint`", theirs, 0.5)

@@ -14,11 +14,11 @@ from govbot.instructions.audit.outdated import Memory, find_outdated
 from govbot.instructions.audit.splitting import without_fields
 from govbot.instructions.audit.vocabulary import Lexicon, Vocabulary
 from govbot.instructions.document import MAX_BYTES
-from govbot.instructions.files import InstructionFile, InstructionFiles, find_files, read_file
+from govbot.instructions.files import InstructionFile, InstructionFiles, Tree, find_files, read_file
 from govbot.instructions.scope import EVERYWHERE
 from govbot.rules.findings import OutdatedFinding
 from govbot.settings.file import read_settings, read_toml
-from govbot.settings.keys import VOCABULARY_FILE, Dismissal
+from govbot.settings.keys import VOCABULARY_FILE, Dismissal, Settings
 from govbot.settings.layout import SETTINGS_FILE
 from govbot.text import decode, one_line
 from govbot.work_tree import WorkTree
@@ -92,10 +92,26 @@ def dismiss(work_tree: WorkTree, result: Audit, finding_id: str, reason: str) ->
     return finding
 
 
+def vague_in(tree: Tree, settings: Settings) -> list[Vague]:
+    """In the files that agents load, less what was dismissed."""
+    loaded = [file for file in find_files(tree, settings).values() if not file.fault and file.only != ()]
+    if not loaded:
+        return []
+    path, dismissed = settings.audit.vocabulary, {one.id for one in settings.audit.dismissed}
+    lexicon = _lexicon(VOCABULARY_FILE, tree.read([path]).get(path))
+    found = (
+        one for file in loaded for one in find(file.path, file.tracked_text, lexicon, settings.policy_folder)
+    )
+    return [one for one in found if one.id not in dismissed]
+
+
 def load_lexicon(work_tree: WorkTree) -> Lexicon:
-    built_in = files("govbot.config").joinpath(Path(VOCABULARY_FILE).name).read_bytes()
     path = work_tree.settings.audit.vocabulary
-    own = work_tree.read(path)
+    return _lexicon(path, work_tree.read(path))
+
+
+def _lexicon(path: str, own: bytes | None) -> Lexicon:
+    built_in = files("govbot.config").joinpath(Path(VOCABULARY_FILE).name).read_bytes()
     if own is None and path != VOCABULARY_FILE:
         raise BadInput(f"{SETTINGS_FILE}: there is no {path}. Correct `audit.vocabulary`.")
     return Lexicon(read_toml(VOCABULARY_FILE, built_in, Vocabulary), read_toml(path, own or b"", Vocabulary))

@@ -69,16 +69,12 @@ def duplicates(files: InstructionFiles) -> Iterator[Duplicate]:
 def _readers(files: InstructionFiles) -> dict[InstructionFile, frozenset[str]]:
     by_name = {name: file for file in files.values() for name in file.names}
     found: dict[InstructionFile, set[str]] = {file: set() for file in files.values()}
-
-    def reads(reader: str, file: InstructionFile) -> None:
-        if reader not in found[file]:
-            found[file].add(reader)
-            for name in by_name.keys() & imports_of(file):
-                reads(reader, by_name[name])
-
-    for name in filter(INSTRUCTION_FILE.search, by_name):
-        for reader in (reader for reader, pattern in _READERS.items() if re.search(pattern, name)):
-            reads(reader, by_name[name])
+    for reader, pattern in _READERS.items():
+        waiting = [name for name in by_name if INSTRUCTION_FILE.search(name) and re.search(pattern, name)]
+        while waiting:
+            if reader not in found[file := by_name[waiting.pop()]]:
+                found[file].add(reader)
+                waiting += by_name.keys() & imports_of(file)
     # One that no agent is known to load can repeat only itself.
     return {file: frozenset(found[file] or [file.path]) for file in found if not file.fault}
 

@@ -14,12 +14,15 @@ Setting = Literal["prose", "span", "link", "block"]
 CODE_SPAN = re.compile(r"(`+)[^`]+\1")
 _LONGEST_LINE = 4_000  # characters; a longer one is data
 _FENCE = re.compile(r"[\s>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}|~{3,})([^`]*)$")
-_URL = re.compile(r"\b[a-z]{2,8}://[^\s)`>]+")
+# The text of a link to another site names what is there.
+_URL = re.compile(r"(?:\[[^\[\]]*\]\(|\b)[a-z]{2,8}://[^\s)`>]+")
 _RUNNER = re.compile("npm|yarn|bun|make|just")
 _COMMAND = re.compile(
-    r"(?<![\w./-])(?:(?:(?:npm|pnpm|yarn|bun)(?: (?:-F|--filter|-C|--dir|--cwd|--prefix|workspace)[ =]\S+"
-    r"| -[\w-]+)*(?: run(?:-script)?)? (?P<script>\w[\w:.-]*))"
-    r"|(?:make|just)(?: -C \S+| -[\w-]+| \w+=\S+)* (?P<target>\w[\w./-]*))(?<![.:-])(?![\w:.-]*[\w*<{\[=$])"
+    r"(?<![\w./-])(?:(?:npm|pnpm|yarn|bun)"
+    r"(?: (?:-F|--filter|-C|--dir|--cwd|--prefix|workspace)[ =]\S+| -[\w-]+){0,6}"
+    r"(?: run(?:-script)?)? (?P<script>\w[\w:.-]*)"
+    r"|(?:make|just)(?: -C \S+| -[\w-]+| \w+=\S+){0,6} (?P<target>\w[\w./-]*))"
+    r"(?<![.:-])(?![\w:.-]*[\w*<{\[=$])"  # the whole name, and no pattern such as `test:<name>`
 )
 # These run the package manager's own command, whether or not a script has the name.
 _BUILT_IN = re.compile(
@@ -27,7 +30,7 @@ _BUILT_IN = re.compile(
     r"|\w+ (?:install|add|remove|update|upgrade|audit|publish|pack|link|version|outdated|dedupe|init))$"
 )
 _TOKEN = re.compile(r"(?:[\w@.*+~$%/\\{}<>-]|(?<=/)\[[\w.\[\]]+\]|(?<=/)\([\w.-]+\))+")
-_PLACEHOLDER = re.compile(r"[~$%\\{}<>]|\.\.\.|//|^[@*-]|(?:\*[^*]*){6}")
+_PLACEHOLDER = re.compile(r"[~$%\\{}<>]|\.\.\.|//|^[@*-]|(?:\*[^*]*){5}")
 _FILE_NAME = re.compile(
     r"(?:^|/)(?:\.[a-z][\w.-]{2,}|Makefile|Dockerfile|[Jj]ustfile)$|[\w*\]]\.(?:[cm]?[jt]sx?|py[i]?|go|rs|rb"
     r"|java|kts?|swift|scala|cs|php|exs?|[ch](?:pp)?|cc|lua|dart|zig|vue|svelte|s?css|html|sh|ps1|sql|proto"

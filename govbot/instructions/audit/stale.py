@@ -59,7 +59,8 @@ def stale_in(
     mentions: dict[Name, list[Reference]] = defaultdict(list)
     for reference in references:
         if reference in miscased:
-            is_wrong = not wording.is_example(reference)
+            is_both = miscased[reference] in file.document.lines[reference.line - 1]  # "A.md or a.md"
+            is_wrong = not is_both and not wording.is_example(reference)
         elif not (removal := removals.get(reference)):
             continue
         elif reference.kind == "path":

@@ -16,8 +16,10 @@ _OLD = re.compile(
     r"|(?:does|do)(?: not|n't) exist)\b"
 )
 _MAY_BE_ABSENT = re.compile(
-    r"(?i)\b(?:if|when|where|unless)\b[^,;]*\b(?:exists?|present|missing|absent)\b|\bgit-?ignored\b"
+    r"(?i)\b(?:if|when|where|unless)\b[^,;]{0,200}\b(?:exists?|present|missing|absent)\b"
+    r"|\b(?:git-?ignored|untracked|(?:not|never) (?:committed|checked in|tracked|generated))\b"
 )
+_AGENTS_TOOL = re.compile(r"(?:\(\))?[`*]* (?:MCP|tool|skill|subagent)s?\b")
 _BAN = re.compile(r"(?i)\b(?:never|not|no|avoid|forbidden|banned|instead of|rather than|over)\b|n['’]t\b|❌")
 _GUARD = re.compile(r"(?i)\b(?:edit|modify|change|touch|delete|remove|skip|bypass|forget|without)")
 _BAD_EXAMPLE = re.compile(r"(?i)❌|\b(?:bad|wrong|incorrect|avoid|don't|do not|never|anti-?patterns?)\b")
@@ -52,7 +54,12 @@ class Wording:
         mentions = list(mentions)
         if any(self._calls_old(one) or self._defines(one) for one in mentions):
             return []
-        return [one for one in mentions if not self._bans(one) and not self._illustrates(one)]
+        excuses = (self._bans, self._illustrates, self._is_agents_tool)
+        return [one for one in mentions if not any(excuse(one) for excuse in excuses)]
+
+    def _is_agents_tool(self, reference: Reference) -> bool:
+        """The agent gets those from elsewhere, whatever in the code shared the name."""
+        return reference.kind == "symbol" and bool(_AGENTS_TOOL.match(self._sentence(reference)[1]))
 
     def _calls_old(self, reference: Reference) -> bool:
         words = _prose(" ".join((*self._above(reference), *self._sentence(reference))))

@@ -23,6 +23,7 @@ _SPACES = bytes(c if chr(c).isascii() and (chr(c).isalnum() or chr(c) == "_") el
 _FEW = 16  # names, which are quicker to look for one by one than by splitting the file into words
 _COMMENT = re.compile(rb"^\s*(?:\*|--\s)|(?:^|\s)(?://|/\*|#(?:\s|$))")
 _LONGEST_LINE = 500  # bytes; a longer one is generated
+_MOST_LINES = 50  # of one file, to compare with its next version
 _DECLARATIONS = (
     r"\b(?:def|defp|class|module|function\*?|func(?: \([^)]*\))?|fun|fn|const|let|var|val|static|interface"
     r"|struct|enum|trait|model|message|define|macro_rules!) +(?:self\.)?NAME\b",
@@ -102,10 +103,10 @@ def _new_name(name: Name, versions: Collection[tuple[bytes, bytes]]) -> str | No
     """What took its place, if half of its lines changed in nothing else."""
     word, votes, lines = _whole(name.name), Counter[bytes](), 0
     for before, after in versions:
-        for line in _code_lines(name.name, before):
+        for line in _code_lines(name.name, before)[:_MOST_LINES]:
             lines += 1
             start, *rest = map(re.escape, word.split(line.strip().rstrip(b",")))
-            same = rb"(?m)^\s*" + start + rb"([\w:.-]+)" + rb"\1".join(rest) + rb",?\s*$"
+            same = rb"(?m)^[ \t]*" + start + rb"([\w:.-]+)" + rb"\1".join(rest) + rb",?\s*$"
             new = [one for one in set(re.findall(same, after)) if not _whole(one.decode()).search(before)]
             votes.update(new if len(new) == 1 and len(line.strip()) > len(name.name) + 1 else ())
     return next((new.decode() for new, count in votes.most_common(1) if 2 * count >= lines), None)
