@@ -2,6 +2,7 @@
 
 import re
 
+from govbot.forge.access import named_forge
 from govbot.rules.owners import file_owners
 from govbot.settings.layout import Files
 from govbot.work_tree import WorkTree
@@ -12,7 +13,7 @@ _NO_REPLY = re.compile(r"(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com")
 def default_owner(work_tree: WorkTree, files: Files) -> str | None:
     """Whom CODEOWNERS or the settings give the rule file, whether or not it exists yet."""
     rule_file = work_tree.layout.rule_file
-    return file_owners({**files, rule_file: b""}, work_tree.settings).get(rule_file)
+    return file_owners({**files, rule_file: b""}, work_tree.settings, named_forge()).get(rule_file)
 
 
 def own_handle(work_tree: WorkTree) -> str | None:

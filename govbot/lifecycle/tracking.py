@@ -12,6 +12,7 @@ from govbot.dates import today
 from govbot.errors import BadInput
 from govbot.evidence.days import Recorded
 from govbot.evidence.gathering import gather_at_hand, read_dated
+from govbot.forge.access import named_forge
 from govbot.git.command import Git
 from govbot.git.remote import known_default
 from govbot.git.trees import CommitFiles, WorkTreeFiles
@@ -36,7 +37,7 @@ def work_tree_records(store: Store, work_tree: WorkTree, files: Files, audits: b
     git, tree = work_tree.git, work_tree.tree()
     records = work_tree_history(store, work_tree, files, tree)
     _add_tree(store, work_tree.name, git, tree, records, "work tree", audits)
-    records.owners = file_owners(files, work_tree.settings, records.history.stated_in)
+    records.owners = file_owners(files, work_tree.settings, named_forge(), records.history.stated_in)
     first_step = 1 if records.history.cut_off else 0
     lives = records.history.lives
     if new := {
@@ -77,7 +78,9 @@ def records_at(store: Store, repo: str, git: Git, commit: str, settings: Setting
         _add_tree(store, repo, git, CommitFiles(git, commit), records, line)
         codeowners = git.files(commit, CODEOWNERS_FILES, CODEOWNERS_FILES.__contains__)
         rule_files = {place.path: b"" for place in records.rules.places.values()}
-        records.owners = file_owners(codeowners | rule_files, settings, records.history.stated_in)
+        records.owners = file_owners(
+            codeowners | rule_files, settings, named_forge(), records.history.stated_in
+        )
 
     return history_at(store, repo, git, commit, settings, line, complete)
 

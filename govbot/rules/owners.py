@@ -2,27 +2,24 @@
 
 from collections.abc import Iterable
 
-from codeowners import CodeOwners
-
+from govbot.rules.codeowners import owner_lines
 from govbot.settings.keys import Settings
-from govbot.settings.layout import CODEOWNERS_FILES, Files, Layout
-from govbot.text import decode
-
-_CATCH_ALL = ("*", "**", "/", "/**", "**/*", "/**/*")
+from govbot.settings.layout import Files, Layout
 
 
-def file_owners(files: Files, settings: Settings, instruction_files: Iterable[str] = ()) -> dict[str, str]:
+def file_owners(
+    files: Files, settings: Settings, forge: str, instruction_files: Iterable[str] = ()
+) -> dict[str, str]:
     """The owner of each rule file, and of each instruction file that has a CODEOWNERS line of its own.
 
     `default_owner` loses to such a line, and beats one that catches every file.
     """
-    codeowners = CodeOwners(next((decode(files[path]) for path in CODEOWNERS_FILES if path in files), ""))
+    lines = owner_lines(files, forge)
 
     def named(path: str) -> tuple[str, bool]:
-        """The first owner whom a forge can ask for a review, and whether the line is a specific one."""
-        owners, _, pattern, _ = codeowners.matching_line(path)
-        owner = next((name for kind, name in owners if kind != "EMAIL"), "")
-        return owner, bool(owner) and pattern not in _CATCH_ALL
+        """Its owner, and whether the line is a specific one."""
+        line = next((line for line in lines if line.matches(path)), None)
+        return (line.owner, not line.is_catch_all) if line and line.owner else ("", False)
 
     owners = {path: named(path)[0] for path in instruction_files if named(path)[1]}
     for path in Layout(settings).rule_files(files):
