@@ -72,7 +72,7 @@ def gather_remote(store: Store, repo: "Repository", tips: Tips, into: Ingested) 
     else:
         from govbot.evidence.artifacts import ingest_artifacts
 
-        ingest_artifacts(store, repo.name, repo.forge, settings.artifacts, into)
+        ingest_artifacts(store, repo, tips, settings.artifacts, into)
 
 
 def gather_published(store: Store, repo: str, git: Git, tip: str, into: Ingested) -> None:

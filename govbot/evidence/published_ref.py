@@ -2,12 +2,18 @@
 
 import random
 import time
-from collections.abc import Iterable, Mapping
-from hashlib import sha256
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
 
+import msgspec
+
+from govbot.evidence.doubts import DOUBTS_FOLDER
+from govbot.evidence.parcel import Parcel, name_for
 from govbot.git import remote
 from govbot.git.command import Git, GitError
 from govbot.git.commits import commit_tree, write_tree
+
+T = TypeVar("T")
 
 Edits = dict[str, bytes | None]  # None removes the file
 
@@ -15,16 +21,22 @@ _ATTEMPTS = 40
 _FILE_BYTES = 4 * 2**20
 
 
-def push(
-    git: Git, tip: str | None, by_day: Mapping[str, set[bytes]], others: Edits
-) -> tuple[str | None, Edits]:
-    """Send what the ref lacks of these lines and files. Gives its tip, and the edits that it took.
+class Note(NamedTuple):
+    """JSON in a trailer of the commit, since every release takes any file on the ref for a report."""
+
+    key: str
+    value: object
+
+
+def push(git: Git, tip: str | None, parcel: Parcel, note: Note | None = None) -> tuple[str | None, Edits]:
+    """Send what the ref lacks of the parcel. Gives its tip, and the edits that it took.
 
     Files are named by their digests and never changed, so losing a race means only building again.
     """
+    trailer = f"\n{note.key}: {msgspec.json.encode(note.value).decode()}\n" if note else ""
     attempts = 0
-    while files := _missing(git, tip, by_day, others):
-        commit = commit_tree(git, write_tree(git, tip, files), tip, "Add receipts\n", sign=False)
+    while (files := _missing(git, tip, parcel)) or note:
+        commit = commit_tree(git, write_tree(git, tip, files), tip, f"Add receipts\n{trailer}", sign=False)
         try:
             remote.push(git, remote.RECEIPTS_REF, commit, tip)
         except GitError as error:
@@ -39,15 +51,29 @@ def push(
     return tip, {}
 
 
-def name_for(data: bytes) -> str:
-    return sha256(data).hexdigest()[:16]
+def last_note(git: Git, tip: str | None, key: str, shape: type[T]) -> T | None:
+    """The value of the latest such note, if there is one that can be read."""
+    search = ("log", "-1", "--basic-regexp", f"--grep=^{key}: ", "--format=%B")
+    message = git.text(*search, tip, "--") if tip else ""
+    try:
+        return msgspec.json.decode(message.partition(f"{key}: ")[2], type=shape)
+    except msgspec.DecodeError:
+        return None
 
 
-def _missing(git: Git, tip: str | None, by_day: Mapping[str, set[bytes]], others: Edits) -> Edits:
-    there = git.files(tip, [*by_day, *others], lambda _: True) if tip and (by_day or others) else {}
+def doubt_path(doubt_id: str) -> str:
+    return f"{DOUBTS_FOLDER}{doubt_id}.json"
+
+
+def _missing(git: Git, tip: str | None, parcel: Parcel) -> Edits:
+    others: Edits = {f"counts/{name_for(table)}.csv": table for table in parcel.tables}
+    for name, doubt in parcel.doubts.items():
+        others[doubt_path(name)] = msgspec.json.encode(doubt) + b"\n" if doubt else None
+    paths = [*parcel.by_day, *others]
+    there = git.files(tip, paths, lambda _: True) if tip and paths else {}
     lines = {line for data in there.values() for line in data.splitlines(keepends=True)}
     files = {path: data for path, data in others.items() if (path in there) == (data is None)}
-    for day, mine in by_day.items():
+    for day, mine in parcel.by_day.items():
         files |= {f"{day}/{name_for(data)}.jsonl": data for data in _in_files(sorted(mine - lines))}
     return files
 

@@ -1,9 +1,6 @@
 """Publishing receipts, and the doubts met in reading them, to a ref of origin."""
 
-import csv
-import io
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import chain
@@ -12,17 +9,14 @@ import msgspec
 from filelock import FileLock
 
 from govbot.dates import day_of
-from govbot.errors import BadInput, Problem, Unreadable
-from govbot.evidence.doubts import DOUBTS_FOLDER, BadRecord, Doubt, FewProblems, digest
-from govbot.evidence.merging import fold_sessions
-from govbot.evidence.published_ref import Edits, name_for, push
-from govbot.evidence.reports.context import ReportContext
-from govbot.evidence.reports.read import read_report
-from govbot.evidence.reports.receipts import as_receipt
+from govbot.errors import BadInput, Problem
+from govbot.evidence.doubts import BadRecord, Doubt, digest
+from govbot.evidence.parcel import Parcel, counts_table, name_for, read_evidence, receipt_line
+from govbot.evidence.published_ref import push
 from govbot.evidence.runs import Count, Run
-from govbot.evidence.sharing import shareable, shareable_doubt
-from govbot.evidence.sources import Report, file_reports, identities, local_receipts
-from govbot.forge.access import token_environment
+from govbot.evidence.sharing import shareable_doubt
+from govbot.evidence.sources import file_reports, identities, local_receipts
+from govbot.forge.credentials import authorised
 from govbot.git import remote
 from govbot.git.changes import listed_files
 from govbot.git.command import Git, GitError
@@ -61,13 +55,13 @@ class _State(msgspec.Struct):
 def publish(work_tree: WorkTree, paths: Sequence[str] = (), at: datetime | None = None) -> Published:
     if not work_tree.git or not work_tree.git.origin_url():
         raise BadInput("Receipts are published to the remote `origin`, and this folder has none.")
-    git, done = Git(work_tree.root, token_environment(work_tree.git.origin_url())), Published()
+    git, done = authorised(work_tree.git), Published()
     with FileLock(work_tree.home.state_folder() / "publish.lock"):
         state, now = _read_state(work_tree), datetime.now(UTC)
         for identity in identities(paths):
             state.note(identity, [])
         for report in file_reports(paths):
-            evidence, problems = _read(report, report.context(work_tree.name, False, at, now))
+            evidence, problems = read_evidence(report, report.context(work_tree.name, False, at, now))
             ours, others = _ours(evidence, work_tree)
             if others:
                 problems.append(_left_out(others, report.name))
@@ -108,25 +102,11 @@ def _left_out(others: Sequence[Run | Count], path: str) -> Problem:
     return BadRecord(path, None, cause, "Publish them there.", content=content, rules=fired)
 
 
-def _read(report: Report, context: ReportContext) -> tuple[list[Run | Count], list[Problem]]:
-    evidence, problems = [], FewProblems(report.name)
-    try:
-        with report.open() as stream:
-            for item in fold_sessions(read_report(stream, context)):
-                if isinstance(item, Problem):
-                    problems.add(item)
-                else:
-                    evidence.append(item)
-    except (Unreadable, OSError) as error:
-        return [], [report.problem(error)]
-    return evidence, problems.listed()
-
-
 def _keep_locally(work_tree: WorkTree, items: Sequence[Run | Count]) -> None:
     """Reduced to what govbot keeps, and kept with the receipts in case the push fails."""
     files = {
-        ".jsonl": b"".join(_line(item) for item in items if isinstance(item, Run)),
-        ".csv": _table(items),
+        ".jsonl": b"".join(receipt_line(item) for item in items if isinstance(item, Run)),
+        ".csv": counts_table(items),
     }
     work_tree.home.write(
         {f"{RECEIPTS_FOLDER}/{name_for(data)}{ending}": data for ending, data in files.items() if data}
@@ -137,48 +117,23 @@ def _send(work_tree: WorkTree, git: Git, state: _State, done: Published) -> None
     tip, now = remote.fetch(git, receipts_only=True).receipts, datetime.now(UTC)
     if not (tip and state.commit and git.is_ancestor(state.commit, tip)):
         state.stamps = {}
-    by_day: defaultdict[str, set[bytes]] = defaultdict(set)
-    others: Edits = {}
-    tracked = set(listed_files(git, untracked_too=False))
+    parcel, tracked = Parcel(), set(listed_files(git, untracked_too=False))
     for report in local_receipts(work_tree):
         if state.stamps.get(report.identity) == report.stamp:
             continue
-        items, problems = _read(report, report.context(work_tree.name, True, None, now))
+        items, problems = read_evidence(report, report.context(work_tree.name, True, None, now))
         done.problems += problems if state.note(report.identity, report.doubts(problems, now), items) else []
-        for run in (item for item in items if isinstance(item, Run)):
-            by_day[f"{day_of(run.at):%Y/%m/%d}"].add(
-                _line(shareable(run, tracked, work_tree.root.as_posix()))
-            )
-        if table := _table(items):
-            others[f"counts/{name_for(table)}.csv"] = table
+        parcel.add(items, tracked, work_tree.root.as_posix())
         state.stamps |= {report.identity: report.stamp} if report.stamp else {}
-    others |= {f"{DOUBTS_FOLDER}{name}.json": None for name in state.settled}
+    parcel.doubts = dict.fromkeys(state.settled)
     for doubt in chain.from_iterable(state.doubts.values()):
-        others[f"{DOUBTS_FOLDER}{doubt.id}.json"] = (
-            msgspec.json.encode(shareable_doubt(doubt, tracked)) + b"\n"
-        )
-    tip, sent = push(git, tip, by_day, others)
+        parcel.doubts[doubt.id] = shareable_doubt(doubt, tracked)
+    tip, sent = push(git, tip, parcel)
     done.commit = tip if sent else None
     done.records = sum(data.count(b"\n") - path.endswith(".csv") for path, data in sent.items() if data)
     if tip:
         state.commit, state.settled = tip, set()
         work_tree.home.write({_STATE: msgspec.json.encode(state)})
-
-
-def _line(run: Run) -> bytes:
-    return msgspec.json.encode(as_receipt(run)) + b"\n"
-
-
-def _table(items: Iterable[Run | Count]) -> bytes:
-    counts = (item for item in items if isinstance(item, Count))
-    rows = sorted(
-        (datetime.fromtimestamp(c.at, UTC).isoformat(), c.rule, c.violations, c.runs) for c in counts
-    )
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [("date", "rule", "violations", "runs"), *rows] if rows else []
-    )
-    return text.getvalue().encode()
 
 
 def _read_state(work_tree: WorkTree) -> _State:

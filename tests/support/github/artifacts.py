@@ -3,6 +3,7 @@
 import io
 import secrets
 import zipfile
+from datetime import datetime
 
 from . import bodies
 from .routing import ApiError, not_found, route
@@ -54,6 +55,16 @@ def list_artifacts(call):
     name = call.request.query.get("name")
     found = [item for item in reversed(call.repo.artifacts.values()) if name in (None, item.name)]
     return call.page(found, lambda item: bodies.artifact(call.hub, call.repo, item), under="artifacts")
+
+
+@route("GET", "/repos/{repo}/actions/runs")
+def list_runs(call):
+    found = list(reversed(call.repo.runs.values()))
+    if span := call.request.query.get("created"):
+        first, last = map(datetime.fromisoformat, span.split(".."))
+        within = [run for run in found if first <= run.created_at.replace(microsecond=0) <= last]
+        found = within[:1_000]  # the most that a search gives
+    return call.page(found, lambda run: bodies.run(call.hub, call.repo, run), under="workflow_runs")
 
 
 @route("GET", "/repos/{repo}/actions/runs/{id}")
