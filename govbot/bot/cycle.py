@@ -120,7 +120,7 @@ def run_cycle(
     except GovbotError as error:
         result.error = error
     if not isinstance(result.error, RateLimited):  # held back, so it keeps its place in the queue
-        record_cycle(store, repo.name, started, result.exit_status, result.summary)
+        record_cycle(store, repo.name, started, result.exit_status, result.summary, result.is_skipped)
     return result
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import Event
 
 from govbot.bot.cycle import CycleResult, run_cycle
-from govbot.bot.members import Fleet, list_members
+from govbot.bot.members import Fleet, Members, list_members
 from govbot.errors import BadInput, GovbotError, RateLimited
 from govbot.evidence.ingest import Ingested
 from govbot.forge import shapes
@@ -20,10 +20,10 @@ from govbot.repository import Repository
 from govbot.reviews.review import Review
 from govbot.settings.file import read_toml
 from govbot.store.cache import Cache
-from govbot.store.cycles import claim_opening, last_cycle, last_handled
-from govbot.store.database import Store
+from govbot.store.cycles import claim_opening, last_cycle, last_handled, record_cycle
+from govbot.store.database import Store, StoreError
 from govbot.store.locks import Busy, exclusive
-from govbot.store.membership import enrol
+from govbot.store.membership import enrol, forget_unreachable, record_unreachable
 
 _LOOKED_UP = Cache("about", tuple[date, str, shapes.ApiRepository])  # when, and by which name
 _NEVER = datetime.min.replace(tzinfo=UTC)
@@ -50,6 +50,7 @@ class FleetPass:
 
     serving: bool = False  # then it prunes, and waits rather than run into the rate limit
     stop: Event = field(default_factory=Event)
+    prunes: bool = False
 
     def run(self) -> Iterator[CycleResult]:
         """Longest-waiting first. One that fails is yielded with its error, and the rest go on."""
@@ -69,11 +70,11 @@ class FleetPass:
                 except Busy:
                     busy.append(name)
                 except GovbotError as error:
-                    yield CycleResult(name, Ingested(), error=error)
+                    yield self._failed(name, started, error)
                 except Exception as error:  # a fault of govbot's own must not cost the others their turn
                     fault = GovbotError(f"govbot itself failed: {error!r}")
                     fault.__cause__ = error
-                    yield CycleResult(name, Ingested(), error=fault)
+                    yield self._failed(name, started, fault)
             queue = busy
 
     def _members(self, fleet: Fleet) -> tuple[list[str], list[CycleResult]]:
@@ -83,6 +84,8 @@ class FleetPass:
         looked_up = set(known)
         members = list_members(fleet, self.connect, known)
         enrol(self.store, self.file.name, members.ids, members.retired, complete=not members.failures)
+        forget_unreachable(self.store, self.file.name, but=list(members.failures))
+        self._record_denied(members)
         for name in known.keys() - looked_up:
             if known[name].full_name in members.ids:
                 _LOOKED_UP.put(self.store, known[name].full_name, (self.today, name, known[name]))
@@ -102,12 +105,29 @@ class FleetPass:
             git = ensure_mirror(self.mirrors / f"{name.lower()}.git", f"{client.access.web_url}/{name}.git")
             repo = Repository(name, git, Forge(client, name), before_writing=check)
             may_open = partial(self._may_open, name, fleet.new_pulls_per_owner)
-            result = run_cycle(self.store, repo, self.today, self.serving, may_open)
+            result = run_cycle(self.store, repo, self.today, self.serving or self.prunes, may_open)
         if result.error and not isinstance(result.error, RateLimited):
-            _LOOKED_UP.drop(self.store, name)
+            self._look_up_again(name)
         if self.serving:
             self.stop.wait(_pause(client, allowance, behind))
         return result
+
+    def _failed(self, name: str, started: datetime, error: GovbotError) -> CycleResult:
+        """A turn that failed outside its cycle, which `health` must hear of too."""
+        result = CycleResult(name, Ingested(), error=error)
+        if not isinstance(error, RateLimited | StoreError):
+            record_cycle(self.store, name, started, result.exit_status, result.summary)
+        return result
+
+    def _look_up_again(self, name: str) -> None:
+        """After a failure, which may be the first sign that access to a named repository was lost."""
+        if looked_up := _LOOKED_UP.get(self.store, name):
+            _LOOKED_UP.drop(self.store, name)
+            self._record_denied(list_members(Fleet(repositories=(looked_up[1],)), self.connect, {}))
+
+    def _record_denied(self, members: Members) -> None:
+        if members.denied:
+            record_unreachable(self.store, self.file.name, members.denied)
 
     def _may_open(self, repo: str, most: int, review: Review) -> bool:
         owner = (review.owner or f"nobody in {repo}").lower()

@@ -1,11 +1,12 @@
-"""Whether cycles are still happening."""
+"""Whether cycles are still happening, and reaching what they should."""
 
 from datetime import UTC, datetime, timedelta
 
 from msgspec import Struct
 
-from govbot.store.cycles import last_cycle
+from govbot.store.cycles import failing, is_fleet_down, last_cycle
 from govbot.store.database import Store
+from govbot.store.membership import unreachable_since
 
 
 class Health(Struct):
@@ -22,9 +23,25 @@ class Health(Struct):
         return f"{success} The latest failed: {self.last_failure}" if self.last_failure else success
 
 
+class Checkup(Struct):
+    healthy: bool
+    cycles: Health
+    failing: list[str]
+    unreachable: list[str]  # the repositories and organisations that a fleet lists, and the forge denies
+
+
 def health(store: Store, repo: str | None = None) -> Health:
     latest = last_cycle(store, repo)
     if not latest or not latest.exit_status:
         return Health(latest.finished if latest else None, None)
     success = last_cycle(store, repo, succeeded=True)
     return Health(success.finished if success else None, latest.summary)
+
+
+def check_up(store: Store, repo: str | None, max_age: timedelta, strict: bool) -> Checkup:
+    """Of one repository, or with None of all."""
+    cycles, failed = health(store, repo), [] if repo else failing(store)
+    lost = unreachable_since(store, datetime.now(UTC) - max_age)
+    lost = [name for name in lost if not repo or name.lower() in (repo.lower(), repo.lower().split("/")[0])]
+    is_down = bool(failed) and (strict or is_fleet_down(store))
+    return Checkup(cycles.is_good(max_age) and not lost and not is_down, cycles, failed, lost)

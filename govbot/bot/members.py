@@ -35,6 +35,11 @@ class Members:
     retired: dict[str, str] = field(default_factory=dict)  # why, by name
     failures: dict[str, ForgeError] = field(default_factory=dict)  # by what could not be listed
 
+    @property
+    def denied(self) -> list[str]:
+        """The failures that waiting will not mend."""
+        return [name for name, error in self.failures.items() if error.status in (401, 403, 404)]
+
     def add(self, about: shapes.ApiRepository) -> None:
         if about.archived:
             self.retired[about.full_name] = "archived"

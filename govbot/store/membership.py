@@ -1,6 +1,7 @@
 """Which repositories a fleet has, as they are added, archived and removed, and following a rename."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from datetime import UTC, datetime
 
 from sqlalchemy import Connection, Exists, FromClause, Table, exists
 from sqlmodel import col, delete, select, update
@@ -8,7 +9,7 @@ from sqlmodel import col, delete, select, update
 from govbot.store import tables
 from govbot.store.database import Store
 from govbot.store.repositories import ensure_repositories, ensure_repository
-from govbot.store.tables import FormerName, StoredRepository, StoredStatuses, table
+from govbot.store.tables import FormerName, StoredRepository, StoredStatuses, Unreachable, table
 
 
 def enrol(
@@ -42,6 +43,31 @@ def enrol(
                 connection.execute(
                     update(StoredRepository).where(col(StoredRepository.id) == number).values(changes)
                 )
+
+
+def record_unreachable(store: Store, fleet: str, names: Collection[str]) -> None:
+    now = int(datetime.now(UTC).timestamp())
+    with store.writing() as connection:
+        store.upsert(
+            connection,
+            table(Unreachable),
+            [{"fleet": fleet, "name": name, "at": now} for name in sorted(names)],
+        )
+
+
+def forget_unreachable(store: Store, fleet: str, but: Collection[str]) -> None:
+    with store.writing() as connection:
+        connection.execute(
+            delete(Unreachable).where(col(Unreachable.fleet) == fleet, col(Unreachable.name).not_in(but))
+        )
+
+
+def unreachable_since(store: Store, moment: datetime) -> list[str]:
+    """An older one belongs to a fleet file that is no longer run."""
+    with store.reading() as connection:
+        return sorted(
+            set(connection.scalars(select(Unreachable.name).where(Unreachable.at >= int(moment.timestamp()))))
+        )
 
 
 def rename(store: Store, old: str, new: str) -> None:

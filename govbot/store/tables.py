@@ -123,6 +123,15 @@ class Cycle(SQLModel, table=True):
     finished: datetime
     exit_status: int
     summary: str
+    is_skipped: bool = False  # the repository has no rules
+
+
+class Unreachable(SQLModel, table=True):
+    """A repository or organisation that a fleet lists, and the forge would not show."""
+
+    fleet: str = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    at: int = Field(sa_type=BigInteger)  # when it was last asked for, in seconds since the epoch
 
 
 class Opened(SQLModel, table=True):

@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 from msgspec.structs import asdict
 
-from govbot.bot.health import health
+from govbot.bot.health import check_up
 from govbot.cli.options import AsJson, duration
 from govbot.cli.output import print_json, say
-from govbot.store.cycles import failing
 from govbot.store.opening import open_store
 from govbot.text import shorten
 from govbot.work_tree import WorkTree
@@ -34,12 +33,15 @@ def command(
     """
 
     with open_store(WorkTree()) as store:
-        found, failed = health(store, repo), [] if repo else failing(store)
-    is_good = found.is_good(max_age or timedelta(hours=3)) and not (strict and failed)
+        found = check_up(store, repo, max_age or timedelta(hours=3), strict)
+    failed, lost = found.failing, found.unreachable
     if as_json:
-        print_json({"healthy": is_good, **asdict(found), "failing": failed})
+        print_json({"healthy": found.healthy, **asdict(found.cycles), "failing": failed, "unreachable": lost})
     else:
-        say(f"{'Healthy' if is_good else 'Not healthy'}. {found}")
+        say(f"{'Healthy' if found.healthy else 'Not healthy'}. {found.cycles}")
         if failed:
             say(f"The latest cycle failed for {len(failed):,}: {shorten(', '.join(failed), 400)}", "red")
-    raise typer.Exit(0 if is_good else 1)
+        if lost:
+            fix = "Give it access, or correct the fleet file."
+            say(f"The bot cannot see {shorten(', '.join(lost), 400)}. {fix}", "red")
+    raise typer.Exit(0 if found.healthy else 1)
