@@ -1,13 +1,15 @@
 """Opening the database, migrating it, and the little that differs between SQLite and PostgreSQL."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.resources import files
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, Engine, Table, event, inspect, make_url, text
+from sqlalchemy import URL, Connection, Engine, Table, event, inspect, make_url, text
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import create_engine
@@ -24,6 +26,7 @@ REVISIONS = sorted(
     one.name[1:5] for one in files("govbot.migrations.versions").iterdir() if one.name[0] == "r"
 )
 _WAIT_SECONDS = 120
+_FORMS = "Write sqlite:///PATH or postgresql://USER@HOST/NAME."
 _MIGRATION_LOCK = 0x676F76626F74
 
 
@@ -111,17 +114,38 @@ def upgrade(connection: Connection, revision: str = "head") -> None:
     command.upgrade(settings, revision)
 
 
-def _engine(url: str) -> Engine:
+def _address(url: str) -> URL:
+    """With the driver that govbot uses, whichever one it names. SQLAlchemy 2.0 would choose psycopg2."""
     try:
-        address = make_url(url.replace("postgres://", "postgresql://", 1))
-        if address.get_backend_name() == "postgresql":
-            return create_engine(address, paramstyle="format", pool_pre_ping=True)
-        if address.get_backend_name() != "sqlite":
-            raise ArgumentError
+        address = make_url(url.strip())
     except (ArgumentError, ValueError):
-        raise BadInput("GOVBOT_DATABASE_URL must start with sqlite:/// or postgresql://.") from None
-    except ImportError:
-        raise BadInput("PostgreSQL needs its driver: install govbot with the `postgres` extra.") from None
+        raise BadInput(f"GOVBOT_DATABASE_URL cannot be read. {_FORMS}") from None
+    kind = address.get_backend_name().lower()
+    if kind in ("postgresql", "postgres"):
+        return address.set(drivername="postgresql+psycopg")
+    if kind != "sqlite":
+        raise BadInput(f"GOVBOT_DATABASE_URL names a database that govbot cannot use. {_FORMS}")
+    path = address.database or ""
+    if address.host or address.port or address.username or not path:
+        raise BadInput(f"GOVBOT_DATABASE_URL names no file. {_FORMS}")
+    if path == ":memory:" or path.startswith("file:") or address.query:
+        raise BadInput(f"GOVBOT_DATABASE_URL must name a file, with no options. {_FORMS}")
+    file = Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises for an unknown user)
+    if file.is_dir() or not file.parent.is_dir():
+        cause = "which is a folder" if file.is_dir() else "whose folder does not exist"
+        raise BadInput(f"GOVBOT_DATABASE_URL names {file.absolute()}, {cause}.")
+    return URL.create("sqlite", database=str(file))
+
+
+def _engine(url: str) -> Engine:
+    address = _address(url)
+    if address.drivername != "sqlite":
+        try:
+            return create_engine(address, paramstyle="format", pool_pre_ping=True)
+        except ArgumentError:
+            raise BadInput("The hosts or ports in GOVBOT_DATABASE_URL cannot be read.") from None
+        except ImportError:
+            raise BadInput("PostgreSQL needs its driver: install govbot with the `postgres` extra.") from None
     engine = create_engine(address, connect_args={"timeout": _WAIT_SECONDS})
 
     @event.listens_for(engine, "connect")

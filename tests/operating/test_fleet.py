@@ -46,6 +46,24 @@ def test_a_mirror_holds_only_the_files_that_govbot_reads(fleet):
     assert fleet.opened() == ["a"] and sum(file.stat().st_size for file in mirror) < 2**19
 
 
+def test_a_mirror_works_where_git_refuses_bare_repositories_that_it_comes_across(fleet):
+    fleet.template.commit_rules(expired("done/a"), rule(), day=ago(100))
+    fleet.template.write("a.py", "print(1)\n")
+    fleet.template.commit()
+    fleet.add("a")
+    # The stand-in's own git must not see the setting, so govbot gets a process of its own.
+    setting = {
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "safe.bareRepository",
+        "GIT_CONFIG_VALUE_0": "explicit",
+    }
+    subprocess.run(
+        [*GOVBOT, "run", "--fleet", "fleet.toml"], cwd=fleet.folder, env=os.environ | setting, check=True
+    )
+    statuses = {one["slug"]: one for one in fleet.govbot("status", "--all", "--json").json["rules"]}
+    assert fleet.opened() == ["a"] and statuses[SLUG]["violations_90d"] == 1
+
+
 def test_an_unchanged_repository_is_skipped_with_one_free_request(fleet, monkeypatch):
     fleet.add("a", "b", "c")
     for _ in range(2):
