@@ -6,6 +6,7 @@ from difflib import unified_diff
 from govbot.rules.compile import compile_rules, parse_rule_files
 from govbot.rules.edit import Changes, edit_rules
 from govbot.rules.lock import render_lock
+from govbot.rules.lock_style import style_of
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files, Layout
 from govbot.text import decode
@@ -30,7 +31,7 @@ def with_lock(files: Files, edited: Files, settings: Settings) -> dict[str, byte
     lock_file = Layout(settings).lock_file
     if lock_file in files:
         lock = render_lock(compile_rules({**files, **edited}, settings).rules)
-        edited = {**edited, lock_file: lock.replace(b"\n", b"\r\n") if b"\r\n" in files[lock_file] else lock}
+        edited = {**edited, lock_file: style_of(files[lock_file]).apply(lock)}
     return {path: data for path, data in edited.items() if data != files.get(path)}
 
 

@@ -9,9 +9,12 @@ from govbot.rules.outline import split_lines
 from govbot.rules.parse import RuleFile, Section
 from govbot.rules.rule import ArgumentValue
 from govbot.rules.values import unquote
-from govbot.text import decode, encode_like, fence_for, line_ending, one_line
+from govbot.text import UNFORMATTED_END, decode, encode_like, fence_for, line_ending, one_line
 
 Changes = Mapping[str, ArgumentValue | None]  # new values by field; None drops the field
+
+# What would not show as it was typed, or what a Markdown formatter would rewrite.
+_MARKUP = re.compile(r"[<*\\]|!\[|\]\(|~~|^[`/]|\b_|_\b")
 
 
 def edit_rules(data: bytes, parsed: RuleFile, edits: Mapping[str, Changes | None]) -> bytes:
@@ -41,7 +44,8 @@ def return_rule(data: bytes, parsed: RuleFile | None, old_data: bytes, old: Rule
     lines, ends = split_lines(decode(data)), {s.rule.slug: s.end for s in (parsed.sections if parsed else ())}
     number, section = next((n, one) for n, one in enumerate(old.sections) if one.rule.slug == slug)
     earlier = (ends[one.rule.slug] for one in reversed(old.sections[:number]) if one.rule.slug in ends)
-    at = next(earlier, parsed.sections[0].start if parsed and parsed.sections else len(lines))
+    last = next((n for n, line in enumerate(lines) if line.strip() == UNFORMATTED_END), len(lines))
+    at = next(earlier, parsed.sections[0].start if parsed and parsed.sections else last)
     ending, head, tail = line_ending(decode(data)), "".join(lines[:at]), "".join(lines[at:])
     text = "".join(
         line.rstrip("\r\n") + ending for line in split_lines(decode(old_data))[section.start : section.end]
@@ -130,7 +134,7 @@ def _as_value(text: ArgumentValue, quoted: bool) -> str:
     if not isinstance(text, str):
         return ", ".join(_as_value(item, quoted or bool(re.search(r"[,;*_\[\"']", item))) for item in text)
     text = one_line(text)
-    if not quoted and not re.search(r"<|!\[|^[`*_/]", text):
+    if not quoted and not _MARKUP.search(text):
         return text
     fence = fence_for(text)
     padding = " " if "`" in text else ""

@@ -17,16 +17,25 @@ class Lock(msgspec.Struct):
 
 
 def render_lock(rules: Iterable[Rule]) -> bytes:
+    """In the form whose digest receipts hold, which must never change. `LockStyle` lays out the file."""
     lock = Lock("govbot.lock/1", tuple(sorted(rules, key=lambda rule: rule.slug)))
-    return msgspec.json.format(EXACT_JSON.encode(lock), indent=2) + b"\n"
+    return _spaced(EXACT_JSON.encode(lock))
+
+
+def _spaced(json: bytes) -> bytes:
+    return msgspec.json.format(json, indent=2) + b"\n"
 
 
 def is_fresh(lock: bytes, rules: Iterable[Rule]) -> bool:
-    return lock.replace(b"\r\n", b"\n") == render_lock(rules)
+    """However a formatter has laid it out."""
+    try:
+        return _spaced(lock) == render_lock(rules)
+    except (msgspec.DecodeError, RecursionError):
+        return False
 
 
 def contract_version(rules: Iterable[Rule]) -> str:
-    """The lock's SHA-256, which any checker can work out for its receipts."""
+    """The SHA-256 of the lock with two spaces for each level and a line for each item."""
     return f"sha256:{sha256(render_lock(rules)).hexdigest()}"
 
 

@@ -24,6 +24,7 @@ def test_flags_write_a_rule_that_works_and_keep_the_lock_fresh(repo):
         f"## forbidden/vendor\n- stated_in: AGENTS.md\n- severity: block\n- check: "
         f"paths\n- paths: vendor/\n\n{WORDS}\n"
     )
+    added = f"<!-- prettier-ignore-start -->\n\n{added}\n<!-- prettier-ignore-end -->\n"
     assert (repo.read(), repo.read("AGENTS.md")) == (before + added, f"- {WORDS}\n")
     repo.govbot("lock", "--check")
     repo.commit()

@@ -8,6 +8,7 @@ from govbot.cli.options import AsJson
 from govbot.cli.output import complain, exit_if_faults, print_json, say
 from govbot.rules.compile import compile_rules
 from govbot.rules.lock import contract_version, is_fresh, render_lock
+from govbot.rules.lock_style import STYLE_FILES, first_style, style_of
 from govbot.text import plural
 from govbot.work_tree import WorkTree
 
@@ -30,7 +31,8 @@ def command(
         raise typer.Exit(1)
     fresh = path in files and is_fresh(files[path], rules.rules)
     if not fresh and not check:
-        work_tree.write({path: render_lock(rules.rules)})
+        style = style_of(files[path]) if path in files else first_style(work_tree.tree().read(STYLE_FILES))
+        work_tree.write({path: style.apply(render_lock(rules.rules))})
     if as_json:
         print_json({"path": path, "was_fresh": fresh, "contract_version": contract_version(rules.rules)})
     elif fresh:

@@ -15,11 +15,18 @@ from govbot.rules.parse import OFFERED_NOTE
 from govbot.rules.rule import ArgumentValue, RuleSet
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files, Layout
-from govbot.text import decode, encode_like, fence_for, line_ending, printable
+from govbot.text import (
+    UNFORMATTED_END,
+    UNFORMATTED_START,
+    decode,
+    encode_like,
+    fence_for,
+    line_ending,
+    printable,
+)
 
-_TITLE = """\
-# Agent rules
-
+_TITLE = "# Agent rules\n"
+_INTRODUCTION = """\
 govbot tracks each instruction here: where it is stated, its check and its term. Agents need not read this.
 """
 _NEXT_RULE = "\n## next-rule\n- check: judgement\n"
@@ -84,12 +91,19 @@ def _quoted(text: str) -> str:
 def add_sections(
     path: str, sections: Sequence[str], files: Files, settings: Settings, offered: Iterable[str] = ()
 ) -> bytes:
-    """A rule file with these at its end, after the marks of the instructions that they were `offered` for."""
+    """A rule file with these at its end, after the marks of the instructions that they were `offered` for.
+
+    prettier is told to leave them, since they quote the instructions word for word.
+    """
     old = files.get(path) or _TITLE.encode()
     marks = textwrap.fill(" ".join(sorted(offered)), 100)
-    added = "\n".join([*[f"{OFFERED_NOTE}\n{marks} -->\n"] * bool(marks), *sections])
-    ending = line_ending(decode(old))
-    new = encode_like(old, with_blank_line(decode(old), ending) + added.replace("\n", ending))
+    parts = [*[f"{OFFERED_NOTE}\n{marks} -->\n"] * bool(marks), *sections, f"{UNFORMATTED_END}\n"]
+    text, ending = decode(old), line_ending(decode(old))
+    if text.rstrip().endswith(f"\n{UNFORMATTED_END}"):
+        text = text.rstrip().removesuffix(UNFORMATTED_END)
+    else:
+        parts[:0] = [f"{UNFORMATTED_START}\n", *[_INTRODUCTION] * (not files.get(path))]
+    new = encode_like(old, with_blank_line(text, ending) + "\n".join(parts).replace("\n", ending))
     before, after = (parse_rule_files({path: data}, settings)[path] for data in (old, new))
     if after.problems or len(after.sections) != len(before.sections) + len(sections):
         raise Unreadable(f"{path} would hide rules added at its end", "Close its last code fence or comment.")
