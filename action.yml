@@ -7,7 +7,7 @@ inputs:
     default: check
   base:
     description: The ref whose rules judge the change.
-    default: origin/${{ github.base_ref || github.event.repository.default_branch }}
+    default: ${{ github.event.merge_group.base_sha || format('origin/{0}', github.base_ref || github.event.repository.default_branch) }}
   publish:
     description: Whether check also publishes its receipt, which needs permission to write contents.
     default: "false"
@@ -21,8 +21,9 @@ inputs:
 runs:
   using: composite
   steps:
+    # Without -I, a venv.py in the checked-out change would run in place of Python's own.
     - run: |
-        python3 -m venv "$RUNNER_TEMP/govbot"
+        python3 -I -m venv "$RUNNER_TEMP/govbot"
         "$RUNNER_TEMP/govbot/bin/pip" install -q -c "$GITHUB_ACTION_PATH/requirements.txt" "$GITHUB_ACTION_PATH"
       shell: bash
     - if: ${{ inputs.command == 'check' }}

@@ -1,38 +1,61 @@
-# Opens and tends the rule reviews. The database is rebuilt from the published receipts each time.
-# Set the repository variable GOVBOT_PACKAGE to what pip should install, such as a git URL with a tag,
-# and let Actions create pull requests (Settings, Actions, General).
+# Opens and tends the rule reviews, and prunes each quarter. Nothing is kept between runs.
+# Under Settings, Actions, General, let GitHub Actions create pull requests.
 name: govbot cycle
 
 on:
   schedule:
     - cron: "17 6 * * *"
-    - cron: "47 6 1-3 1,4,7,10 *" # the prune; it happens once a quarter, so two of these are spares
+  workflow_dispatch:
+  push:
+    branches-ignore: ["govbot/**"]
+    paths:
+      - PATHS_TO_WATCH
   issue_comment:
     types: [created]
-  workflow_dispatch:
+  pull_request_review:
+    types: [submitted]
+  pull_request_review_comment:
+    types: [created]
 
 permissions: {}
 
+env:
+  # What pipx installs. Keep it the same as in govbot-check.yml.
+  GOVBOT_PACKAGE: PACKAGE_TO_INSTALL
+
 jobs:
   cycle:
-    if: ${{ github.event_name != 'issue_comment' || (github.event.issue.pull_request && contains(github.event.issue.body, 'govbot:')) }}
+    # A push counts on the default branch. A comment or review counts from a person, on govbot's pull requests.
+    if: >-
+      github.event_name == 'schedule'
+      || github.event_name == 'workflow_dispatch'
+      || (github.event_name == 'push' && github.ref_name == github.event.repository.default_branch)
+      || (github.event.sender.type != 'Bot'
+      && github.event.issue.pull_request
+      && github.event.issue.user.type == 'Bot'
+      && contains(github.event.issue.body, '<!-- govbot:'))
+      || (github.event.sender.type != 'Bot'
+      && github.event.pull_request.head.repo.id == github.event.repository.id
+      && startsWith(github.event.pull_request.head.ref, 'govbot/'))
     runs-on: ubuntu-latest
     concurrency: govbot-cycle
     permissions:
-      actions: read
-      contents: write
-      issues: write
-      pull-requests: write
-    env:
-      GITHUB_TOKEN: ${{ github.token }}
+      actions: read # for artifacts, if govbot.toml names them as a source
+      contents: write # to push the reviews' branches
+      issues: write # for the standing issue
+      pull-requests: write # for the reviews
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           fetch-depth: 0
+          # After a review, GitHub would otherwise check out the pull request.
+          ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false
-      - run: pipx install "${PACKAGE:?Set the repository variable GOVBOT_PACKAGE}"
+      - run: pipx install "${GOVBOT_PACKAGE:?Set it at the top of this workflow}"
+      - run: govbot run --prune
         env:
-          PACKAGE: ${{ vars.GOVBOT_PACKAGE }}
-      - run: govbot run
-      - if: ${{ startsWith(github.event.schedule, '47 ') }}
-        run: govbot prune
+          GITHUB_TOKEN: ${{ github.token }}
+          # Where the repository has these two, govbot acts as that GitHub App. They are in no environment,
+          # since one kept to the default branch would refuse the runs that reviews start.
+          GOVBOT_APP_ID: ${{ vars.GOVBOT_APP_ID || secrets.GOVBOT_APP_ID }} # zizmor: ignore[secrets-outside-env]
+          GOVBOT_APP_KEY: ${{ secrets.GOVBOT_APP_KEY }} # zizmor: ignore[secrets-outside-env]

@@ -13,6 +13,7 @@ from govbot.instructions.adopt.suggest import FORCE_PUSH, JUDGEMENT, Check
 from govbot.instructions.files import find_files
 from govbot.instructions.new import state_rules
 from govbot.instructions.owners import default_owner, owner_to_write
+from govbot.instructions.workflows import workflows
 from govbot.settings.layout import MAX_FILE_BYTES, SETTINGS_FILE
 from govbot.work_tree import WorkTree
 
@@ -82,10 +83,6 @@ def _rule(slug: str, check: Check, words: str) -> EntryDraft:
     return EntryDraft(slug, {"severity": "warn", **check, **deterrent}, words)
 
 
-_WORKFLOWS = {
-    ".github/workflows/govbot-check.yml": "workflow-check.yml",
-    ".github/workflows/govbot-cycle.yml": "workflow-cycle.yml",
-}
 _NO_OWNER = b'# default_owner = ""'
 
 
@@ -98,15 +95,17 @@ class SetUp:
     to_adopt: bool
 
 
-def set_up(work_tree: WorkTree, owner: str | None, ci: bool) -> SetUp:
+def set_up(work_tree: WorkTree, owner: str | None, package: str | None) -> SetUp:
+    """Write what is missing. With a `package` for them to install, that includes the workflows."""
     if not work_tree.git:
         raise BadInput("govbot reads a rule's history from git. Run `git init` first.")
     files, has_settings = work_tree.files(), _exists(work_tree, SETTINGS_FILE)
     owner = owner or owner_to_write(work_tree, files, None)
     named = f'default_owner = "{owner}"'.encode() if owner else _NO_OWNER
-    wanted = {SETTINGS_FILE: _template("init-govbot.toml").replace(_NO_OWNER, named)}
-    if ci:
-        wanted |= {path: _template(name) for path, name in _WORKFLOWS.items()}
+    settings = (package_files("govbot.config") / "init-govbot.toml").read_bytes()
+    wanted = {SETTINGS_FILE: settings.replace(_NO_OWNER, named)}
+    if package is not None:
+        wanted |= workflows(package, work_tree.layout)
     new = {path: data for path, data in wanted.items() if not _exists(work_tree, path)}
     has_rules = work_tree.layout.rule_files(files)
     to_adopt = any(
@@ -139,7 +138,3 @@ def _starter_files(work_tree: WorkTree, owner: str | None) -> dict[str, bytes]:
 
 def _exists(work_tree: WorkTree, path: str) -> bool:
     return (work_tree.root / path).exists() or (work_tree.root / path).is_symlink()
-
-
-def _template(name: str) -> bytes:
-    return (package_files("govbot.config") / name).read_bytes()

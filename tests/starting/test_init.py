@@ -3,6 +3,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+import yaml
 
 from govbot.rules.rule import CATEGORIES
 from govbot.settings.file import read_settings
@@ -90,3 +91,10 @@ def test_where_there_are_instructions_it_writes_only_the_settings(repo):
     repo.commit()
     assert "govbot adopt" in repo.govbot("init").out
     assert repo.git("status", "--porcelain") == "?? govbot.toml"
+
+
+def test_the_cycle_watches_the_rule_file_where_the_settings_put_it(repo):
+    repo.write("govbot.toml", 'rule_file = "c++/rules.md"\n')
+    repo.govbot("init", "--ci")
+    triggers = yaml.load(repo.read(".github/workflows/govbot-cycle.yml"), yaml.BaseLoader)["on"]
+    assert {"govbot.toml", r"c\+\+/rules**", "**/AGENTS.md"} <= set(triggers["push"]["paths"])
