@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint docs agents simulate bench pins
+.PHONY: demo test test-slow lint docs agents actions simulate bench pins
 
 demo: .venv/ready
 	@$(BIN)/govbot demo
@@ -22,6 +22,8 @@ docs: .venv/ready
 	$(BIN)/python -m tests.docs.generate
 
 agents: .tools/agents/ready
+
+actions: .tools/actions/ready
 
 simulate: .venv/ready
 	$(BIN)/python -m tests.simulation
@@ -49,4 +51,10 @@ pins:
 	micromamba create -q -y -p $(CURDIR)/.tools/agents -c conda-forge nodejs=26.10.0
 	cp $< .tools/agents/
 	PATH="$(CURDIR)/.tools/agents/bin:$$PATH" npm install --silent --no-audit --no-fund --prefix .tools/agents
+	@touch $@
+
+# Workflows are tested with no network, so they install govbot's dependencies from these wheels.
+.tools/actions/ready: .venv/ready
+	micromamba create -q -y -p $(CURDIR)/.tools/actions -c conda-forge act=0.2.87 pipx=1.10.1 zizmor=1.23.1
+	$(BIN)/pip wheel -q --wheel-dir .tools/actions/wheels -r requirements.txt pip setuptools
 	@touch $@

@@ -1,0 +1,1 @@
+"""GitHub Actions on this machine: act runs real workflows against the GitHub stand-in."""
