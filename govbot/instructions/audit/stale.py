@@ -109,7 +109,8 @@ def _is_label(reference: Reference, stale: Sequence[Reference]) -> bool:
 def _misleads(reference: Reference, removal: Removal, file: InstructionFile, index: PathIndex) -> bool:
     """A path that could start from another folder misleads only if it moved there, and nothing says so."""
     others = index.ending_in(reference.name) if reference.setting != "link" else set()
-    if not any(other.startswith(file.scope.folder) or other == removal.new for other in others):
+    scope = file.scope.folder if removal.old.startswith(file.scope.folder) else ""
+    if not any(other.startswith(scope) or other == removal.new for other in others):
         return True
     if removal.new not in others or removal.old not in Home.of(file).places(reference):
         return False
