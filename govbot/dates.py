@@ -13,6 +13,8 @@ Order = Literal["day-first", "month-first"]
 _EPOCH = date(1970, 1, 1)
 SECONDS_A_DAY = 86_400
 _YEAR_LAST = re.compile(r"(\d{1,2}) ?[./ -] ?(\d{1,2}) ?[./ -] ?(\d{4}|\d{2})(?![\d:])")
+_SERIAL = re.compile(r"[4-6]\d{4}(?:[.,]\d+)?")  # 2009 to 2091, so that few other numbers pass for one
+_SERIAL_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 _ISO_FIX = "Write it as YYYY-MM-DD."
 _LONGEST = 80
 _PLAIN = str.maketrans({**dict.fromkeys('`*_"“”—', " "), **dict.fromkeys("–‑", "-"), "(": " ("})
@@ -33,6 +35,13 @@ def read_time(text: str, order: Order | None = None) -> datetime:
     if moment.tzinfo is UTC:
         return moment
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def read_serial(text: str) -> datetime | None:
+    """The moment, if `text` is a spreadsheet's count of days, as a cell with no date format shows it."""
+    if not _SERIAL.fullmatch(text):
+        return None
+    return _SERIAL_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * SECONDS_A_DAY))
 
 
 def read_day(text: str) -> date:

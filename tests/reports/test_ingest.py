@@ -104,6 +104,12 @@ def test_a_violation_counts_even_if_its_rule_is_not_listed_as_run(repo):
     assert figures(repo) == (1, 1)
 
 
+def test_a_result_is_read_in_any_letter_case(repo):
+    repo.ingest([receipt(TODAY, result="FAIL", reasons=[{"rule": SLUG, "result": "FAIL"}])])
+    repo.ingest([receipt(TODAY, result="Pass", reasons=[{"rule": SLUG, "result": "Pass"}])])
+    assert figures(repo) == (2, 1)
+
+
 def test_violations_that_no_rule_claims_are_counted(repo):
     assert "No rule claims 1 violation" in repo.ingest([receipt(TODAY, "done/x", fail=["done/x"])]).out
 
@@ -118,6 +124,9 @@ TABLES = {
     "quoted": "\n".join(",".join(f' "{c}"' for c in row.split(",")) for row in TABLE.splitlines()),
     "day first": TABLE.replace("2026-11-03", "03/11/2026").replace("2026-11-14", "14/11/2026"),
     "month first": TABLE.replace("2026-11-03", "11/3/26").replace("2026-11-14", "11/14/26"),
+    "serial dates": TABLE.replace("2026-11-03", "46329").replace("2026-11-14", "46340.75"),
+    "totals": TABLE + f"2026-11-03 Total,,4,11\n,{SLUG} Total,4,13\nGrand total,all,4,13\n",
+    "unlabelled totals": TABLE + ",,4,13\n",
     "windows notes": TABLE.replace("runs\n", "runs,note\n").replace(",10\n", ",10,café\n").encode("cp1252"),
 }
 
@@ -146,6 +155,13 @@ def test_a_doubtful_row_is_refused_rather_than_guessed(repo, row, cause):
     message = repo.govbot("ingest", "counts.csv", status=2).err.splitlines()[-1]
     assert message.startswith("counts.csv:2: ") and cause in message
     assert repo.status()["last_observed"] is None
+
+
+@pytest.mark.parametrize("row", ["Total,,5,13", ",,1,1"])
+def test_a_total_that_the_rows_do_not_explain_is_a_doubt(repo, row):
+    repo.write("counts.csv", f"{TABLE}{row}\n")
+    message = repo.govbot("ingest", "counts.csv", status=2).err
+    assert "holds back every rule" in message and "but the rows hold 4" in message
 
 
 def test_a_later_export_never_doubles_a_count_and_zero_runs_are_no_evidence(repo):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
-from govbot.dates import column_order, read_time
+from govbot.dates import column_order, read_serial, read_time
 from govbot.errors import Unreadable
 from govbot.evidence.doubts import BadRecord, day_in, digest
 from govbot.evidence.reports.context import MAX_NAME, Item, ReportContext, checked_name
@@ -18,6 +18,7 @@ _REQUIRED = ("date", "rule", "violations")
 _COLUMNS = (*_REQUIRED, "runs", "repo")
 _SPELLINGS = {"day": "date", "slug": "rule", "violation": "violations", "run": "runs", "repository": "repo"}
 _TITLE_LINES = 50
+_TOTAL = re.compile(r"(?:.*\s)?(?:(?:sub-?)?totals?|totale|totaal|sum|summe|gesamt\w*):?", re.IGNORECASE)
 _WHOLE = re.compile(r"\+?(\d{1,10})(?:[.,]0{1,2}|[.,]0{4,})?")
 _GROUPED = re.compile(r"\d{1,3}(?:([,. '\xa0\u202f])\d{3})(?:\1\d{3})*(?:(?!\1)[.,]0+)?")
 
@@ -25,16 +26,20 @@ _GROUPED = re.compile(r"\d{1,3}(?:([,. '\xa0\u202f])\d{3})(?:\1\d{3})*(?:(?!\1)[
 def read_counts(text: str, context: ReportContext) -> Iterator[Item]:
     delimiter, header_line, columns = _find_header(text)
     rows = list(_rows(text, delimiter, header_line, columns))
-    if not rows:
+    sums = {line: row for line, row in rows if isinstance(row, dict) and _is_sum(row)}
+    if len(rows) == len(sums):
         raise Unreadable("this table has a header but no rows", "Export it again.")
     order = column_order({row["date"] for _, row in rows if isinstance(row, dict)})
 
     @cache
     def time_of(cell: str) -> int:
-        return context.time_of(read_time(cell, order))
+        return context.time_of(read_serial(cell) or read_time(cell, order))
 
     totals: dict[tuple[str, str, int], Count] = {}
+    is_whole = True
     for line, row in rows:
+        if line in sums:
+            continue
         try:
             if isinstance(row, Unreadable):
                 raise row
@@ -48,6 +53,7 @@ def read_counts(text: str, context: ReportContext) -> Iterator[Item]:
             if count.violations and not count.runs:
                 raise Unreadable("this row has violations but no runs", "Correct one of them.")
         except Unreadable as fault:
+            is_whole = False
             yield _bad_row(fault, context.path, line, row if isinstance(row, dict) else {})
             continue
         total = totals.setdefault((count.repo.lower(), count.rule, count.at), count)
@@ -55,6 +61,27 @@ def read_counts(text: str, context: ReportContext) -> Iterator[Item]:
             total.runs += count.runs
             total.violations += count.violations
     yield from (count for count in totals.values() if count.runs)
+    if is_whole:
+        yield from _wrong_sums(sums, sum(count.violations for count in totals.values()), context.path)
+
+
+def _is_sum(row: dict[str, str]) -> bool:
+    """Whether it has a word such as Total in place of a date, or has neither date nor rule."""
+    label = row["date"] or row["rule"]
+    return not label or bool(_TOTAL.fullmatch(label))
+
+
+def _wrong_sums(sums: dict[int, dict[str, str]], violations: int, path: str) -> Iterator[BadRecord]:
+    """A total that the rows do not explain may hold violations that would otherwise be lost."""
+    for line, row in sums.items():
+        try:
+            stated = _whole(row["violations"] or "0", "violations")
+            is_labelled = any(map(_TOTAL.fullmatch, row.values()))
+            if stated > violations or (0 < stated < violations and not is_labelled):
+                cause = f"this looks like a total of {stated:,} violations, but the rows hold {violations:,}"
+                raise Unreadable(cause, "Export all the rows, each with its date and rule.")
+        except Unreadable as fault:
+            yield _bad_row(fault, path, line, {})
 
 
 def _bad_row(fault: Unreadable, path: str, line: int, row: dict[str, str]) -> BadRecord:
@@ -114,8 +141,8 @@ def _rows(
                 )
             elif any("\n" in row[name] for name in _REQUIRED):
                 yield line, Unreadable("a quote is never closed, and takes in later rows", "Close it.")
-            elif not row["rule"]:
-                yield line, Unreadable("this row names no rule", "If it holds totals or units, remove it.")
+            elif not row["rule"] and not _is_sum(row):
+                yield line, Unreadable("this row names no rule", "Add the rule, or remove the row.")
             else:
                 yield line, row
     except csv.Error as error:

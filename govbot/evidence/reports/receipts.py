@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 from hashlib import sha256
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -63,11 +63,16 @@ class Receipt(Struct, kw_only=True, omit_defaults=True):
 
 
 _NOT_CLEAN = ("fail", "error", "abstain", "not_evaluated")
+_VERDICTS: dict[str, Verdict] = {verdict: verdict for verdict in get_args(Verdict)}
 _FIX = "Compare it with the receipt schema in the docs."
 _CHECKS_EXECUTED = re.compile(r'"checks_executed"\s*:\s*\[([^\]\[{}]*)\]')
 _SLUG = re.compile(r"[\w./: -]{1,400}")
 _DIGEST = re.compile(r"[0-9a-f]{16,64}")
 _LABEL = re.compile(r"\w[\w .:/@()\[\]-]{0,79}")
+
+
+class _Reason(Reason, frozen=True, gc=False):
+    result: str  # type: ignore[assignment]  # in any letter case
 
 
 class _Line(msgspec.Struct, gc=False):
@@ -76,7 +81,7 @@ class _Line(msgspec.Struct, gc=False):
     run_id: str | int
     evaluated_at: str
     checks_executed: msgspec.Raw
-    reasons: list[Reason] | None = None
+    reasons: list[_Reason] | None = None
     schema: str | None = None
     contract_id: str | None = None
     contract_version: str | None = None
@@ -208,13 +213,16 @@ def _checklist(ids: bytes, origin: Origin, tool: str, definitions: bytes) -> Che
     return Checklist(tuple(sorted({_id(name, tool) for name in names})), origin, tool.lower(), digests)
 
 
-def _result(reason: Reason, tool: str) -> Result:
-    violations, waived = reason.violations or int(reason.result == "fail"), reason.waived or 0
+def _result(reason: _Reason, tool: str) -> Result:
+    stated = _VERDICTS.get(reason.result.lower())
+    if not stated:
+        raise Unreadable(f"{shorten(reason.result, 40)!r} is not a result", f"Use {', '.join(_VERDICTS)}.")
+    violations, waived = reason.violations or int(stated == "fail"), reason.waived or 0
     if waived > violations:
         raise Unreadable(
             f"{shorten(reason.rule, 80)!r} has more waived than violations", "Correct the counts."
         )
-    verdict = "fail" if violations else reason.result  # violations always count
+    verdict = "fail" if violations else stated  # violations always count
     detail = reason.detail[:MAX_DETAIL] if reason.detail else ""
     detail = detail if detail.isprintable() else one_line(detail)
     return Result(_id(reason.rule, tool), verdict, violations, waived, reason.suppressed or 0, detail)
