@@ -7,8 +7,12 @@ from datetime import date
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from govbot.evidence.reports.findings import UNNAMED
 from govbot.evidence.runs import Checklist
 from govbot.rules.history import Life, Name
+
+_RUFF_IN_JUNIT = "org.ruff."
+_WRITE_THEIR_OWN_FORMAT = ("junit", "conftest")
 
 
 class Claim(NamedTuple):
@@ -32,6 +36,9 @@ class Claims:
                 self._by_name[name.slug].append(Claim(rule.slug, name.since, name.until))
             claim = Claim(rule.slug, since, date.max)
             self._by_glob += ((tool.strip(), glob.strip(), claim) for tool, colon, glob in globs if colon)
+        self._by_glob += [
+            ("junit", _RUFF_IN_JUNIT + glob, claim) for tool, glob, claim in self._by_glob if tool == "ruff"
+        ]
 
     def of(self, tool: str, reported: str) -> list[Claim]:
         """The rules that a result with this id counts for."""
@@ -42,7 +49,7 @@ class Claims:
             found = self._found[tool, reported] = self._by_name.get(reported, []) + [
                 claim
                 for tool_glob, id_glob, claim in self._by_glob
-                if its_id and _matches(its_tool, tool_glob) and _claims(id_glob, its_tool, its_id)
+                if its_id and _claims(tool_glob, id_glob, its_tool, its_id)
             ]
         return found
 
@@ -53,7 +60,7 @@ class Claims:
     def checked_by(self, checklist: Checklist) -> dict[str, list[Claim]]:
         """The rules that pass in a run of this checklist unless a result says otherwise."""
         checked: defaultdict[str, list[Claim]] = defaultdict(list)
-        for reported in checklist.ids:
+        for reported in checklist.ids if checklist.tool != UNNAMED else ():
             if checklist.tool and reported.endswith("*"):
                 # Only a rule that names the tool takes its silence as a pass.
                 of_tool = ((glob, claim) for tool, glob, claim in self._by_glob if tool == checklist.tool)
@@ -66,11 +73,24 @@ class Claims:
         return checked
 
 
-def _claims(glob: str, tool: str, reported: str) -> bool:
-    """SARIF may narrow a rule's id, as `CA5350/md5`. Missing that finding would make a false pass."""
-    if tool == "ruff" and reported.startswith(glob) and reported[len(glob) :].isdigit():
+def _claims(tool_glob: str, id_glob: str, tool: str, reported: str) -> bool:
+    if tool == UNNAMED and tool_glob not in _WRITE_THEIR_OWN_FORMAT:
+        tool = tool_glob  # the finding could be any linter's, and must not be lost
+    if not _matches(tool, tool_glob):
+        return False
+    by_ruff = tool == "ruff" or reported.startswith(_RUFF_IN_JUNIT)
+    if by_ruff and reported.startswith(id_glob) and reported[len(id_glob) :].isdigit():
         return True  # as in ruff's own settings, E7 stands for E711 and the like
-    return _matches(reported, glob) or (tool != "junit" and _matches(reported.rpartition("/")[0], glob))
+    return any(_matches(name, id_glob) for name in (reported, *_shorter_names(tool, reported)))
+
+
+def _shorter_names(tool: str, reported: str) -> list[str]:
+    """What else a rule may call this id. Missing its finding would make a false pass."""
+    if tool == "checkstyle":  # which writes a check's class, the id given to it, or CLASS#ID
+        parts = reported.split("#")
+        classes = [part.rpartition(".")[2] for part in parts]
+        return [*parts, *classes, *(name.removesuffix("check") for name in classes)]
+    return [] if tool == "junit" else [reported.rpartition("/")[0]]  # SARIF may narrow one, as `CA5350/md5`
 
 
 def _matches(text: str, glob: str) -> bool:

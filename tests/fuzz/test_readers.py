@@ -8,6 +8,7 @@ import json
 import os
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
@@ -18,7 +19,7 @@ from govbot.checker.rulebook import rulebook
 from govbot.errors import BadInput, Problem, Unreadable
 from govbot.evidence.reports.context import ReportContext
 from govbot.evidence.reports.read import read_report
-from govbot.evidence.runs import Count
+from govbot.evidence.runs import Count, Run
 from govbot.reviews.commands import read_commands, read_request
 from govbot.rules.compile import compile_rules
 from govbot.rules.lock import render_lock
@@ -64,6 +65,19 @@ def test_a_table_gives_counts_or_problems(text):
         for item in read_report(stream, ReportContext("t.csv", "shop", now, lambda: now, None, False)):
             assert isinstance(item, Problem | Count)
             assert isinstance(item, Problem) or (item.rule and 0 <= item.violations < 2**63)
+
+
+SAMPLES = [path.read_text() for path in sorted(Path(__file__).parents[1].glob("samples/*/broken.*"))]
+
+
+@fuzz
+@given(st.sampled_from(SAMPLES).flatmap(damaged))
+def test_a_linters_report_gives_runs_or_problems(text):
+    now = datetime(2026, 12, 1, tzinfo=UTC)
+    with suppress(Unreadable):
+        stream = io.BufferedReader(io.BytesIO(text.encode()))
+        for item in read_report(stream, ReportContext("report", "shop", now, lambda: now)):
+            assert isinstance(item, Problem) or (isinstance(item, Run) and item.checklist.tool)
 
 
 @fuzz

@@ -14,6 +14,11 @@ from tests.support.repo import GOVBOT, TODAY, json_lines, receipt
 
 MB = 2**20
 SARIF_START = b'{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}, "results": [], "x": '
+SARIF_1 = {
+    "$schema": "http://json.schemastore.org/sarif-1.0.0",
+    "version": "1.0.0",
+    "runs": [{"tool": {"name": "Microsoft (R) Visual C# Compiler"}, "results": []}],
+}
 JUNIT = '<testsuite><testcase classname="t" name="a"><failure/></testcase></testsuite>'
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 
@@ -51,10 +56,13 @@ REFUSED = {
     "archive is damaged": lambda: zipped({"a.xml": JUNIT})[:-30],
     "can define entities": lambda: f'<!DOCTYPE x [<!ENTITY e0 "ha">{LAUGHS}]><testsuite name="&e9;"/>',
     "nested more than 100": lambda: "<testsuite>" * 100_000,
-    "SARIF is nested too deeply": lambda: SARIF_START + b"[" * 100_000,
+    "JSON is nested too deeply": lambda: SARIF_START + b"[" * 100_000,
     "is nested too deeply": lambda: "[" * 100_000,
     "not SARIF 2.1.0": lambda: SARIF_START,
+    "this is SARIF '1.0.0'": lambda: json.dumps(SARIF_1),
     "holds no runs": lambda: '{"version": "2.1.0", "runs": []}',
+    "not ESLint's JSON": lambda: '> shop@1.0.0 lint\n[{"filePath": "a.js", "messages": []}]',
+    "not rdjson": lambda: '{"diagnostics": [{"message": "m", "code": "eslint(no-eval)"}]}',
     "not JUnit": lambda: "<coverage/>",
     "XML cannot be read": lambda: JUNIT[:-5],
 }

@@ -14,7 +14,7 @@ from govbot.text import shorten
 
 MB = 2**20
 
-MAX_SARIF = 256 * MB
+MAX_FINDINGS = 256 * MB  # SARIF and linters' other formats, of which little is decoded
 MAX_TEXT = 64 * MB  # JUnit XML, a table, or anything in UTF-16
 MAX_JSON = 32 * MB  # other JSON, which takes many times its size once decoded
 MAX_LINE = 4 * MB  # JSON Lines are streamed, so only a line has a limit

@@ -3,20 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from xml.parsers import expat
 
 from govbot.errors import Unreadable
 from govbot.evidence.reports import ruff
-from govbot.evidence.reports.context import MAX_XML_DEPTH, Item, ReportContext
+from govbot.evidence.reports.context import Item, ReportContext
 from govbot.evidence.reports.findings import Findings, place
+from govbot.evidence.reports.xml_parsing import Attributes, parse_xml
 from govbot.text import shorten
 
 _RUFF = "org.ruff"
 _NOT_RUN = ("disabled", "skipped", "notrun", "ignored", "pending", "suppressed")
 _PARAMETERS = re.compile(r"(?<=\S)\[.*", re.DOTALL)
-_DECLARES_UTF_16 = re.compile(rb"<\?xml[^>]{0,100}utf-16", re.IGNORECASE)
-
-Attributes = dict[str, str]
 
 
 @dataclass
@@ -26,32 +23,11 @@ class _Case:
     outcomes: dict[str, Attributes] = field(default_factory=dict)
 
 
-def is_junit(head: bytes) -> bool:
-    return head.lstrip().startswith(b"<")
-
-
 def read_junit(data: bytearray, context: ReportContext) -> Iterator[Item]:
-    document, reader = data.lstrip(), _Reader()
-    # What was UTF-16 is UTF-8 by now, whatever it declares.
-    parser = expat.ParserCreate("utf-8" if _DECLARES_UTF_16.match(document) else None)
-    parser.StartDoctypeDeclHandler = _refuse_definitions
-    parser.StartElementHandler = reader.start
-    parser.EndElementHandler = reader.end
-    try:
-        parser.Parse(document, True)
-    except Unreadable:
-        raise
-    except (expat.ExpatError, LookupError, ValueError) as error:
-        cause = f"this XML cannot be read: {shorten(str(error), 200)}"
-        raise Unreadable(cause, "Check that the tool finished writing it.") from None
+    reader = _Reader()
+    parse_xml(data, reader.start, reader.end)
     for found in reader.runs():
         yield found.as_run(context)
-
-
-def _refuse_definitions(name: str, system: str | None, public: str | None, has_definitions: int) -> None:
-    if has_definitions:
-        cause = "this XML has a DOCTYPE that can define entities, which may expand without limit"
-        raise Unreadable(cause, "Remove the DOCTYPE.")
 
 
 class _Reader:
@@ -65,12 +41,9 @@ class _Reader:
         self._with_cases: dict[Findings, None] = {}
 
     def start(self, tag: str, attributes: Attributes) -> None:
-        tag = tag.rpartition(":")[2]
         if not self._open and tag not in ("testsuites", "testsuite"):
-            cause = f"this XML is not JUnit: it starts with <{shorten(tag, 40)}>"
-            raise Unreadable(cause, "Have the tool write JUnit XML or SARIF.")
-        if len(self._open) == MAX_XML_DEPTH:
-            raise Unreadable(f"this XML is nested more than {MAX_XML_DEPTH} deep", "Write it again.")
+            cause = f"this XML is not JUnit or Checkstyle: it starts with <{shorten(tag, 40)}>"
+            raise Unreadable(cause, "Have the tool write one of those, or SARIF.")
         parent, suite = self._open[-1] if self._open else ("", {})
         if tag == "testcase":
             self._case = _Case(attributes, suite)
@@ -82,7 +55,7 @@ class _Reader:
             self._tests.broken = True
         self._open.append((tag, attributes))
 
-    def end(self, _: str) -> None:
+    def end(self) -> None:
         if self._open.pop()[0] == "testcase" and self._case:
             by_ruff = self._case.suite.get("package") == _RUFF
             found, add = (self._ruff, _add_ruff_case) if by_ruff else (self._tests, _add_test)

@@ -11,12 +11,14 @@ from typing import IO
 
 from govbot.errors import Unreadable
 from govbot.evidence.reports.archives import GZIP, ZIP, read_archive
+from govbot.evidence.reports.checkstyle import is_checkstyle, read_checkstyle
+from govbot.evidence.reports.code_quality import is_code_quality, read_code_quality
 from govbot.evidence.reports.conftest_json import is_conftest, read_conftest
 from govbot.evidence.reports.context import (
     MAX_ARCHIVE,
+    MAX_FINDINGS,
     MAX_JSON,
     MAX_LINE,
-    MAX_SARIF,
     MAX_TEXT,
     MB,
     Item,
@@ -24,17 +26,30 @@ from govbot.evidence.reports.context import (
     read_whole,
 )
 from govbot.evidence.reports.counts import read_counts
-from govbot.evidence.reports.junit import is_junit, read_junit
+from govbot.evidence.reports.eslint_json import is_eslint, read_eslint
+from govbot.evidence.reports.junit import read_junit
+from govbot.evidence.reports.rdjson import is_rdjson, is_rdjsonl, read_rdjson, read_rdjsonl
 from govbot.evidence.reports.receipts import holds_receipts, read_receipt_list, read_receipts
+from govbot.evidence.reports.ruff_json import is_ruff, read_ruff
 from govbot.evidence.reports.rule_report import read_rule_report, rule_lists
 from govbot.evidence.reports.sarif import is_sarif, read_sarif
+from govbot.evidence.reports.xml_parsing import is_xml
 
 _HEAD = 64 * 2**10
 _ARCHIVES = (GZIP, *ZIP)
 _TITLE_IN_BRACKETS = re.compile(rb"\s*\[\w[^\n]*\][^\n]*\n[^{]*$")  # of a table
 
 # A format is known by its first bytes or, if it is JSON, by the parsed document. The first to fit wins.
-_FORMATS = (("SARIF log", MAX_SARIF, is_sarif, read_sarif), ("XML", MAX_TEXT, is_junit, read_junit))
+_FORMATS = (
+    ("SARIF log", MAX_FINDINGS, is_sarif, read_sarif),
+    ("Checkstyle XML", MAX_FINDINGS, is_checkstyle, read_checkstyle),
+    ("XML", MAX_TEXT, is_xml, read_junit),
+    ("rdjson", MAX_FINDINGS, is_rdjson, read_rdjson),
+    ("ESLint report", MAX_FINDINGS, is_eslint, read_eslint),
+    ("ruff report", MAX_FINDINGS, is_ruff, read_ruff),
+    ("rdjsonl", MAX_FINDINGS, is_rdjsonl, read_rdjsonl),
+    ("Code Quality report", MAX_FINDINGS, is_code_quality, read_code_quality),
+)
 _JSON_FORMATS = (
     (holds_receipts, read_receipt_list),
     (is_conftest, read_conftest),
@@ -99,5 +114,8 @@ def _read_json(data: bytearray, context: ReportContext) -> Iterator[Item]:
     for is_format, read in _JSON_FORMATS:
         if is_format(document):
             return read(document, context)
-    fix = "govbot reads receipts, SARIF, Conftest's JSON and rule_report.json."
+    fix = (
+        "govbot reads receipts, SARIF, rdjson, GitLab Code Quality, rule_report.json, "
+        "and the JSON of ESLint, ruff and Conftest."
+    )
     raise Unreadable("this JSON holds no runs that govbot knows how to read", fix)

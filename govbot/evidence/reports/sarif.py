@@ -12,28 +12,18 @@ from govbot.errors import Unreadable
 from govbot.evidence.reports import ruff, sarif_log
 from govbot.evidence.reports.context import Item, ReportContext
 from govbot.evidence.reports.findings import UNNAMED, Findings, place
+from govbot.evidence.reports.json_parsing import decode
+from govbot.evidence.reports.linters import ESLINT_NO_SUCH_RULE, LIST_WHAT_THEY_LOADED, may_hide_violations
 from govbot.evidence.reports.sarif_log import Location, Log, SarifResult, ToolRun
 from govbot.evidence.runs import Verdict
-from govbot.text import one_line, shorten
+from govbot.text import shorten
 
 _RUNS = re.compile(rb'"runs"\s*:\s*[\[n]')
 _MARK = re.compile(
     rb'"(?:driver|ruleId|invocations)"\s*:|"version"\s*:\s*"2\.1\.0"|"\$schema"[^,]{0,200}sarif'
 )
-_LIST_WHAT_THEY_LOADED = ("semgrep", "opengrep", "codeql")
 _SEMGREP_BAD_RULE = re.compile(r"(?:Rule|Pattern) parse error in rule ([\w./-]+):")
-_ESLINT_NO_SUCH_RULE = re.compile(rb"Definition for rule '[^']*' was not found")
 _BANDIT_NO_LINES = re.compile(rb'"_totals"\s*:\s*\{[^}]*"loc"\s*:\s*0\b')
-# The ids by which linters say that they could not read or compile a file.
-_NOT_READ = re.compile(
-    r"""(?:.*[/:])?(?:syntax|parse|typecheck|fatal|cant-?read|missing-?handler|invalid-syntax|syntax-check)
-    | (?:.*[/:])?(?:(?:css)?syntax|pars(?:e|er|ing)|compil(?:e|er|ation)|io|internal|astroid)[-_ .]?errors?
-    | (?:internal-?error|fs)/.* | deserialize | configuration  # Biome
-    | e0\d{3} | f00\d\d | e902 | e999  # rustc, Pylint and Flake8
-    | sc10(?:09|72|73|88|89) | dl1000  # ShellCheck and Hadolint
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
 _SCHEME_HOST_OR_QUERY = re.compile(r"^[a-z][a-z0-9+.-]*://[^/]*|\?.*", re.IGNORECASE)
 _NOT_FAILURES: dict[str, Verdict] = {
     "pass": "pass",
@@ -59,17 +49,12 @@ def read_sarif(data: bytearray, context: ReportContext) -> Iterator[Item]:
 
 
 def _decode(data: bytearray) -> list[ToolRun]:
-    try:
-        log = msgspec.json.decode(data, type=Log, strict=False)
-    except RecursionError:
-        raise Unreadable("this SARIF is nested too deeply", "Write it again.") from None
-    except (ValueError, msgspec.DecodeError) as error:
-        cause = f"this is not SARIF 2.1.0: {shorten(one_line(str(error)), 200)}"
-        raise Unreadable(
-            cause, "Check that the tool finished, and that nothing else wrote to the file."
-        ) from None
-    if log.version and not log.version.startswith("2.1"):
-        raise Unreadable(f"this is SARIF {shorten(log.version, 20)!r}", "Have the tool write SARIF 2.1.0.")
+    # The version is read first, since other versions have another shape.
+    version = decode(data, sarif_log.Versioned, "SARIF 2.1.0").version
+    if version and not version.startswith("2.1"):
+        fix = "Have the tool write SARIF 2.1.0. For .NET, add `,version=2.1` to ErrorLog."
+        raise Unreadable(f"this is SARIF {shorten(version, 20)!r}, which govbot does not read", fix)
+    log = decode(data, Log, "SARIF 2.1.0")
     if not log.runs:
         raise Unreadable("this SARIF log holds no runs", "Check the tool that wrote it.")
     return log.runs
@@ -135,10 +120,9 @@ def _rule_at_fault(notice: sarif_log.Notification, tool: sarif_log.Tool) -> str 
 def _without_missing_definitions(
     results: list[SarifResult], tool: sarif_log.Tool, found: Findings
 ) -> list[SarifResult]:
-    """ESLint reports a rule that it could not load as if the code had broken it."""
     real = []
     for finding in results:
-        if _ESLINT_NO_SUCH_RULE.search(bytes(finding.message)):
+        if ESLINT_NO_SUCH_RULE.search(bytes(finding.message)):
             found.gave(_rule_of(finding, tool), "error")
         else:
             real.append(finding)
@@ -158,7 +142,7 @@ def _add_finding(rule: str, finding: SarifResult, times: int, found: Findings) -
         found.suppressed(rule, times)
     else:
         found.failed(rule, _place(finding), times)
-        found.broken |= rule == UNNAMED or bool(_NOT_READ.fullmatch(rule))  # either may hide any violation
+        found.broken |= may_hide_violations(rule)
 
 
 def _add_conftest_finding(rule: str, finding: SarifResult, times: int, found: Findings) -> None:
@@ -183,7 +167,7 @@ def _add_quiet_rules(run: ToolRun, found: Findings) -> None:
             if override.configuration.enabled is not None:
                 enabled[_rule_id(override.descriptor, run.tool)] = override.configuration.enabled
     off = {rule for rule, on in enabled.items() if rule and on is False}
-    if found.tool in _LIST_WHAT_THEY_LOADED:
+    if found.tool in LIST_WHAT_THEY_LOADED:
         found.ran(*(rule.id for rule in listed if rule.id and rule.id not in off))
         return
     found.ran_all()

@@ -117,6 +117,9 @@ class ToolRun(_Part, frozen=True):
     properties: Raw = Raw(b"null")
 
 
-class Log(_Part, frozen=True):
+class Versioned(_Part, frozen=True):
     version: str | None = None
+
+
+class Log(_Part, frozen=True):
     runs: list[ToolRun] | None = None

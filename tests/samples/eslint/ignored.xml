@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><checkstyle version="4.3"><file name="/shop/src/ignored.js"><error line="0" column="0" severity="warning" message="File ignored because of a matching ignore pattern. Use &quot;--no-ignore&quot; to disable file ignore settings or use &quot;--no-warn-ignored&quot; to suppress this warning." source="" /></file></checkstyle>
