@@ -21,13 +21,15 @@ from govbot.errors import Unreadable
 from govbot.exact_json import EXACT_JSON, FROM_JSON
 from govbot.policies.load import MAX_POLICY_BYTES, load_policy
 from govbot.policies.operations import Missing
+from govbot.policies.prompts import fill_prompt, unknown_values
+from govbot.policies.values import pins
 from govbot.policies.verify import Declared, Outcome, Verification, Verifier, verify
 
-__all__ = ["Decision", "Outcome", "Policy", "PolicyError", "Verification"]
+__all__ = ["Decision", "Outcome", "Policy", "PolicyError", "Verification", "render"]
 
 
 class PolicyError(ValueError):
-    """A policy or a record that cannot be used. The message names the cause."""
+    """A policy, a record or a prompt that cannot be used. The message names the cause."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Decision:
         return {"policy_version": self.policy_version, "record_id": self.record_id, "result": self.result}
 
     def __bool__(self) -> bool:
-        raise TypeError("A refusal is a Decision too. Compare its `result`.")
+        raise TypeError("A Decision is neither true nor false. Compare its `result`.")
 
 
 class Policy:
@@ -93,12 +95,30 @@ class Policy:
         with _naming(self._policy.path):
             return verify(self._policy, lines)
 
+    def render(self, prompt: str) -> str:
+        """`render`, with this policy alone."""
+        return render(prompt, self)
+
     @contextmanager
     def _judging(self) -> Iterator[Verifier]:
         with self._lock, _naming(self._policy.path):
             if self._verifier is None:
                 raise Unreadable("this policy has no `decision` table", "Add one, or read its `values`.")
             yield self._verifier
+
+
+def render(prompt: str, *policies: Policy) -> str:
+    """The prompt with each `${policy.value}` filled in, as `govbot policy render` does.
+
+    Raises `PolicyError` for a name that none of these policies holds.
+    """
+    by_name = {policy.name: policy._policy for policy in policies}
+    if len(by_name) < len(policies):
+        raise PolicyError("Two of these policies have the same name. Pass only one of them.")
+    known = pins(by_name)
+    if problems := unknown_values("prompt", prompt, known):
+        raise PolicyError("\n".join(map(str, problems)))
+    return fill_prompt(prompt, known)
 
 
 @contextmanager

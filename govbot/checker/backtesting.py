@@ -38,12 +38,22 @@ class Backtest:
     unread: list[Problem] = field(default_factory=list)
 
 
-def backtest(work_tree: WorkTree, options: BacktestOptions, progress: Progress | None = None) -> Backtest:
-    git, (compiled, book) = git_of(work_tree), work_tree_rules(work_tree)
+def chosen_rules(work_tree: WorkTree, slugs: Sequence[str]) -> tuple[RuleSet, Rulebook]:
+    """All of the work tree's rules, and a book of those that are named, or of all if none is."""
+    compiled, book = work_tree_rules(work_tree)
     if book.faults:
         raise BadInput("\n".join(book.faults))
-    if wanted := {find_rule(book, name).slug for name in options.slugs}:
+    if wanted := {find_rule(book, name).slug for name in slugs}:
         book = book._replace(rules=tuple(rule for rule in book.rules if rule.slug in wanted))
+    return compiled, book
+
+
+def why_not_replayed(rule: Prepared) -> str:
+    return rule.fault or find_check(rule.check).not_replayed
+
+
+def backtest(work_tree: WorkTree, options: BacktestOptions, progress: Progress | None = None) -> Backtest:
+    git, (compiled, book) = git_of(work_tree), chosen_rules(work_tree, options.slugs)
     if options.sessions:
         rules, done = _of_sessions(work_tree, book, options, progress)
     else:
@@ -58,8 +68,7 @@ def _of_commits(
 ) -> tuple[list[Prepared], Backtest]:
     rules, shallow = list(filter(can_replay, book.rules)), not deepen(git)
     commits = commits_between(git, options.since, options.until, options.most) if rules else []
-    others = (rule for rule in book.rules if not can_replay(rule))
-    skipped = {rule.slug: rule.fault or find_check(rule.check).not_replayed for rule in others}
+    skipped = {rule.slug: why_not_replayed(rule) for rule in book.rules if not can_replay(rule)}
     runs = replay(git, book, commits, progress, options.with_hits)
     return rules, Backtest(runs, [], skipped, bool(rules), shallow)
 

@@ -76,7 +76,7 @@ def _document(ending: str, data: bytes) -> dict[str, Any]:
     except Unreadable:
         raise
     except (ValueError, ArithmeticError, RecursionError) as error:
-        raise Unreadable(f"this policy does not parse: {one_line(str(error))}", "Mend its syntax.") from None
+        raise Unreadable(f"this policy does not parse: {one_line(str(error))}", "Fix its syntax.") from None
     if not isinstance(document, dict):
         raise Unreadable("a policy is a table of names and values", "Give it a version, an owner and values.")
     _check(document, ())
@@ -84,14 +84,16 @@ def _document(ending: str, data: bytes) -> dict[str, Any]:
         # Through JSON, so that a value is the same in every format and when it comes back from a cache.
         return dict(FROM_JSON.decode(EXACT_JSON.encode(document)))
     except (ValueError, OverflowError) as error:
-        raise Unreadable(f"this policy holds a value that cannot be kept: {error}", "Correct it.") from None
+        raise Unreadable(
+            f"this policy holds a value that govbot cannot store: {error}", "Correct it."
+        ) from None
 
 
 def _check(value: Any, keys: tuple[str, ...]) -> None:
     if len(keys) > MAX_DEPTH:
-        raise Unreadable(f"{keys[0]} is nested more than {MAX_DEPTH} deep", "Flatten it.")
+        raise Unreadable(f"{keys[0]} is nested more than {MAX_DEPTH} deep", "Use fewer levels.")
     if isinstance(value, Decimal) and not (value.is_finite() and abs(value.adjusted()) <= MAX_EXPONENT):
-        cause = f"{'.'.join(keys)} is {value}, which nothing can be measured against"
+        cause = f"{'.'.join(keys)} is {value}, which govbot cannot compare with other numbers"
         raise Unreadable(cause, "Write an ordinary number.")
     if isinstance(value, dict | list):
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):

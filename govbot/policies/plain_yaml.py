@@ -27,7 +27,7 @@ def parse_yaml(text: str) -> Any:
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         cause = one_line(", ".join(filter(None, (error.context, error.problem))))
-        fix = 'Put a name that starts with @ in quotes: "@team".' if "'@'" in cause else "Mend its syntax."
+        fix = 'Put a name that starts with @ in quotes: "@team".' if "'@'" in cause else "Fix its syntax."
         raise Unreadable(f"this policy does not parse: {line}{cause}", fix) from None
     except yaml.YAMLError as error:
         raise ValueError(error) from None

@@ -55,7 +55,7 @@ class Declared(msgspec.Struct, gc=False):
     result: Any = None
 
 
-class _DecisionLine(msgspec.Struct, gc=False):
+class DecisionLine(msgspec.Struct, gc=False):
     record: dict[str, Any]
     declared: Declared
 
@@ -80,7 +80,7 @@ class Verification(msgspec.Struct, frozen=True, kw_only=True):
         return 0 < self.checked == self.matched and not self.unreadable
 
 
-_LINES = msgspec.json.Decoder(_DecisionLine, float_hook=Decimal)
+_LINES = msgspec.json.Decoder(DecisionLine, float_hook=Decimal)
 _SHAPE = 'Write each decision on one line, as {"record": {…}, "declared": {…}}.'
 
 
@@ -92,7 +92,7 @@ def verify(policy: PolicyFile, lines: Iterable[bytes | str], path: str = "decisi
     matched = 0
     for number, text in enumerate(lines, 1):
         try:
-            if (line := _read(text)) is None:
+            if (line := read_line(text)) is None:
                 continue
             outcome, expected = verifier.judge(line.record, line.declared)
         except Unreadable as fault:
@@ -136,13 +136,14 @@ def _same_name(one: Any, other: Any) -> bool:
     return one is not None and other is not None and str(one) == str(other)
 
 
-def _read(text: bytes | str) -> _DecisionLine | None:
+def read_line(text: bytes | str) -> DecisionLine | None:
+    """None for a blank line."""
     try:
         return _LINES.decode(text)
     except (ValueError, ArithmeticError, RecursionError, msgspec.DecodeError) as error:
         data = text.encode(errors="replace") if isinstance(text, str) else text
         if data.startswith(b"\xef\xbb\xbf"):
-            return _read(data.lstrip(b"\xef\xbb\xbf"))
+            return read_line(data.lstrip(b"\xef\xbb\xbf"))
         if not data.strip():
             return None
         raise Unreadable(f"this is not a decision: {str(error).replace('$.', '')}", _SHAPE) from None
@@ -150,10 +151,10 @@ def _read(text: bytes | str) -> _DecisionLine | None:
 
 def _explain(outcome: Outcome, expected: Any, declared: Declared) -> tuple[str, str]:
     if outcome == "abstained":
-        return f"abstained: the record lacks {expected}", "Supply it, or have a person decide."
+        return f"abstained: the record lacks {expected}", "Add it, or ask a person to decide."
     said, truth, fix = {
         "stale": (declared.policy_version, "the policy's version is", "Decide it again."),
         "wrong_record": (declared.record_id, "the record's id is", "Decide it again."),
-        "mismatched": (declared.result, "the policy gives", "Go by the policy."),
+        "mismatched": (declared.result, "the policy gives", "Use the policy's result."),
     }[outcome]
     return f"{outcome}: declared {shown(said)}, but {truth} {shown(expected)}", fix

@@ -216,6 +216,7 @@ def _value_changes(before: RuleSet, after: RuleSet, commit: Commit) -> list[Valu
             day=commit.day,
             author=commit.author,
             commit=commit.sha,
+            subject=commit.message.strip().partition("\n")[0],
         )
         for name in sorted(old.keys() | new.keys())
         if name not in old or name not in new or old[name].value != new[name].value

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, Literal
 
 import msgspec
@@ -34,6 +34,11 @@ class RuleDecision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     moves: tuple[tuple[str, ...], ...] = ()  # each glob whose files were renamed, then what replaces it
     renames: tuple[tuple[str, str], ...] = ()  # each path in its words that a keep corrects, old and new
     copies: tuple[str, ...] = ()  # the file of each later copy of its words that a keep removes
+    term_days: int = 0  # if a person chose the length of its next term
+    owner: str = ""  # if a person gave it a new one
+
+    def term_ends(self, usual_days: int) -> date:
+        return self.day + timedelta(self.term_days or usual_days)
 
 
 class PastDecision(Struct, kw_only=True, omit_defaults=True):
@@ -99,6 +104,7 @@ class ValueChange(Struct, frozen=True, kw_only=True):
     day: date
     author: str
     commit: str
+    subject: str  # of that commit
 
 
 class History(Struct, kw_only=True):
