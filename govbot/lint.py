@@ -1,21 +1,25 @@
-"""Linting the work tree's rules and policies."""
+"""Linting the work tree's rules, policies and prompts."""
 
 from collections.abc import Iterable, Mapping
 from datetime import date
 
 from govbot.dates import today
 from govbot.errors import Problem
+from govbot.instructions.audit.auditing import load_lexicon
 from govbot.instructions.lint import lint_instructions
 from govbot.instructions.loading import values_of
+from govbot.instructions.prompt_values import lint_prompt, prompt_texts
 from govbot.instructions.withholding import Editor
 from govbot.lifecycle.status import Status
 from govbot.lifecycle.tracking import track_work_tree
+from govbot.policies.prompts import references
 from govbot.rules.changes import apply_changes
 from govbot.rules.compile import parse_rule_files
 from govbot.rules.edit import Changes
 from govbot.rules.lint import is_set, lint_rules, misspellings
 from govbot.rules.lint_checks import lint_checks, lint_rule_files
 from govbot.rules.pinned import lint_policies
+from govbot.rules.records import Records
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files
 from govbot.store.database import Store
@@ -27,11 +31,20 @@ def lint(store: Store, work_tree: WorkTree, as_of: date) -> list[Problem]:
     tracking = track_work_tree(store, work_tree, as_of, files)
     unowned = {status.slug for status in tracking.statuses if not status.owner}
     problems = lint_rules(files, tracking.records.rules, unowned, work_tree.settings, max(as_of, today()))
-    problems += lint_policies(tracking.records)
+    problems += _lint_values(work_tree, tracking.records)
     problems += lint_instructions(tracking.records)
     problems += lint_checks(tracking.records.rules, files, tracking.records.idle_globs, work_tree.settings)
     problems += lint_rule_files(tracking.records.rules, work_tree.read)
     return sorted(problems, key=lambda problem: (problem.path, problem.line or 0))
+
+
+def _lint_values(work_tree: WorkTree, records: Records) -> list[Problem]:
+    prompts = prompt_texts(work_tree.tree(), work_tree.settings)
+    problems = lint_policies(records, {one.name for text in prompts.values() for one in references(text)})
+    suggested = load_lexicon(work_tree).consequences if prompts else ()
+    for path, text in prompts.items():
+        problems += lint_prompt(path, text, records.rules.policies, suggested)
+    return problems
 
 
 def write_defaults(store: Store, work_tree: WorkTree, as_of: date) -> list[str]:

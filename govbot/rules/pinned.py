@@ -1,7 +1,7 @@
 """Each policy with its history and the rules that read it, and what is wrong with it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -82,15 +82,16 @@ def _decided_by(policy: PolicyFile) -> frozenset[str]:
 Finding = tuple[str, str, Level]
 
 
-def lint_policies(records: Records) -> list[Problem]:
+def lint_policies(records: Records, in_prompts: Collection[str] = ()) -> list[Problem]:
+    """`in_prompts` names the values and tables that prompts read."""
     return [
         Problem(view.path, None, *finding)
         for view in policy_views(records)
-        for finding in _findings(records.rules.policies[view.name], view)
+        for finding in _findings(records.rules.policies[view.name], view, in_prompts)
     ]
 
 
-def _findings(policy: PolicyFile, view: PolicyView) -> Iterator[Finding]:
+def _findings(policy: PolicyFile, view: PolicyView, in_prompts: Collection[str]) -> Iterator[Finding]:
     for key, label in (("version", policy.version), ("owner", policy.owner)):
         if not label:
             yield f"this policy has no {key}", f"Add `{key}`.", "error"
@@ -105,8 +106,9 @@ def _findings(policy: PolicyFile, view: PolicyView) -> Iterator[Finding]:
             yield fault.cause, fault.fix, "fault"
             return  # what it was meant to read is unknown
     for value in view.values:
-        if not value.rules and not value.read_by_decision:
-            fix = f"Write ${{{value.name}}} in a rule, or remove it."
+        is_in_prompt = any(f"{value.name}.".startswith(f"{name}.") for name in in_prompts)
+        if not (value.rules or value.read_by_decision or is_in_prompt):
+            fix = f"Write ${{{value.name}}} in a rule or a prompt, or remove it."
             yield f"nothing reads {value.name}", fix, "warning"
 
 

@@ -42,7 +42,7 @@ def test_a_finding_says_what_is_missing_and_fails_only_on_request(repo):
         (f"<rules>\n    {LOW}\n</rules>", [2]),
         (f"---\nglobs: '*.py'\n---\n{LOW}", [4]),
         (f"<!--\n{LOW}\n-->\n```sh\n# {LOW}\n```\n```text\n{LOW}\n```", [8]),
-        ("Do not escalate if the value is low, that is ${refunds.low_max_usd} at most.", []),
+        ("Do not escalate if the value is low, that is ${refunds.nosuch} at most.", [1]),
         ("Merge small changes (under 50 lines).", []),
         ("Delete branches older than 30 days if they look safe.", [1]),
         ("Delete `large` files.", []),

@@ -16,10 +16,13 @@ from govbot.instructions.audit.vocabulary import Lexicon, Vocabulary
 from govbot.instructions.document import MAX_BYTES
 from govbot.instructions.files import InstructionFile, InstructionFiles, Tree, find_files, read_file
 from govbot.instructions.scope import EVERYWHERE
+from govbot.policies.load import Pin
+from govbot.policies.values import pins
+from govbot.rules.compile import compile_rules
 from govbot.rules.findings import OutdatedFinding
 from govbot.settings.file import read_settings, read_toml
 from govbot.settings.keys import VOCABULARY_FILE, Dismissal, Settings
-from govbot.settings.layout import SETTINGS_FILE
+from govbot.settings.layout import SETTINGS_FILE, Layout
 from govbot.text import decode, one_line
 from govbot.work_tree import WorkTree
 
@@ -52,8 +55,9 @@ def audit(work_tree: WorkTree, given: Sequence[Path]) -> Audit:
     files = loaded | {path: file for path, file in read.items() if not Path(path).is_absolute()}
     outdated = find_outdated(git, git.commit_of("HEAD") if git else None, tree, files, Memory())
     found: list[AuditFinding] = [finding for finding in outdated.findings if finding.path in read]
+    pinned = _pinned(tree, settings)
     for path, file in read.items():
-        found += find(path, file.tracked_text, lexicon, settings.policy_folder)
+        found += find(path, file.tracked_text, lexicon, settings.policy_folder, pinned)
     reasons = {dismissal.id: dismissal.reason for dismissal in settings.audit.dismissed}
     ids = {finding.id for finding in found}
     unused = [one for one in settings.audit.dismissed if one.id not in ids and one.path in read]
@@ -99,10 +103,14 @@ def vague_in(tree: Tree, settings: Settings) -> list[Vague]:
         return []
     path, dismissed = settings.audit.vocabulary, {one.id for one in settings.audit.dismissed}
     lexicon = _lexicon(VOCABULARY_FILE, tree.read([path]).get(path))
-    found = (
-        one for file in loaded for one in find(file.path, file.tracked_text, lexicon, settings.policy_folder)
-    )
+    folder, pinned = settings.policy_folder, _pinned(tree, settings)
+    found = (one for file in loaded for one in find(file.path, file.tracked_text, lexicon, folder, pinned))
     return [one for one in found if one.id not in dismissed]
+
+
+def _pinned(tree: Tree, settings: Settings) -> dict[str, Pin]:
+    policies = tree.read(list(filter(Layout(settings).is_policy, tree.paths)))
+    return pins(compile_rules(policies, settings).policies)
 
 
 def load_lexicon(work_tree: WorkTree) -> Lexicon:

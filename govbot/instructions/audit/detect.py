@@ -1,21 +1,20 @@
 """Finding the instructions in which a vague judgement decides a consequence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
 from govbot.instructions.audit.grammar import decides, is_ordered
 from govbot.instructions.audit.splitting import Instruction, instructions, prose
 from govbot.instructions.audit.vocabulary import Lexicon, fold, tokens
-from govbot.policies.values import REFERENCE
+from govbot.policies.load import Pin
+from govbot.policies.values import REFERENCE, spelled
 from govbot.rules.findings import Finding, finding_id
 
 MAX_INSTRUCTION = 2_000  # characters; a longer run with no full stop is data
 
-_DEFINED = re.compile(
-    rf"{REFERENCE.pattern}|\bpolicy/\S|\b(means|meaning|defined (as|in|by)|listed (in|below)|i\.e\.)", re.I
-)
+_DEFINED = re.compile(r"\bpolicy/\S|\b(means|meaning|defined (as|in|by)|listed (in|below)|i\.e\.)", re.I)
 _FIGURE = r"[~$€£`]*(\d|\{|(one|two|three|four|five|six|seven|eight|nine|ten|twenty|thirty)\b)"
 _MEASURED = re.compile(
     rf"(\b(than|over|under|above|below|exceeds?|least|most|up to|within|after)|[<>≤≥=(])\s*{_FIGURE}"
@@ -34,11 +33,13 @@ class Vague(Finding, frozen=True, kw_only=True, tag="vague"):
     pin: str
 
 
-def find(path: str, text: str, lexicon: Lexicon, policy_folder: str) -> Iterator[Vague]:
+def find(
+    path: str, text: str, lexicon: Lexicon, policy_folder: str, known: Mapping[str, Pin]
+) -> Iterator[Vague]:
     for instruction in instructions(text):
-        if _judge(instruction.lead_in, lexicon):  # it is reported once, not with each of its items
+        if _judge(instruction.lead_in, lexicon, known):  # it is reported once, not with each of its items
             instruction = instruction._replace(lead_in="")
-        if found := _judge(_in_full(instruction), lexicon):
+        if found := _judge(_in_full(instruction), lexicon, known):
             yield _finding(path, instruction, found, lexicon, policy_folder)
 
 
@@ -53,9 +54,13 @@ def _in_full(instruction: Instruction) -> str:
     return f"{instruction.lead_in} {instruction.text}".strip()
 
 
-def _judge(sentence: str, lexicon: Lexicon) -> _Contract | None:
+def _judge(sentence: str, lexicon: Lexicon, known: Mapping[str, Pin]) -> _Contract | None:
     if len(sentence) > MAX_INSTRUCTION or _DEFINED.search(sentence):
         return None
+    if any(spelled(name, known) is not None for name in REFERENCE.findall(sentence)):
+        return None
+    # A name that no policy holds pins nothing, and is no figure.
+    sentence = REFERENCE.sub(lambda match: " " * len(match[0]), sentence)
     found = tokens(prose(sentence))
     words = [fold(token) for token in found]
     for place, _ in list(lexicon.ignored.find(words)):
@@ -96,7 +101,7 @@ def _finding(path: str, instruction: Instruction, found: _Contract, lexicon: Lex
         missing=kind.missing,
         drift=kind.drift.replace("{words}", found.words),
         pin=(
-            f"Set, say, `{setting}` in {folder}/{found.consequence}.toml, and write "
+            f"For example, set `{setting}` in {folder}/{found.consequence}.toml, and write "
             f"{reference} in the rule's entry."
         ),
     )

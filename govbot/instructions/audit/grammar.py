@@ -25,15 +25,21 @@ _DEMANDS = _words("need needs require requires required get obtain seek request 
 _REQUIRES = _words("need needs require requires")
 _BE = _words("be is are get gets")
 _LINKS = _BE | _words("it's they're looks look seems seem appears feels")
+_ALLOWS = _words("may can could should must cannot can't shouldn't don't do never")
+_DETERMINERS = _words("a an any all the only very really")
+_ARTICLES = _words("a an any anything something each every")
+_AIMS = _words("iteration iterations feedback results builds performance throughput latency speed startup")
 _REACH = 7  # words between an action and a judgement on what it acts on
 
 
 def is_ordered(words: Words, at: range, action: Action) -> bool:
     """Whether the action is told, allowed or forbidden, as in "you may merge" but not "a merge"."""
-    before = [word for word in words[: at.start] if word not in _ADVERBS and not word.endswith("ly")]
+    before = [word for word in words[: at.start] if not _is_adverb(word)]
     previous, earlier = [*reversed(before[-2:]), ":", ":"][:2]
     if action.form == "noun":
         return not _DEMANDS.isdisjoint(_clause_before(words, at.start)[-4:])
+    if action.form == "move":
+        return True
     if action.form == "ing":
         return previous in _BEFORE_GERUND
     if previous == "be":
@@ -56,11 +62,30 @@ def decides(words: Words, vague_at: range, vague: Vague, action_at: range, actio
         return not _CONDITIONS.isdisjoint(between) if after_action else not _BREAKS.isdisjoint(between)
     if after_action:
         return _picks_out(between, vague)
-    if before[:1] == ["for"]:  # "For trivial changes, push directly"
-        return True
+    if before[:1] == ["for"]:
+        return _names_cases(before, _clause_after(words, vague_at.stop), vague)
     is_subject = len(before) <= 3 and _BREAKS.isdisjoint(between) and len(between) <= _REACH
-    demanded = not _REQUIRES.isdisjoint(between) if action.form == "noun" else "be" in between
-    return is_subject and demanded
+    if action.form == "noun":
+        return is_subject and not _REQUIRES.isdisjoint(between)
+    return is_subject and ("be" in between or _is_allowed(before, between, action))
+
+
+def _names_cases(before: Words, after: Words, vague: Vague) -> bool:
+    """As in "For trivial changes, push directly", but not "For fast iteration, …", which gives an aim."""
+    if not _AIMS.isdisjoint(after[:2]):
+        return False
+    is_counted = not _ARTICLES.isdisjoint(before) or any(word.endswith("s") for word in after[:3])
+    return is_counted or not vague.only_tested
+
+
+def _is_allowed(before: Words, between: Words, action: Action) -> bool:
+    """As in "Small fixes can skip review", but not "Large files can corrupt it, and skip the cache"."""
+    if not between or not _DETERMINERS.issuperset(before) or "then" in between or "you" in between:
+        return False
+    if action.form == "move":
+        return True
+    verbs = [word for word in between if not _is_adverb(word)]
+    return len(verbs) > 1 and verbs[-1] in _ALLOWS
 
 
 def _picks_out(between: Words, vague: Vague) -> bool:
@@ -72,6 +97,10 @@ def _picks_out(between: Words, vague: Vague) -> bool:
     if "to" in between or not _LINKS.isdisjoint(between):
         return False
     return not vague.only_tested
+
+
+def _is_adverb(word: str) -> bool:
+    return word in _ADVERBS or word.endswith("ly")
 
 
 def _is_label(words: Words, at: range) -> bool:
@@ -86,3 +115,7 @@ def _opens_a_list(words: Words, at: int) -> bool:
 
 def _clause_before(words: Words, at: int) -> list[str]:
     return list(takewhile(lambda word: word not in _BREAKS, reversed(words[:at])))[::-1]
+
+
+def _clause_after(words: Words, at: int) -> list[str]:
+    return list(takewhile(lambda word: word not in _BREAKS, words[at:]))

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 Phrases = tuple[Annotated[str, Meta(pattern=r"\w")], ...]
 Name = Annotated[str, Meta(pattern=r"^[\w-]+$")]
-Form = Literal["plain", "s", "ing", "ed", "noun"]
+Form = Literal["plain", "s", "ing", "ed", "noun", "move"]
 T = TypeVar("T")
 
 _WORD = re.compile(r"\w+(?:['’]\w+)?|[,;:()|→—]")
@@ -18,7 +18,7 @@ _WORD = re.compile(r"\w+(?:['’]\w+)?|[,;:()|→—]")
 class Judgement(Struct, frozen=True, kw_only=True):
     name: Name
     missing: str = "a pinned value"
-    drift: str = "The model decides what “{words}” means, and its context moves that."
+    drift: str = "The model decides what “{words}” means, and that changes with what it has just read."
     pin: str = 'value = "…"'
     measured: bool = False
     words: Phrases = ()
@@ -30,6 +30,7 @@ class Consequence(Struct, frozen=True, kw_only=True):
     verbs: Phrases = ()
     everyday: Phrases = ()
     nouns: Phrases = ()
+    moves: Phrases = ()
 
 
 class Vocabulary(Struct, frozen=True, kw_only=True):
@@ -87,6 +88,7 @@ class Lexicon:
     def __init__(self, built_in: Vocabulary, own: Vocabulary) -> None:
         judgements = own.judgement + built_in.judgement
         self.kinds = {kind.name: kind for kind in judgements}
+        self.consequences = {entry.name for entry in own.consequence + built_in.consequence}
         self.ignored = Phrasebook((phrase, None) for phrase in own.ignore + built_in.ignore)
         self.stakes = Phrasebook((word + s, None) for word in own.stakes + built_in.stakes for s in ("", "s"))
         self.vague = Phrasebook(
@@ -105,6 +107,7 @@ def _actions(entry: Consequence) -> Iterator[tuple[str, Action]]:
         for verb in verbs:
             yield from ((phrase, Action(entry.name, form, everyday)) for phrase, form in _forms(verb))
     yield from ((noun, Action(entry.name, "noun")) for noun in entry.nouns)
+    yield from ((move, Action(entry.name, "move")) for move in entry.moves)
 
 
 def _forms(phrase: str) -> Iterator[tuple[str, Form]]:
