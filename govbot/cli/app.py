@@ -9,6 +9,7 @@ from importlib.resources import files
 from typing import Annotated, Any
 
 import typer
+from typer.main import get_command
 
 from govbot import __version__
 from govbot.cli import commands
@@ -26,6 +27,7 @@ PANELS = {
 
 
 COMMANDS = {name: panel for panel, names in PANELS.items() for name in names}
+_HELP = ["-h", "--help"]
 _HIDDEN = ("hook",)  # agents call it, not people
 
 
@@ -38,7 +40,7 @@ def build(names: Iterable[str], load: Callable[[str], Any] = _command) -> typer.
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode="markdown",
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": _HELP},
     )
     app.callback()(_govbot)
     for name in names:
@@ -60,12 +62,23 @@ def _summary(name: str) -> Callable[[], None]:
     return listed
 
 
+def _with_plain_help(command: Any) -> Any:
+    """Typer would show each option's Python type, such as `<bool>` or `<list[str]>`."""
+    parameters = command.get_params(typer.Context(command, help_option_names=_HELP))  # `--help` too
+    for option in (one for one in parameters if one.param_type_name == "option"):
+        if option.metavar is None and not option.type_descriptor.choices:
+            option.metavar = "" if option.is_flag else option.opts[0].strip("-").upper()
+    for subcommand in getattr(command, "commands", {}).values():
+        _with_plain_help(subcommand)
+    return command
+
+
 def run(arguments: Sequence[str]) -> int:
     completing = os.environ.get("_TYPER_COMPLETE_ARGS") or os.environ.get("COMP_WORDS", "")
     asked = next((word for word in arguments or completing.split()[1:] if word != "--"), "")
     app = build([asked]) if asked in COMMANDS else build(COMMANDS, _summary)
     try:
-        app(args=list(arguments), prog_name="govbot")
+        _with_plain_help(get_command(app))(args=list(arguments), prog_name="govbot")
     except SystemExit as ending:
         return int(ending.code or 0)
     except GovbotError as error:
@@ -76,7 +89,7 @@ def run(arguments: Sequence[str]) -> int:
         return GovbotError.exit_status
     except Exception:
         sys.excepthook(*sys.exc_info())  # a bug, which must not look like a finding
-        complain("This is a fault in govbot. Please report it with the lines above.")
+        complain("This is a bug in govbot. Please report it with the lines above.")
         return GovbotError.exit_status
     return 0
 
@@ -92,7 +105,9 @@ def _govbot(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Give each coding-agent rule an owner, an expiry date and a firing history.
+    """Give each coding-agent rule an owner, an expiry date and a history of its violations.
 
-    Start with `govbot demo`. Exit status: 0 fine, 1 a finding, 2 bad usage or input, 3 could not finish.
+    Start with `govbot demo`, and try each command's example in its sample repository.
+
+    Exit status: 0 all is well, 1 a problem was found, 2 bad usage or input, 3 could not finish.
     """

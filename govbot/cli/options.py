@@ -68,14 +68,14 @@ def day_option(name: str, help: str) -> typer.models.OptionInfo:
     return option
 
 
-AsOf = Annotated[date | None, day_option("--as-of", "Work as of this UTC day, not today.")]
+AsOf = Annotated[date | None, day_option("--as-of", "Act as if today were this UTC day.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else on standard output.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Print what would be done, and change nothing.")]
 At = Annotated[
     datetime | None, typer.Option("--at", parser=_time, metavar="TIME", help="When these runs happened.")
 ]
 FleetFile = Annotated[
-    Path | None, typer.Option("--fleet", metavar="FILE", help="Work on the repositories that it lists.")
+    Path | None, typer.Option("--fleet", metavar="FILE", help="Work on the repositories in this file.")
 ]
 Reports = Annotated[
     list[str] | None,

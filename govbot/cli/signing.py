@@ -21,7 +21,7 @@ def signing_command(kind: Literal["override", "approval"], help: str) -> Callabl
         slug: Annotated[str, typer.Argument(help="The rule.", autocompletion=slugs_for)],
         reason: Annotated[str, typer.Option(help="Why. It is kept in the audit log.")],
         until: Annotated[
-            date | None, day_option("--until", "Its last day; a week from today if absent.")
+            date | None, day_option("--until", "Its last day. By default, a week from today.")
         ] = None,
         base: Annotated[
             str | None, typer.Option(metavar="REF", help="Sign for the changes since REF.")
@@ -31,8 +31,8 @@ def signing_command(kind: Literal["override", "approval"], help: str) -> Callabl
             list[str] | None,
             typer.Option("--subject", help="Sign for what a hook refused, as it printed it."),
         ] = None,
-        person: Annotated[str | None, typer.Option("--by", help="Who signs; else git's user.email.")] = None,
-        key: Annotated[Path | None, typer.Option(help="An SSH key; else git's user.signingkey.")] = None,
+        person: Annotated[str | None, typer.Option("--by", help="Who signs. By default, user.email.")] = None,
+        key: Annotated[Path | None, typer.Option(help="An SSH key. By default, user.signingkey.")] = None,
         as_json: AsJson = False,
     ) -> None:
 

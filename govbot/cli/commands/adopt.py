@@ -19,10 +19,10 @@ from govbot.work_tree import WorkTree
 
 def command(
     files: Annotated[
-        list[Path] | None, typer.Argument(help="Instruction files or folders; else all that agents load.")
+        list[Path] | None, typer.Argument(help="Files or folders. By default, all that agents load.")
     ] = None,
     write: Annotated[
-        bool, typer.Option("--write", help="Make the changes, and do not just show them.")
+        bool, typer.Option("--write", help="Make the changes. Without it, they are only shown.")
     ] = False,
     prompt: Annotated[
         bool, typer.Option("--prompt", help="Print a task with which your coding agent drafts the checks.")

@@ -48,7 +48,7 @@ def command(
 ) -> None:
     """Judge a change by the rules, and leave a receipt.
 
-    Exits 1 if a block rule fails, errors or abstains. Example: `govbot check --base origin/main`
+    Exits 1 if a block rule fails, errors or abstains. Example: `govbot check --base main`
     """
 
     work_tree, day = WorkTree(), as_of or today()

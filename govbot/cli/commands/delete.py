@@ -14,6 +14,6 @@ def command(
 ) -> None:
     """Remove a rule, its words and its test cases. Its history stays, and `restore` brings it back.
 
-    Example: `govbot delete forbidden/no-python2 --reason "Python 2 is gone"`
+    Example: `govbot delete forbidden/no-python2-imports --reason "Python 2 is gone"`
     """
     decide("delete", slugs, reason, as_of, dry_run, as_pull, as_json)

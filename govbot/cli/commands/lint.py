@@ -15,12 +15,12 @@ from govbot.work_tree import WorkTree
 
 def command(
     fix: Annotated[
-        bool, typer.Option("--fix", help="Write down assumed defaults and pinned values.")
+        bool, typer.Option("--fix", help="Write the defaults and pinned values into the files.")
     ] = False,
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find what is wrong or missing in the rules and policies.
+    """Find what is wrong or missing in the rules, policies and prompts.
 
     Exits 1 for an error, and 2 for something that cannot be read. Example: `govbot lint --fix`
     """

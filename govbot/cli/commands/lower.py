@@ -22,7 +22,7 @@ def command(
 ) -> None:
     """Put a rule on trial: take its words out of the instruction files, and keep checking it at info.
 
-    Example: `govbot lower forbidden/no-print`
+    Example: `govbot lower forbidden/no-jquery`
     """
     if words_only and to != "info":
         raise typer.BadParameter(

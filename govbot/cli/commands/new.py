@@ -30,11 +30,11 @@ def command(
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="An argument or another field.")
     ] = None,
     severity: Annotated[Severity, typer.Option(help="What a violation does.")] = "warn",
-    slug: Annotated[str | None, typer.Option(help="Its name; else one made from the words.")] = None,
-    category: Annotated[str | None, typer.Option(help="Else the slug's, or one that fits the words.")] = None,
+    slug: Annotated[str | None, typer.Option(help="Its name. By default, made from its words.")] = None,
+    category: Annotated[str | None, typer.Option(help="By default, from its name or its words.")] = None,
     owner: Owner = None,
     file: Annotated[
-        Path | None, typer.Option("--in", metavar="FILE", help="The instruction file; else AGENTS.md.")
+        Path | None, typer.Option("--in", metavar="FILE", help="The instruction file. By default, AGENTS.md.")
     ] = None,
     stable: Annotated[bool | None, _answer("stable", "The same for every task.")] = None,
     observable: Annotated[bool | None, _answer("observable", "Can be seen before the act.")] = None,
@@ -44,7 +44,7 @@ def command(
     dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write one rule, once five questions have said where the instruction belongs.
+    """Write one rule. Five questions first check that the instruction can be a rule.
 
     It exits 1, and writes nothing, if the answers show that it is not yet a rule.
 

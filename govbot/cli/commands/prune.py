@@ -27,7 +27,7 @@ def command(
     as_of: AsOf = None,
     as_json: AsJson = False,
 ) -> None:
-    """Open the quarter's pull request: a report on the whole set, and what it can do without.
+    """Open the quarter's pull request: a report on the whole set, and on the rules that could go.
 
     `--as-of` implies `--dry-run`, which prints the report.
     Example: `govbot prune --dry-run --output report.html`

@@ -14,6 +14,6 @@ def command(
 ) -> None:
     """Give a rule its words and severity back, or bring a deleted rule back.
 
-    Example: `govbot restore forbidden/no-print`
+    Example: `govbot restore forbidden/no-console-log`
     """
     decide("restore", slugs, reason, as_of, dry_run, as_pull, as_json)

@@ -24,7 +24,7 @@ def command(
 ) -> None:
     """Run one cycle: fetch, ingest, review. It is safe to stop at any point and run again.
 
-    Example: `govbot run --reports /var/reports`
+    Example: `govbot run --reports reports/`
     """
 
     operation, results, status = Operation(Path.cwd(), fleet, reports or (), prunes=prune), [], 0

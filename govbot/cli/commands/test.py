@@ -19,7 +19,7 @@ _MISTAKES = ("false_acceptance", "false_rejection", "error", "abstention")
 
 
 def command(
-    slugs: Annotated[list[str] | None, typer.Argument(help="The rules; all of them if absent.")] = None,
+    slugs: Annotated[list[str] | None, typer.Argument(help="The rules. By default, all of them.")] = None,
     mutate: Annotated[
         bool, typer.Option("--mutate", help="Also change each argument, and expect a case to notice.")
     ] = False,
