@@ -9,7 +9,7 @@ import typer
 from govbot.cli.options import slugs_for
 from govbot.cli.output import note, print_diff, print_json, say
 from govbot.dates import today
-from govbot.lifecycle.editing import commit_command, draft_decisions, write_draft
+from govbot.lifecycle.editing import Request, commit_command, draft_decisions, write_draft
 from govbot.reviews.sending import send_decisions
 from govbot.rules.history import Action
 from govbot.rules.rule import Severity
@@ -33,11 +33,11 @@ def decide(
     as_json: bool,
     to: Severity | None = "info",
 ) -> None:
-
     work_tree, sent = WorkTree(), None
     work_tree.files_with_rules()
     with open_store(work_tree) as store:
-        draft = draft_decisions(store, work_tree, slugs, action, reason, as_of or today(), to)
+        requests = [Request(slug, action, reason, to) for slug in slugs]
+        draft = draft_decisions(store, work_tree, requests, as_of or today())
         if as_pull and not dry_run:
             sent = send_decisions(store, work_tree, draft.decisions)
     if not dry_run and not as_pull:

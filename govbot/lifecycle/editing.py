@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from govbot.errors import BadInput
 from govbot.git.command import Git
@@ -23,7 +24,7 @@ from govbot.lifecycle.decisions import (
     takes_words_out,
 )
 from govbot.lifecycle.status import TrackedRule
-from govbot.lifecycle.tracking import replay_default_branch, track_work_tree
+from govbot.lifecycle.tracking import Tracking, replay_default_branch, track_work_tree
 from govbot.rules.changes import Edits, diff
 from govbot.rules.compile import refuse_faults
 from govbot.rules.history import WEAKENING, Action, RuleDecision, read_trailers
@@ -35,6 +36,15 @@ from govbot.store.database import Store
 from govbot.work_tree import WorkTree
 
 MESSAGE_FILE = ".govbot/DECISION_MSG"
+
+
+class Request(NamedTuple):
+    """What a person asks for one rule. With no `action`, it is whatever govbot proposes."""
+
+    slug: str
+    action: Action | None = None
+    reason: str = ""
+    to: Severity | None = "info"
 
 
 @dataclass(frozen=True)
@@ -60,47 +70,54 @@ def commit_command(work_tree: WorkTree, edited: Collection[str], folder: Path) -
     return f"git add {shlex.join(new)} && " * bool(new) + f"git commit -F {shlex.join(known)}"
 
 
-def draft_decisions(
-    store: Store,
-    work_tree: WorkTree,
-    slugs: Sequence[str],
-    action: Action,
-    reason: str,
-    day: date,
-    to: Severity | None = "info",
-) -> Draft:
+def draft_decisions(store: Store, work_tree: WorkTree, requests: Sequence[Request], day: date) -> Draft:
     if work_tree.git:
         deepen(work_tree.git)
         replay_default_branch(store, work_tree, work_tree.git)
     files = {**work_tree.files_with_rules(), **work_tree.cases()}
     tracking = track_work_tree(store, work_tree, day, files)
     refuse_faults(tracking.records.rules)
-    found = (tracking.find(slug, deleted_too=action == "restore") for slug in slugs)
-    tracked_rules = {tracked.rule.slug: tracked for tracked in found}
     person = (work_tree.git.user() if work_tree.git else "") or getpass.getuser()
-    decisions = []
-    for slug, tracked in tracked_rules.items():
-        try:
-            decisions.append(decide(tracked, action, day, reason, person, to))
-        except BadInput as refusal:
-            raise BadInput(f"{slug}: {refusal}") from None
-
-    cautions = [
-        caution for decision in decisions for caution in _cautions(decision, tracked_rules[decision.slug])
-    ]
-    cautions += tracking.doubts if action in WEAKENING else ()
+    answers = (decision_for(tracking, request, person) for request in requests)
+    decided = {decision.slug: (decision, tracked) for decision, tracked in answers}
+    decisions = [decision for decision, _ in decided.values()]
+    tracked_rules = {slug: tracked for slug, (_, tracked) in decided.items()}
+    cautions = [caution for pair in decided.values() for caution in _cautions(*pair)]
+    cautions += tracking.doubts if any(one.action in WEAKENING for one in decisions) else ()
     before, edits = edits_for(
         decisions, tracked_rules, tracking.records, files, work_tree.read, work_tree.git
     )
     return Draft(decisions, before, edits, list(dict.fromkeys(cautions)))
 
 
+def decision_for(tracking: Tracking, request: Request, person: str) -> tuple[RuleDecision, TrackedRule]:
+    """The decision that a request stands for, and its rule. Raises `BadInput` if it cannot be made."""
+    tracked = tracking.find(request.slug, deleted_too=request.action == "restore")
+    slug, action = tracked.rule.slug, request.action or tracked.status.proposal
+    if not action:
+        raise BadInput(f"{slug}: It is not due, so there is no proposal to accept.")
+    # A person's own keep needs a reason. Accepting govbot's is like merging its review, which needs none.
+    is_accepted_keep = action == "keep" and not request.action and not request.reason.strip()
+    by = "" if is_accepted_keep else person
+    try:
+        return decide(tracked, action, tracking.as_of, request.reason, by, request.to), tracked
+    except BadInput as refusal:
+        raise BadInput(f"{slug}: {refusal}") from None
+
+
 def _cautions(decision: RuleDecision, tracked: TrackedRule) -> Iterator[str]:
     status, statement = tracked.status, tracked.statement
     if goes_beyond_evidence(decision, status):
-        yield f"The evidence does not call for this. {decision.slug}: {status.reason}"
+        yield f"The evidence does not support this. {decision.slug}: {status.reason}"
+    if decision.relapsed and decision.action in ("keep", "lower"):
+        untold = ", and agents are still not told the rule" * bool(status.withheld_since)
+        yield (
+            f"{decision.slug} was broken on {status.last_fired}, after it was lowered. This decision "
+            f"clears the `relapsed` flag, but the rule stays lowered{untold}. "
+            "To undo the lowering, restore the rule instead."
+        )
     if decision.action == "delete":
-        yield "Nothing will measure a deleted rule, so a relapse will go unseen."
+        yield "Nothing checks a deleted rule, so you will not know if agents break it."
     if statement and statement.is_echoed and decision.action in WEAKENING:
         yield str(statement.obstacle)
     if statement and statement.generated and (decision.action != "keep" or decision.renames):
@@ -140,7 +157,7 @@ def edits_for(
 def write_draft(work_tree: WorkTree, draft: Draft) -> None:
     """Edit the work tree, and leave a commit message that holds the record of every uncommitted decision."""
     if any(work_tree.read(path) != draft.before.get(path) for path in draft.edits):
-        raise BadInput("The rules changed after this was drafted, so nothing was written. Decide again.")
+        raise BadInput("The files changed after this preview, so nothing was written. Decide again.")
     work_tree.state_folder()
     decisions = {decision.slug: decision for decision in (*_uncommitted(work_tree), *draft.decisions)}
     work_tree.write({**draft.edits, MESSAGE_FILE: commit_message(list(decisions.values())).encode()})
