@@ -7,27 +7,30 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
-from textual.app import App, SystemCommand
+from textual.app import App, SuspendNotSupported, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.timer import Timer
 
+from govbot.errors import BadInput
 from govbot.lifecycle.status import Status
 from govbot.lifecycle.wording import NO_RUNS
 from govbot.rules.history import ACTIONS, Action
 from govbot.text import printable
 from govbot.tui.background import load
-from govbot.tui.screens.decide import Decide
+from govbot.tui.screens.decide import ACCEPT, Decide, Option, option_for
 from govbot.tui.screens.page import Page
 from govbot.tui.screens.policies import PoliciesScreen
 from govbot.tui.screens.reading import Reading, described_keys, help_entries
 from govbot.tui.screens.reviews import ReviewsScreen
 from govbot.tui.screens.rule import RuleScreen
 from govbot.tui.screens.rules import RulesScreen
+from govbot.tui.screens.violations import ViolationsScreen
 from govbot.tui.text import prose
 from govbot.tui.themes import DARK, LIGHT
 from govbot.tui.views.agenda import Proposed, open_reviews
 from govbot.tui.views.board import Board, first_rules
+from govbot.tui.views.editor import place_to_edit, run_editor
 from govbot.tui.views.source import Source
 
 POLL_SECONDS = 2.0
@@ -41,18 +44,16 @@ class Dashboard(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide"), (170, "-very-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (38, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("1", "go('rules')", "Rules", False, id="rules", tooltip="Every rule, most urgent first"),
-        Binding("2", "go('policies')", "Policies", False, id="policies", tooltip="The pinned values"),
+        Binding("1", "go('rules')", "Rules", False, id="rules", tooltip="Show all rules, most urgent first"),
+        Binding("2", "go('policies')", "Policies", False, id="policies", tooltip="Show the pinned values"),
         Binding(
-            "3", "go('reviews')", "Reviews", False, id="reviews", tooltip="Open, coming and past reviews"
+            "3", "go('reviews')", "Reviews", False, id="reviews", tooltip="Show open, future and past reviews"
         ),
-        Binding(
-            "r", "reload", "Refresh", False, id="refresh", tooltip="Fetch receipts and pull requests now"
-        ),
+        Binding("r", "reload", "Refresh", False, id="refresh", tooltip="Fetch runs and pull requests now"),
         Binding("t", "theme", "Light or dark", False, id="theme", tooltip="Switch between light and dark"),
         Binding("exclamation_mark", "notices", "Notices", False, id="notices", tooltip="Read every notice"),
-        Binding("question_mark", "help", "Help", id="help", tooltip="The keys, marks and flags"),
-        Binding("q", "quit", "Quit", id="quit", tooltip="Leave the dashboard"),
+        Binding("question_mark", "help", "Help", id="help", tooltip="Explain the keys, marks and flags"),
+        Binding("q", "quit", "Quit", id="quit", tooltip="Close the dashboard"),
         Binding(
             "ctrl+p", "command_palette", "Commands", False, id="palette", tooltip="Find a command by name"
         ),
@@ -92,7 +93,7 @@ class Dashboard(App[None]):
         started = time.monotonic()
 
         def finish(board: Board | None, failure: str = "") -> None:
-            stale = "What is shown is out of date. " if self.board else ""
+            stale = "This page is out of date. " if self.board else ""
             self._failures["load"] = failure and stale + failure
             self._show(board)
             if self._poll:
@@ -127,7 +128,7 @@ class Dashboard(App[None]):
     def notices(self) -> list[str]:
         notices = self._doubts()
         if (board := self.board) and board.health.last_failure:
-            notices.append(f"The latest cycle failed: {board.health.last_failure}")
+            notices.append(f"The bot's latest cycle failed: {board.health.last_failure}")
         if (
             board
             and board.statuses
@@ -145,9 +146,9 @@ class Dashboard(App[None]):
         """All that someone should know of the evidence before weakening a rule on it."""
         cautions = self._doubts()
         if self._is_fetching:
-            cautions.append("Published runs are still being fetched, and could hold a violation.")
+            cautions.append("govbot is still fetching published runs. They could contain a violation.")
         if self.source.as_of:
-            cautions.append(f"This is dated {self.source.as_of}, and ignores any violation after that day.")
+            cautions.append(f"This decision is dated {self.source.as_of}. It ignores later violations.")
         return cautions
 
     def action_go(self, name: str) -> None:
@@ -163,19 +164,19 @@ class Dashboard(App[None]):
     def open_policies(self, repo: str, read_by: str) -> None:
         self.push_screen(PoliciesScreen(repo, read_by))
 
-    def may_decide(self, status: Status) -> bool:
-        """If not, it says where that can be done."""
+    def open_violations(self, repo: str, slug: str, first: int = 0) -> None:
+        self.push_screen(ViolationsScreen(repo, slug, first))
+
+    def is_here(self, status: Status) -> bool:
+        """Whether the rule is in the work tree, and so can be changed. If not, it says where it can."""
 
         def refer(proposed: list[Proposed]) -> None:
-            addresses = (one.address for one in proposed if one.slug == status.slug)
-            pulls = [f"Answer its pull request, {address}, or run" for address in addresses]
-            how = f"{(pulls or ['Run'])[0]} govbot in a clone of it."
-            self.notify(
-                printable(f"This is not the work tree of {status.repo}. {how}"), markup=False, timeout=12
-            )
+            addresses = [one.address for one in proposed if one.slug == status.slug]
+            pull = f" You can also answer its pull request: {addresses[0]}" if addresses else ""
+            self._tell(f"To change this rule, run govbot in a clone of {status.repo}.{pull}")
 
         if not self.board or not self.board.is_whole:
-            self.notify("The rules are still loading.")
+            self._tell("The rules are still loading.")
         elif self.board.work_tree(status.repo):
             return True
         else:
@@ -184,15 +185,42 @@ class Dashboard(App[None]):
             )
         return False
 
+    def edit(self, status: Status, instruction: bool) -> None:
+        if not self.is_here(status) or not self.board or not self.board.here:
+            return
+        try:
+            command = self.source.editor_command(place_to_edit(self.board.here, status.slug, instruction))
+            with self.suspend():
+                failure = run_editor(command, self.source.environment)
+        except BadInput as refusal:
+            failure = str(refusal)
+        except SuspendNotSupported:
+            failure = "An editor cannot be opened from this terminal."
+        if failure:
+            self._tell(failure)
+        self._load(only_if_changed=True)
+
     def decide(self, statuses: Sequence[Status], action: Action | None) -> None:
+        self._decide(statuses, option_for(action))
+
+    def accept(self, statuses: Sequence[Status]) -> None:
+        if any(status.proposal for status in statuses):
+            self._decide(statuses, ACCEPT)
+        else:
+            self._tell("There is no proposal to accept. Press d to make your own decision.")
+
+    def _decide(self, statuses: Sequence[Status], first: Option | None) -> None:
         def finish(done: str | None) -> None:
             if done:
                 self.rules.table.marked -= set(map(self.rules.table.key, statuses))
-                self.notify(printable(done), markup=False, timeout=12)
+                self._tell(done)
                 self._load()
 
-        if all(map(self.may_decide, statuses)):
-            self.push_screen(Decide(self.source, statuses, action, self._cautions), finish)
+        if all(map(self.is_here, statuses)) and self.board and self.board.here:
+            self.push_screen(Decide(self.source, self.board.here, statuses, first, self._cautions), finish)
+
+    def _tell(self, message: str) -> None:
+        self.notify(printable(message), markup=False, timeout=12)
 
     def action_theme(self) -> None:
         self.theme = (LIGHT if self.current_theme.dark else DARK).name
@@ -201,7 +229,9 @@ class Dashboard(App[None]):
         self.push_screen(Reading("Help", list(help_entries(self))))
 
     def action_notices(self) -> None:
-        self.push_screen(Reading("Notices", [prose(one) for one in self.notices() or ["There are none."]]))
+        self.push_screen(
+            Reading("Notices", [prose(one) for one in self.notices() or ["There are no notices."]])
+        )
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
         for key in described_keys(screen):
@@ -210,7 +240,7 @@ class Dashboard(App[None]):
                 yield SystemCommand(key.description, f"{key.tooltip} ({self.get_key_display(key)})", run)
         if isinstance(screen, RulesScreen | RuleScreen):
             for action in ACTIONS:
-                hint = "With a reason, and a preview of the change"
+                hint = "Give a reason, then see the change before it is made"
                 yield SystemCommand(
                     f"{action.capitalize()} rule", hint, partial(screen.action_decide, action)
                 )

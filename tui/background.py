@@ -14,6 +14,8 @@ from govbot.text import printable
 
 T = TypeVar("T")
 
+CURSOR_AT_REST = 0.08  # seconds; the `delay` of a load that follows a cursor
+
 
 def load(
     node: DOMNode,
@@ -61,4 +63,4 @@ async def _in_thread(call: Callable[[], T], must_finish: bool) -> T:
 def _in_words(error: Exception) -> str:
     if isinstance(error, GovbotError | OSError):
         return printable(describe(error))
-    return printable(f"This is a fault in govbot. Please report it: {error!r}")
+    return printable(f"This is a bug in govbot. Please report it: {error!r}")

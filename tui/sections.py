@@ -42,13 +42,13 @@ def _open(source: Source, board: Board, repo: str) -> ReviewsTab[Proposed]:
     rows = agenda.open_reviews(source.store, board, source.work_tree.git, source.repo)
     count = len({row.address for row in rows})
     return ReviewsTab(
-        f"{plural(count, 'open review')}, as last seen. Merging one accepts what it proposes."
+        f"{plural(count, 'open review')}. Merge a review to accept its changes."
         if rows
-        else "No open review is known. `govbot review` opens one for each owner who has rules due.",
+        else "No open reviews were found. `govbot review` opens one for each owner whose rules are due.",
         rows,
         [
             Column("Review", 6, lambda row: line(row.name, LABEL)),
-            Column("Would", 7, lambda row: text.action(row.action)),
+            Column("Change", 7, lambda row: text.action(row.action)),
             *_rule_columns(source),
             Column("Opened", 10, lambda row: line(row.opened, MUTED)),
         ],
@@ -60,13 +60,13 @@ def _open(source: Source, board: Board, repo: str) -> ReviewsTab[Proposed]:
 def _coming(source: Source, board: Board, repo: str) -> ReviewsTab[Coming]:
     rows = agenda.coming_due(board)
     return ReviewsTab(
-        f"{plural(len(rows), 'rule')} will come due in the next {WEEKS} weeks, if each goes on as it is.",
+        f"{plural(len(rows), 'rule')} will come due in the next {WEEKS} weeks, if nothing changes.",
         rows,
         [Column("Week of", 10, lambda row: line(row.week, LABEL)), *_rule_columns(source)],
         lambda row: (row.repo, row.slug, None),
         lambda row: [
             line(row.slug, "bold"),
-            line(f"Goes to {row.owner or 'nobody'} in the week of {row.week}."),
+            line(f"It is due in the week of {row.week}. Its owner is {row.owner or 'not known'}."),
         ],
     )
 
@@ -94,12 +94,12 @@ def _reason(past: PastDecision) -> Content:
 def _deleted(source: Source, board: Board, repo: str) -> ReviewsTab[Life]:
     rows = agenda.deleted_rules(source.store, board, repo)
     return ReviewsTab(
-        f"{plural(len(rows), 'rule')} deleted from {repo}. Nothing measures a deleted rule.",
+        f"{plural(len(rows), 'rule')} deleted from {repo}. Deleted rules are not checked.",
         rows,
         [
             Column("Deleted", 10, lambda life: line(life.deleted, LABEL)),
             Column("Rule", 28, lambda life: line(life.rule.slug), grow=1),
-            Column("It said", 28, lambda life: line(life.rule.description, MUTED), grow=2),
+            Column("Text", 28, lambda life: line(life.rule.description, MUTED), grow=2),
         ],
         lambda life: (repo, life.rule.slug, life.deleted),
         lambda life: [part for past in life.decisions[-1:] for part in panels.decision(past)],
@@ -110,9 +110,9 @@ def _prune(source: Source, board: Board, repo: str) -> ReviewsTab[RuleLine]:
     here = board.work_tree(repo)
     report = prune_preview(source.store, here, board.files) if here else None
     return ReviewsTab(
-        f"{report.quarter}, if it were pruned today. {summary(report)}"
+        f"{report.quarter}: this is what the prune would do today. {summary(report)}"
         if report
-        else f"The prune of {repo} needs its files. Run `govbot tui` in a clone of it.",
+        else f"To see the prune, run `govbot tui` in a clone of {repo}.",
         sorted(report.rules, key=lambda row: not row.change) if report else [],
         [
             Column("Prune", 9, lambda row: text.action(row.change) or line("unchanged", MUTED)),

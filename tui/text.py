@@ -22,6 +22,7 @@ FLAG_COLOURS = {
     "withheld": NOTABLE,
     **dict.fromkeys(("unmeasured", "partial"), MUTED),
 }
+PROGRESS_WIDTH = 6
 _WEEK_COLOURS = {CLEAN: GOOD, ERRORED: WARNING, NO_DATA: MUTED}
 
 
@@ -60,6 +61,12 @@ def owner(name: str | None) -> Content:
 
 def weeks(strip: str) -> Content:
     return Content.assemble(*((mark, _WEEK_COLOURS.get(mark, BAD)) for mark in strip))
+
+
+def progress(done: int, goal: int, colour: str = LABEL) -> Content:
+    """A bar that is full only when the goal is reached."""
+    full = PROGRESS_WIDTH if done >= goal else done * PROGRESS_WIDTH // goal
+    return Content.assemble(("■" * full, colour), ("□" * (PROGRESS_WIDTH - full), FAINT))
 
 
 def ago(moment: datetime) -> str:

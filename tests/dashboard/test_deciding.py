@@ -1,5 +1,5 @@
 from tests.support.dashboard import dashboard
-from tests.support.repo import RULES, TODAY, ago, json_lines, receipt, rule
+from tests.support.repo import RULES, TODAY, ago, json_lines, quiet_runs, receipt, rule
 from tests.support.world import expired
 
 
@@ -39,7 +39,7 @@ async def test_deleting_against_the_evidence_is_cautioned(shop):
     shop.write("reports/bad.json", "{")
     async with dashboard(shop.root, (120, 45)) as user:
         await user.press("enter", "d", "down", "enter")
-        for caution in ("does not call for this", "Nothing will measure", "holds back every rule"):
+        for caution in ("does not support this", "Nothing checks a deleted", "holds back every rule"):
             assert caution in user.text
         await user.press("w")
         await user.sees("Deleted on")
@@ -61,7 +61,7 @@ async def test_words_are_taken_out_and_a_deleted_rule_is_brought_back(shop):
         await user.press("3")
         await user.click("Deleted")
         await user.press("enter", "d", "enter", "w")
-        await user.sees("Stated in web/AGENTS.md:7")
+        await user.sees("Agents read it in web/AGENTS.md:7")
     assert shop.read("web/AGENTS.md") == words
 
 
@@ -81,8 +81,65 @@ async def test_a_decision_is_sent_as_a_pull_request(world):
         await user.type("Yes")
         await user.press("enter", "s")
         await user.sees("Sent as http://")
+        user.app.clear_notifications()
+        await user.press("3")
+        await user.sees("1 open review")
+        assert "keep done/a @writer" in user.text and "sent by a person" in user.text
     assert "review_reason: Yes" in world.on_branch(world.the_pull())
     assert not repo.git("status", "--porcelain")
+
+
+async def test_with_no_forge_a_sent_decision_is_listed_as_a_branch(shop):
+    async with dashboard(shop.root) as user:
+        await user.press("a", "s")
+        await user.sees("Sent as the local branch govbot/decision/")
+        user.app.clear_notifications()
+        await user.press("3")
+        await user.sees("1 open review")
+        assert "restore forbidden/no-console-log" in user.text and "sent by a person" in user.text
+
+
+async def test_the_marked_proposals_are_accepted_in_one_pull_request(world):
+    rules = (expired("done/a"), rule(), rule("forbidden/not-due"))
+    repo = world.start(*rules).main()
+    repo.ingest(quiet_runs("forbidden/no-print"))
+    async with dashboard(repo.root) as user:
+        await user.press("end", "a")
+        await user.sees("There is no proposal to accept")
+        await user.press("space", "*", "a")
+        assert "lower forbidden/no-print to info keep done/a Not decided: 1 other" in user.text
+        assert not world.pulls()
+        await user.press("s")
+        await user.sees("Sent as http://")
+    sent = world.on_branch(world.the_pull())
+    assert sent.count(f"reviewed_at: {TODAY}") == 2 and sent.count("severity: info") == 1
+
+
+async def test_each_marked_rule_gets_its_own_decision_and_reason(shop):
+    async with dashboard(shop.root) as user:
+        await user.press("space", "space", "space", "d", "down", "enter")
+        assert "Rule 1 of 3: forbidden/no-console-log" in user.text
+        await user.press("enter", "down", "enter", "up", "enter")
+        assert "Rule 3 of 3" in user.text and "needs a reason" in user.text
+        await user.press("escape")
+        assert "Rule 2 of 3" in user.text and user.app.screen.table.current.label == "Skip"
+        await user.press("enter", "up")
+        await user.type("[b]Used")
+        await user.press("enter")
+        assert "restore forbidden/no-console-log to warn keep forbidden/no-jquery" in user.text
+        await user.press("w")
+        await user.sees("4 due")
+    assert shop.read().count("Used") == 1 and "no-python2-imports" in shop.read()
+    assert shop.read(".govbot/DECISION_MSG").startswith("Review 2 rules")
+
+
+async def test_keeping_a_relapsed_rule_warns_here_and_on_the_command_line(shop):
+    async with dashboard(shop.root) as user:
+        await user.press("d", "up", "up", "up", "up", "x", "enter")
+        assert "clears the `relapsed` flag" in user.text
+    keep = ("--reason", "Needed", "--dry-run")
+    assert "clears the `relapsed` flag" in shop.govbot("keep", "forbidden/no-console-log", *keep).err
+    assert "relapsed" not in shop.govbot("keep", "forbidden/no-inline-styles", *keep).err
 
 
 async def test_it_fetches_published_runs_and_open_pull_requests(hub):

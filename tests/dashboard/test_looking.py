@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from rich.cells import cell_len
 
@@ -11,10 +13,10 @@ def slugs(user):
 
 async def test_it_opens_on_what_needs_its_owner_and_why(shop):
     async with dashboard(shop.root) as user:
-        assert "13 rules · 6 due · 4 silent · 1 unobserved · 1 broken" in user.text
+        assert "15 rules · 6 due · 4 silent · 1 unobserved · 1 broken" in user.text
         assert "data arrived just now" in user.text
         assert user.cursor.split()[1:3] == ["restore", "forbidden/no-console-log"]
-        assert "so lowering it was a mistake" in user.text
+        assert "after it was lowered" in user.text
         assert "keep forbidden/no-raw-sql in 5d no evidence" in user.text
         assert slugs(user) == list(shop.statuses())
         await user.press("q")
@@ -29,7 +31,7 @@ async def test_searching_filtering_and_sorting(shop):
         await user.press("escape", "f")
         await user.type("block")
         await user.press("enter")
-        assert "4 shown: severity block" in user.text
+        assert "5 shown: severity block" in user.text
         await user.press("m")
         await user.type("acme/payments")
         await user.press("enter")
@@ -44,6 +46,39 @@ async def test_searching_filtering_and_sorting(shop):
         assert "forbidden/no-python2-imports" in user.cursor
 
 
+async def test_search_covers_flags_and_forgives_one_typo(shop):
+    wanted = {
+        "relapsed": ["forbidden/no-console-log"],
+        "relasped": ["forbidden/no-console-log"],
+        "jqury": ["forbidden/no-jquery"],
+        "trial inlyne": ["forbidden/no-inline-styles"],
+        "stale": [],
+        "(.*": [],
+    }
+    async with dashboard(shop.root) as user:
+        for query, found in wanted.items():
+            await user.press("/")
+            await user.type(query)
+            assert slugs(user) == found, query
+            await user.press("escape")
+
+
+async def test_it_shows_what_agents_load_and_what_is_on_trial(shop):
+    shop.write("CLAUDE.md", "Three short words\n")
+    async with dashboard(shop.root, (200, 50)) as user:
+        assert "Agents load " in user.text and "3 words (Claude Code)" in user.text
+        await user.click("2 on trial")
+        assert slugs(user) == ["forbidden/no-python2-imports", "forbidden/no-inline-styles"]
+        await user.press("end")
+        days = re.search(r"on trial (\d+)/60", user.cursor)[1]
+        await user.press("enter")
+        assert f"On trial ■■□□□□ {days} of 60 days" in user.text
+        await user.press("escape", "escape")
+        await user.click("forbidden/no-jquery")
+        await user.press("enter")
+        assert "Agents read it in web/AGENTS.md:7" in user.text
+
+
 async def test_a_chart_tells_the_four_kinds_of_day_apart_and_marks_changes(repo):
     repo.commit_rules(rule(), day=ago(200))
     repo.commit_rules(rule(pattern="print!"), day=ago(5))
@@ -55,7 +90,7 @@ async def test_a_chart_tells_the_four_kinds_of_day_apart_and_marks_changes(repo)
         await user.press("enter", "c")
         assert "last 365 days" in user.text and "_ clean 81" in user.text
         await user.press("c")
-        assert "█ fired 1 x errored 3 _ clean 10 · no data 16" in user.text
+        assert "█ violated 1 x errors 3 _ clean 10 · no data 16" in user.text
         axis = next(number for number, line in enumerate(user.lines) if "─C─" in line)
         marks = user.lines[axis - 1].strip("│ ")
         assert "".join(a for a, b in zip(marks, f" {marks}", strict=False) if a != b) == "_·x·█·"
@@ -79,7 +114,7 @@ async def test_reviews_open_coming_past_and_pruned(shop):
     shop.git("commit", "-qaF", ".govbot/DECISION_MSG")
     async with dashboard(shop.root) as user:
         await user.press("3")
-        assert "No open review is known" in user.text
+        assert "No open reviews were found" in user.text
         await user.click("Prune")
         assert "lower forbidden/no-jquery" in user.text
         await user.press("right")
@@ -96,8 +131,8 @@ async def test_reviews_open_coming_past_and_pruned(shop):
 
 async def test_help_the_palette_themes_and_the_mouse(shop):
     async with dashboard(shop.root, (140, 45)) as user:
-        await user.press("?")
-        assert "which is not silence" in user.text
+        await user.press("?", "end")
+        await user.sees("so there is no evidence")
         await user.press("escape", "t")
         assert not user.app.current_theme.dark
         await user.click("done/tests-pass")
@@ -106,7 +141,7 @@ async def test_help_the_palette_themes_and_the_mouse(shop):
         assert "Past decisions" in user.text
         await user.press("ctrl+p")
         await user.type("policies")
-        await user.sees("The pinned values")
+        await user.sees("Show the pinned values")
         await user.press("enter")
         await user.sees("[2 Policies]")
 
@@ -120,21 +155,21 @@ async def test_it_follows_the_store_and_the_cursor_stays_on_its_rule(shop):
         assert "forbidden/no-jquery" in user.cursor and "lower" not in user.cursor
 
 
-async def test_a_failure_is_a_message_and_clears_when_mended(shop):
+async def test_a_failure_is_a_message_and_clears_when_fixed(shop):
     settings = shop.read("govbot.toml")
     async with dashboard(shop.root) as user:
         shop.write("govbot.toml", "sorces = []\n")
-        await user.sees("What is shown is out of date")
-        assert "13 rules" in user.text
+        await user.sees("This page is out of date")
+        assert "15 rules" in user.text
         shop.write("govbot.toml", settings)
         await user.press("r", "!")
-        await user.sees("There are none.")
+        await user.sees("There are no notices.")
 
 
 async def test_an_empty_store_says_what_to_do(repo):
     async with dashboard(repo.root, is_fleet=True) as user:
-        await user.sees("The store is empty. Fill it with `govbot run")
-        await user.press("enter", "d", "space", "2", "3", "1")
+        await user.sees("The database is empty. Fill it with `govbot run")
+        await user.press("enter", "d", "a", "v", "e", "*", "space", "2", "3", "1")
     repo.commit_rules(rule())
     async with dashboard(repo.root) as user:
         assert "No runs are stored yet" in user.text
@@ -144,13 +179,13 @@ async def test_a_fleet_pools_shared_slugs_and_is_decided_only_at_home(repo):
     fired = receipt(TODAY, fail=["forbidden/no-print"], contract_id="acme/a")
     repo.ingest([fired, receipt(TODAY, contract_id="acme/b")])
     async with dashboard(repo.root, is_fleet=True) as user:
-        await user.sees("fires in 1/2 repos")
+        await user.sees("violated in 1/2 repos")
         await user.press("f")
         await user.type("acme/b")
         await user.press("enter", "enter")
         assert "govbot acme/b" in user.text and "_ clean 1" in user.text
         await user.press("d")
-        await user.sees("This is not the work tree of acme/b")
+        await user.sees("run govbot in a clone of acme/b")
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])

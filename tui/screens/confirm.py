@@ -1,6 +1,6 @@
 """Deciding, second step: the change itself, and where it goes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -10,12 +10,15 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Static
 
+from govbot.lifecycle.decisions import subject_for, verb
 from govbot.lifecycle.editing import Draft
+from govbot.text import plural
 from govbot.tui.background import load
 from govbot.tui.screens.dialog import Dialog
-from govbot.tui.text import line, prose
+from govbot.tui.text import ACTION_COLOURS, line, prose
 from govbot.tui.themes import BAD, GOOD, LABEL, MUTED, WARNING
 from govbot.tui.views.source import Source
+from govbot.tui.widgets.facts import Entry, Facts
 
 _DIFF_COLOURS = {"+": GOOD, "-": BAD, "@": LABEL}
 
@@ -30,9 +33,9 @@ class Confirm(Dialog[str]):
         Binding("escape", "close", "Back"),
     ]
 
-    def __init__(self, heading: str, source: Source, draft: Draft, cautions: Sequence[str]) -> None:
-        super().__init__(heading)
-        self._source, self._draft, self._cautions = source, draft, cautions
+    def __init__(self, source: Source, draft: Draft, cautions: Sequence[str], left_out: int) -> None:
+        super().__init__(subject_for(draft.decisions))
+        self._source, self._draft, self._cautions, self._left_out = source, draft, cautions, left_out
         self._is_busy = False
 
     def body(self) -> ComposeResult:
@@ -41,18 +44,27 @@ class Confirm(Dialog[str]):
             yield from (
                 Static(line(f"! {one}", f"bold {WARNING}"), classes="caution") for one in self._cautions
             )
-            yield Static(Content("\n").join(lines) or "The files already say this.")
+            if len(self._draft.decisions) + self._left_out > 1:
+                yield Facts(entries=self._decisions())
+            yield Static(Content("\n").join(lines) or "No file needs to change.")
         yield Static(line("Nothing has changed yet.", MUTED), id="message")
         with HorizontalGroup(classes="buttons"):
             yield Button("Write to the work tree", "primary", action="screen.write", compact=True)
             yield Button("Send as a pull request", "primary", action="screen.send", compact=True)
             yield Button("Back", action="screen.close", compact=True)
 
+    def _decisions(self) -> Iterator[Entry]:
+        for one in self._draft.decisions:
+            to = f" to {one.severity}" if one.severity else ""
+            yield line(verb(one), f"bold {ACTION_COLOURS[one.action]}") + line(one.slug + to).pad_left(1)
+        if self._left_out:
+            yield line(f"Not decided: {plural(self._left_out, 'other marked rule')}.", MUTED)
+
     def action_write(self) -> None:
         self._carry_out(self._source.write, "Writing…", must_finish=True)
 
     def action_send(self) -> None:
-        self._carry_out(self._source.send, "Sending… Escape stops waiting, but does not take it back.")
+        self._carry_out(self._source.send, "Sending… Escape closes this, but does not stop the sending.")
 
     def _carry_out(self, act: Callable[[Draft], str], doing: str, must_finish: bool = False) -> None:
         if self._is_busy:

@@ -17,11 +17,27 @@ from govbot.tui.views.board import Board
 from govbot.tui.views.source import Source
 from govbot.tui.widgets.banner import Banner, tabs
 
-BACK = Binding("escape", "app.pop_screen", "Back", id="back", tooltip="Return to the page before")
+BACK = Binding("escape", "app.pop_screen", "Back", id="back", tooltip="Go back to the previous page")
 OPEN = Binding("enter", "open", "Open", id="open", tooltip="Show the rule under the cursor")
 
 _PAGES = ("rules", "policies", "reviews")
 _MOST_NOTICES = 2
+
+
+def rule_keys(*in_footer: str) -> list[Binding]:
+    """What can be done to a rule. The footer has room for only some keys, and the help lists all."""
+    keys = [
+        ("d", "decide", "Decide", "Keep, lower, restore or delete"),
+        ("a", "accept", "Accept", "Accept govbot's proposal, after you see the change"),
+        ("v", "violations", "Violations", "Show every violation and its lines"),
+        ("e", "edit", "Edit", "Open the rule's entry in $EDITOR"),
+        ("i", "edit(True)", "Instruction", "Open the rule's instruction in $EDITOR"),
+        ("p", "policy", "Policy", "Show the pinned values that the rule uses"),
+    ]
+    return [
+        Binding(key, action, name, key in in_footer, id=name.lower(), tooltip=tooltip)
+        for key, action, name, tooltip in keys
+    ]
 
 
 class Host(Protocol):
@@ -33,7 +49,10 @@ class Host(Protocol):
     def notices(self) -> list[str]: ...
     def open_rule(self, repo: str, slug: str) -> None: ...
     def open_policies(self, repo: str, read_by: str) -> None: ...
-    def may_decide(self, status: Status) -> bool: ...
+    def open_violations(self, repo: str, slug: str, first: int = 0) -> None: ...
+    def edit(self, status: Status, instruction: bool) -> None: ...
+    def is_here(self, status: Status) -> bool: ...
+    def accept(self, statuses: Sequence[Status]) -> None: ...
     def decide(self, statuses: Sequence[Status], action: Action | None) -> None: ...
 
 
@@ -85,7 +104,7 @@ class Page(Screen[None]):
     def _show_notices(self, notices: list[str]) -> None:
         lines = [line(f"! {notice}") for notice in notices[:_MOST_NOTICES]]
         if notices[_MOST_NOTICES:]:
-            lines.append(line(f"! and {len(notices) - _MOST_NOTICES:,} more; press ! to read them all"))
+            lines.append(line(f"! and {len(notices) - _MOST_NOTICES:,} more. Press ! to read them all."))
         widget, content = self.query_one("#notices", Static), Content("\n").join(lines)
         widget.display = bool(lines)
         if widget.content != content:

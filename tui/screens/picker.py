@@ -43,7 +43,7 @@ class Picker(Dialog[None], Generic[T]):
         self._choices = choices
 
     def body(self) -> ComposeResult:
-        yield from (Input(placeholder="Type to narrow", compact=True), self.table)
+        yield from (Input(placeholder="Type to search", compact=True), self.table)
 
     def on_mount(self) -> None:
         self.offer(self._choices)

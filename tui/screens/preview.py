@@ -7,15 +7,13 @@ from textual.containers import Horizontal, Vertical
 
 from govbot.lifecycle.status import Status
 from govbot.tui import panels
-from govbot.tui.background import load
+from govbot.tui.background import CURSOR_AT_REST, load
 from govbot.tui.text import line, prose
 from govbot.tui.views.board import Board
 from govbot.tui.views.detail import Detail, rule_detail
 from govbot.tui.views.source import Source
 from govbot.tui.widgets.chart import Chart
 from govbot.tui.widgets.facts import Facts
-
-_CURSOR_AT_REST = 0.08  # seconds
 
 
 class Preview(Vertical):
@@ -42,8 +40,8 @@ class Preview(Vertical):
             self._show_detail(None)
         self.workers.cancel_group(self, "detail")
         if key and self.screen.has_class("-tall"):
-            fetch = partial(rule_detail, self._source.store, board, *key, violations=False)
-            load(self, "detail", fetch, self._show_detail, self._show_failure, delay=_CURSOR_AT_REST)
+            fetch = partial(rule_detail, self._source.store, board, *key, most_violations=0)
+            load(self, "detail", fetch, self._show_detail, self._show_failure, delay=CURSOR_AT_REST)
 
     def _show_detail(self, detail: Detail | None) -> None:
         if detail or self._chart.detail:

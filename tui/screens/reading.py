@@ -16,21 +16,22 @@ from govbot.tui.themes import LABEL
 from govbot.tui.widgets.facts import Entry, Facts
 
 _FLAGS = {
-    "expiring": "Its term is about to end",
-    "expired": "Its term has ended; it is still enforced",
-    "silent": "It has run for long without firing: unneeded, or obeyed",
-    "ineffective": "It only warns, and is broken in a quarter or more of its runs",
+    "expiring": "Its term ends soon, so it needs a review",
+    "expired": "Its term has ended. It is still enforced",
+    "silent": "It has had no violation for a long time. Agents may obey it, or may not need it",
+    "on trial": "It is at info and agents are not told it. If nobody breaks it, it can be deleted",
+    "ineffective": "It only warns, and agents break it often",
     "stale": "It names something that the repository no longer has",
     "duplicate": "The same agents are told it twice",
-    "noisy": "It fires often, and is often waived",
-    "relapsed": "It fired after it was lowered",
-    "unobserved": "No run has checked it lately, which is not silence",
-    "broken": "Its check gives only errors, or failed its self-test",
-    "unmeasured": "No check can judge it",
-    "withheld": "Its words are in no instruction file, so agents are not told it",
-    "reworded": "Its instruction changed; `govbot adopt --write` updates its entry",
-    "partial": "Its check sees only part of it, so silence proves nothing",
-    "unowned": "No owner can be found",
+    "noisy": "It has many violations, and people often override them",
+    "relapsed": "It had a violation after it was lowered",
+    "unobserved": "Its check has not run recently, so there is no evidence",
+    "broken": "Its check does not work",
+    "unmeasured": "It has no check, so only a person can judge it",
+    "withheld": "No instruction file states it, so agents are not told it",
+    "reworded": "Its instruction has changed. Run `govbot adopt --write` to update its entry",
+    "partial": "Its check covers only part of it, so some violations may be missed",
+    "unowned": "It has no owner",
 }
 
 
@@ -52,11 +53,11 @@ class Reading(Dialog[None]):
 def help_entries(app: App[None]) -> Iterator[Entry]:
     """The keys that work on the page in front, then what its words and marks mean."""
     yield line("Keys on this page", f"bold {LABEL}")
-    yield "↑ ↓ j k", "Move; also PgUp, PgDn, Home and End. Click a row to move there, and again to open it"
+    yield "↑ ↓ j k", "Move. PgUp, PgDn, Home and End work too. Click a row to select it, and again to open it"
     yield from ((app.get_key_display(binding), binding.tooltip) for binding in described_keys(app.screen))
     yield from (Content(), line("Marks", f"bold {LABEL}"))
-    yield "weeks", f"Oldest first: {LEGEND}"
-    yield "■■■□□□", "Days on which it ran without firing, out of those that make it silent"
+    yield "weeks", f"One mark for each week, oldest first: {LEGEND}"
+    yield "■■■□□□", "Quiet days: days checked with no violation, out of the number that makes a rule silent"
     yield from (Content(), line("Flags", f"bold {LABEL}"))
     yield from _FLAGS.items()
 

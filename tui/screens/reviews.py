@@ -31,9 +31,9 @@ class ReviewsScreen(Page):
             "Previous list",
             priority=True,
             id="previous",
-            tooltip="The list to the left",
+            tooltip="Show the previous list",
         ),
-        Binding("right,l", "turn(1)", "Next list", priority=True, id="next", tooltip="The list to the right"),
+        Binding("right,l", "turn(1)", "Next list", priority=True, id="next", tooltip="Show the next list"),
         OPEN,
     ]
 

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
+from govbot.errors import BadInput
 from govbot.forge.threads import Thread
 from govbot.git.command import Git
 from govbot.git.remote import local_branches
@@ -16,7 +18,7 @@ from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.loading import FORGE_VIEW
 from govbot.reviews.prune.contents import report_for
 from govbot.reviews.prune.report import PruneReport, upcoming
-from govbot.reviews.review import digest
+from govbot.reviews.review import DECISION_BRANCHES, digest
 from govbot.rules.history import Action, Life, PastDecision
 from govbot.settings.layout import Files
 from govbot.store.database import Store
@@ -59,6 +61,7 @@ class Proposed(NamedTuple):
     name: str  # such as `#12`
     title: str
     address: str
+    is_sent: bool  # by a person, and not opened by govbot
 
 
 class Coming(NamedTuple):
@@ -75,27 +78,32 @@ def open_reviews(store: Store, board: Board, git: Git | None, repo: str | None) 
     found = []
     for name, pull in pulls:
         assert pull.marker
-        slugs = {digest(status.slug): status.slug for status in statuses.get(name.lower(), ())}
-        held = [(slugs[key], action) for key, action in pull.marker.rules.items() if key in slugs]
-        review = Proposed(
-            name, "", None, pull.marker.owner, pull.created, f"#{pull.number}", pull.title, pull.url
-        )
-        found += [review._replace(slug=slug, action=action) for slug, action in held] or [review]
+        here, marker = board.work_tree(name), pull.marker
+        owners: dict[str, str | None] = {
+            life.rule.slug: life.rule.owner for life in (here.records.history.deleted if here else ())
+        }
+        owners |= {status.slug: status.owner for status in statuses.get(name.lower(), ())}
+        slugs = {digest(slug): slug for slug in owners}
+        held = [(slugs[key], action) for key, action in marker.rules.items() if key in slugs]
+        about = (pull.created, f"#{pull.number}", pull.title, pull.url, marker.kind == "decision")
+        rows = [Proposed(name, slug, action, marker.owner or owners[slug], *about) for slug, action in held]
+        found += rows or [Proposed(name, "", None, marker.owner, *about)]
     here = board.work_tree(repo) if repo else board.here
     return [*found, *(_on_local_branches(store, here, git) if here and git and not found else ())]
 
 
 def _on_local_branches(store: Store, here: Tracking, git: Git) -> Iterator[Proposed]:
     """With no forge, reviews are branches."""
-    tracked_rules, tips = {tracked.rule.slug: tracked for tracked in here.tracked_rules}, local_branches(git)
+    tips = local_branches(git)
     for branch in (BRANCHES.get(store, here.repo) or {}).values():
+        is_sent = branch.name.startswith(DECISION_BRANCHES)
+        about = ("branch", "A local branch. Merge it to accept it.", branch.name, is_sent)
         for decision in branch.decisions if branch.name in tips else ():
-            tracked = tracked_rules.get(decision.slug)
-            if tracked and still_applies(decision, tracked):
-                rule = (here.repo, decision.slug, decision.action, tracked.status.owner)
-                yield Proposed(
-                    *rule, decision.day, "branch", "A local branch; merge it to accept.", branch.name
-                )
+            with suppress(BadInput):  # the work tree has no such rule
+                tracked = here.find(decision.slug, deleted_too=decision.action == "restore")
+                if still_applies(decision, tracked):
+                    rule = (here.repo, decision.slug, decision.action, tracked.status.owner)
+                    yield Proposed(*rule, decision.day, *about)
 
 
 def coming_due(board: Board) -> list[Coming]:

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import cached_property
 
 from govbot.bot.health import Health, health
+from govbot.instructions.files import find_files
+from govbot.instructions.loads import Load, loads
 from govbot.lifecycle.assess import totals
 from govbot.lifecycle.fleet import all_statuses, most_urgent
 from govbot.lifecycle.pools import pools
-from govbot.lifecycle.status import Pool, Status, Totals
+from govbot.lifecycle.status import Pool, Status, Totals, Trial
 from govbot.lifecycle.tracking import Tracking, cache_default_rules, track_work_tree
 from govbot.settings.keys import Lifecycle
 from govbot.settings.layout import Files
@@ -15,7 +18,15 @@ from govbot.store.database import Store
 from govbot.store.repositories import last_ingest
 from govbot.work_tree import WorkTree
 
+ON_TRIAL = "on trial"
+
 _FIRST_SCREEN = 60
+
+
+def is_on_trial(status: Status) -> bool:
+    """At info, untold and not relapsed. It goes by the status, since a fleet's list has nothing else."""
+    is_untold = status.severity == "info" and bool(status.withheld_since or not status.stated_in)
+    return is_untold and "unmeasured" not in status.flags and "relapsed" not in status.flags
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -29,6 +40,8 @@ class Board:
     here: Tracking | None = None  # of the work tree
     files: Files = field(default_factory=dict)
     pools: dict[str, Pool] = field(default_factory=dict)
+    on_trial: int = 0
+    loads: dict[str, Load] = field(default_factory=dict)  # by agent; none for a fleet
 
     def work_tree(self, repo: str) -> Tracking | None:
         """The work tree's rules, if it is this repository's."""
@@ -38,6 +51,14 @@ class Board:
         """The usual ones stand in for another repository's, which a list has no time to read."""
         here = self.work_tree(repo)
         return here.records.settings.lifecycle if here else Lifecycle()
+
+    def trial(self, status: Status) -> Trial | None:
+        """Its progress, which is known only for the work tree's rules."""
+        return self._trials.get(status.slug) if self.work_tree(status.repo) else None
+
+    @cached_property
+    def _trials(self) -> dict[str, Trial | None]:
+        return {one.rule.slug: one.trial for one in self.here.tracked_rules} if self.here else {}
 
     @property
     def doubts(self) -> list[str]:
@@ -73,4 +94,6 @@ def load_board(store: Store, work_tree: WorkTree, day: date, is_fleet: bool) -> 
         here=here,
         files=files,
         pools=pools(statuses),
+        on_trial=sum(map(is_on_trial, statuses)),
+        loads={} if is_fleet else loads(find_files(work_tree.tree(), work_tree.settings)),
     )

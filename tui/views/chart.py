@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 
 from govbot.lifecycle.status import Day, TrackedRule
 
-State = Literal["fired", "errored", "clean", "no data"]
+State = Literal["violated", "errors", "clean", "no data"]
 Event = Literal["check changed", "policy changed", "reviewed"]
 
 # A bar shows the first of these that any of its days has, so a clean day never hides a broken one.
-STATES: tuple[State, ...] = ("fired", "errored", "clean", "no data")
+STATES: tuple[State, ...] = ("violated", "errors", "clean", "no data")
 
 
 class Bar(NamedTuple):
@@ -41,8 +41,8 @@ def bars(tracked: TrackedRule, last: date, span: int, days_each: int) -> list[Ba
 
 def _state(day: Day | None) -> State:
     if day and day.observed:
-        return "fired" if day.fails else "clean"
-    return "errored" if day and day.errors else "no data"
+        return "violated" if day.fails else "clean"
+    return "errors" if day and day.errors else "no data"
 
 
 def _events(tracked: TrackedRule) -> list[tuple[date, Event]]:

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import date
+from itertools import islice
 
 from govbot.errors import BadInput
 from govbot.lifecycle.fleet import stored_rules
-from govbot.lifecycle.status import PastViolation, TrackedRule
+from govbot.lifecycle.status import TrackedRule
 from govbot.lifecycle.stored_statuses import DEFAULT_RULES
 from govbot.lifecycle.tracking import track
-from govbot.lifecycle.violations import recent_violations
+from govbot.lifecycle.violations import FailedRun, failed_runs
 from govbot.rules.pinned import PolicyView, policy_views
 from govbot.rules.records import Records
 from govbot.rules.rule import Place
@@ -21,38 +22,37 @@ from govbot.tui.views.board import Board
 class Detail:
     tracked: TrackedRule
     day: date  # for a deleted rule, its last
-    limits: Lifecycle
-    place: Place | None
-    violations: list[PastViolation]
+    records: Records | None  # None if only reports name the rule
+    violations: list[FailedRun]  # newest first
 
     @property
-    def is_unread(self) -> bool:
-        """Only reports name it."""
-        return self.tracked.status.severity is None
+    def limits(self) -> Lifecycle:
+        return self.records.settings.lifecycle if self.records else Lifecycle()
+
+    @property
+    def place(self) -> Place | None:
+        """Of its entry in the rule file."""
+        if not self.records or self.tracked.life.deleted:
+            return None
+        return self.records.rules.places.get(self.tracked.rule.slug)
 
 
-def rule_detail(store: Store, board: Board, repo: str, slug: str, violations: bool = True) -> Detail:
+def rule_detail(store: Store, board: Board, repo: str, slug: str, most_violations: int | None) -> Detail:
     records, tracked = _find(store, board, repo, slug)
     day = min(board.day, tracked.life.deleted or board.day)
-    return Detail(
-        tracked,
-        day,
-        records.settings.lifecycle if records else Lifecycle(),
-        records.rules.places.get(tracked.rule.slug) if records else None,
-        recent_violations(store, tracked, records, day) if violations else [],
-    )
+    violations = islice(failed_runs(store, tracked, records, day), most_violations)
+    return Detail(tracked, day, records, list(violations))
 
 
 def _find(store: Store, board: Board, repo: str, slug: str) -> tuple[Records | None, TrackedRule]:
     if here := board.work_tree(repo):
         return here.records, here.find(slug, deleted_too=True)
-    records, tracked_rules = stored_rules(store, repo, board.day)
-    for tracked in tracked_rules:
+    if records := DEFAULT_RULES.get(store, repo):
+        return records, track(store, repo, None, records, board.day).find(slug, deleted_too=True)
+    for tracked in stored_rules(store, repo, board.day)[1]:
         if tracked.rule.slug == slug:
-            return records, tracked
-    if not records:
-        raise BadInput(f"No report from {repo} names {slug}.")
-    return records, track(store, repo, None, records, board.day).find(slug, deleted_too=True)
+            return None, tracked
+    raise BadInput(f"No report from {repo} names {slug}.")
 
 
 def records_of(store: Store, board: Board, repo: str) -> Records | None:

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from govbot.lifecycle.status import Filter, Status
 from govbot.rules.rule import SEVERITIES
-from govbot.tui.views.board import Board
+from govbot.tui.views.board import ON_TRIAL, Board, is_on_trial
+from govbot.tui.views.search import search
 
 URGENCY = "most urgent"
 _RANKS = {severity: rank for rank, severity in enumerate((*SEVERITIES, None))}
@@ -19,7 +20,7 @@ _RANKS = {severity: rank for rank, severity in enumerate((*SEVERITIES, None))}
 ORDERS: dict[str, Callable[[Status], Any] | None] = {
     URGENCY: None,
     "soonest expiry": lambda status: (status.expires_at or date.max).toordinal(),
-    "longest quiet": lambda status: -status.quiet_days,
+    "most quiet days": lambda status: -status.quiet_days,
     "most violations": lambda status: -status.violations_90d,
     "highest severity": lambda status: _RANKS[status.severity],
     "rule name": lambda status: status.slug,
@@ -45,7 +46,7 @@ class Facet(NamedTuple):
         return f"{self.kind} {self.value}".strip()
 
 
-DUE, MINE = Facet("due"), Facet("mine")
+DUE, MINE, TRIAL = Facet("due"), Facet("mine"), Facet(ON_TRIAL)
 
 
 class View(Struct, frozen=True):
@@ -71,25 +72,12 @@ def arrange(board: Board, view: View, me: tuple[str, ...]) -> list[Status]:
     statuses = Filter(**values, due=DUE in view.facets).apply(board.statuses)
     if MINE in view.facets:
         statuses = Filter(owners=me).apply(statuses)
-    for word in view.search.lower().split():
-        statuses = _matching(board, statuses, word)
+    if TRIAL in view.facets:
+        statuses = list(filter(is_on_trial, statuses))
+    statuses = search(board, statuses, view.search)
     if key := ORDERS[view.order]:
         statuses = sorted(statuses, key=key)
     return statuses[::-1] if view.backwards else statuses
-
-
-def _matching(board: Board, statuses: list[Status], word: str) -> list[Status]:
-    rules = board.here.records.rules.rules if board.here else ()
-    saying = {rule.slug for rule in rules if word in rule.description.lower()}
-    spans_repos = bool(statuses) and any(status.repo != statuses[0].repo for status in board.statuses)
-    return [
-        status
-        for status in statuses
-        if word in status.slug
-        or word in (status.owner or "").lower()
-        or (spans_repos and word in status.repo.lower())
-        or (status.slug in saying and board.work_tree(status.repo))
-    ]
 
 
 def facet_counts(board: Board, me: tuple[str, ...]) -> dict[Facet, int | None]:
@@ -102,7 +90,8 @@ def facet_counts(board: Board, me: tuple[str, ...]) -> dict[Facet, int | None]:
         "category": (status.category for status in statuses),
         "repository": (status.repo for status in statuses),
     }
-    counts = {MINE: len(Filter(owners=me).apply(statuses)) if me else None, DUE: board.totals.due}
+    mine = len(Filter(owners=me).apply(statuses)) if me else None
+    counts = {MINE: mine, DUE: board.totals.due, TRIAL: board.on_trial}
     for kind, values in found.items():
         tally = Counter(filter(None, values))
         counts |= {Facet(kind, value): tally[value] for value in sorted(tally)}

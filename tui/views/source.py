@@ -14,15 +14,18 @@ from govbot.git import remote
 from govbot.git.command import Git
 from govbot.git.remote import parse_remote
 from govbot.instructions.files import find_files
-from govbot.lifecycle.editing import Draft, commit_command, draft_decisions, write_draft
+from govbot.lifecycle.editing import Draft, Request, commit_command, draft_decisions, write_draft
+from govbot.lifecycle.offending_lines import Offence, find_offence
+from govbot.lifecycle.violations import FailedRun
 from govbot.repository import repository_of
 from govbot.reviews.loading import fetch
 from govbot.reviews.sending import send_decisions
-from govbot.rules.history import Action
-from govbot.rules.rule import Severity
+from govbot.rules.rule import Place
 from govbot.store.database import Store
 from govbot.store.repositories import revision
 from govbot.tui.views.board import Board, load_board
+from govbot.tui.views.detail import Detail
+from govbot.tui.views.editor import editor_command
 from govbot.tui.views.listing import read_owners
 from govbot.work_tree import WorkTree
 
@@ -39,6 +42,7 @@ class Source:
         as_of: date | None = None,
         me: str = "",
     ) -> None:
+        self.environment = dict(os.environ)  # the user's own, for their editor
         os.environ.update(_NO_PROMPTS)
         self.store = store
         self.work_tree = work_tree
@@ -98,8 +102,16 @@ class Source:
             remote.fetch(authorised(Git(work_tree.root)), receipts_only=True)
         return True
 
-    def draft(self, slugs: Sequence[str], action: Action, reason: str, to: Severity | None) -> Draft:
-        return draft_decisions(self.store, self.work_tree, slugs, action, reason, self.day, to)
+    def offence(self, detail: Detail, failed: FailedRun) -> Offence:
+        is_here = detail.tracked.status.repo.lower() == self.work_tree.name.lower()
+        git = self.work_tree.git if is_here else None
+        return find_offence(git, detail.records, detail.tracked.rule, *failed)
+
+    def editor_command(self, place: Place) -> list[str]:
+        return editor_command(self.environment, self.work_tree.path(place.path), place.line)
+
+    def draft(self, requests: Sequence[Request]) -> Draft:
+        return draft_decisions(self.store, self.work_tree, requests, self.day)
 
     def write(self, draft: Draft) -> str:
         write_draft(self.work_tree, draft)
@@ -107,10 +119,8 @@ class Source:
         return self._how_to_commit()
 
     def send(self, draft: Draft) -> str:
-
-        self.sent.append(
-            f"Sent as {send_decisions(self.store, WorkTree(self.work_tree.root), draft.decisions)}"
-        )
+        address = send_decisions(self.store, WorkTree(self.work_tree.root), draft.decisions)
+        self.sent.append(f"Sent as {address}")
         return self.sent[-1]
 
     def outcomes(self) -> list[str]:
@@ -122,4 +132,4 @@ class Source:
         if not self.work_tree.git:
             return f"Wrote {', '.join(paths)}."
         command = commit_command(self.work_tree, paths, self.work_tree.root)
-        return f"Written to the work tree. From its top folder, commit it with its record:\n  {command}"
+        return f"The files are changed. To commit them, run this in the repository's top folder:\n  {command}"

@@ -10,15 +10,15 @@ from textual.widget import Widget
 from govbot.lifecycle.measure import CLEAN, ERRORED, NO_DATA
 from govbot.text import plural
 from govbot.tui.text import joined
-from govbot.tui.themes import BAD, FAINT, GOOD, LABEL, MUTED, NOTABLE, WARNING
+from govbot.tui.themes import BAD, FAINT, GOOD, MUTED, NOTABLE, WARNING
 from govbot.tui.views.chart import STATES, Bar, Event, State, bars
 from govbot.tui.views.detail import Detail
 
 SPANS = (30, 90, 365)
 
 _LOOKS: dict[State, tuple[str, str]] = {
-    "fired": ("█", BAD),
-    "errored": (ERRORED, f"bold {WARNING}"),
+    "violated": ("█", BAD),
+    "errors": (ERRORED, f"bold {WARNING}"),
     "clean": (CLEAN, f"bold {GOOD}"),
     "no data": (NO_DATA, MUTED),
 }
@@ -40,7 +40,7 @@ class Chart(Widget):
 
     def show(self, detail: Detail | None) -> None:
         self.detail = detail
-        self.border_title = f"Firing, last {self.span} days"
+        self.border_title = f"{_total(detail, self.span) if detail else 'Violations'}, last {self.span} days"
         self.refresh()
 
     def next_span(self) -> None:
@@ -70,13 +70,18 @@ class Chart(Widget):
         return Content("\n").join([*plot, *_legend(drawn, days_each)])
 
 
+def _total(detail: Detail, span: int) -> str:
+    days = (one for one in detail.tracked.evidence.days if (detail.day - one.day).days < span)
+    return plural(sum(one.violations for one in days), "violation")
+
+
 def _plot(columns: Sequence[Bar], most: int, height: int) -> Iterator[Content]:
     for row in reversed(range(height)):
         yield Content.assemble(*(_cell(bar, most, height, row) for bar in columns)).simplify()
 
 
 def _cell(bar: Bar, most: int, height: int, row: int) -> tuple[str, str]:
-    if bar.state == "fired":
+    if bar.state == "violated":
         top = max(ceil(bar.violations * height * 8 / max(most, 1)), _LOWEST_BAR)
         if top > row * 8:
             return _EIGHTHS[min(top - row * 8, 8)], BAD
@@ -104,10 +109,9 @@ def _dates(columns: Sequence[Bar], last: str) -> Content:
 def _legend(drawn: Sequence[Bar], days_each: int) -> Iterator[Content]:
     days = Counter(state for bar in drawn for state in bar.states)
     states = (Content.assemble(_LOOKS[state], f" {state} {days[state]}") for state in STATES)
-    violations = plural(sum(bar.violations for bar in drawn), "violation")
-    yield joined([Content.styled("Days:", MUTED), *states, Content.styled(violations, LABEL)], "  ")
+    yield joined([Content.styled("Days:", MUTED), *states], "  ")
     letters = {letter: str(event) for event, letter in _LETTERS.items()}
     if any(len(bar.events) > 1 for bar in drawn):
         letters[_SEVERAL] = "several"
     keys = (Content.assemble((key, f"bold {NOTABLE}"), (f" {name}", MUTED)) for key, name in letters.items())
-    yield joined([*keys, Content.styled(f"{plural(days_each, 'day')} a bar", MUTED)], "  ")
+    yield joined([*keys, Content.styled(f"{plural(days_each, 'day')} per bar", MUTED)], "  ")

@@ -17,7 +17,7 @@ class Facts(Widget):
 
     def __init__(self, title: str = "", entries: Iterable[Entry] = (), id: str | None = None) -> None:
         super().__init__(id=id)
-        self.border_title = title
+        self.border_title, self.auto_links = title, False
         self._entries = list(entries)
 
     def show(self, entries: Iterable[Entry]) -> None:

@@ -9,8 +9,8 @@ from govbot.lifecycle.measure import WEEKS
 from govbot.lifecycle.status import Status
 from govbot.tui import text
 from govbot.tui.text import joined, line
-from govbot.tui.themes import BAD, FAINT, LABEL, MUTED, WARNING
-from govbot.tui.views.board import Board
+from govbot.tui.themes import BAD, LABEL, MUTED, NOTABLE, WARNING
+from govbot.tui.views.board import ON_TRIAL, Board, is_on_trial
 from govbot.tui.widgets.table import Column, Table
 
 ORDER_BY_COLUMN = {
@@ -20,12 +20,11 @@ ORDER_BY_COLUMN = {
     "Severity": "highest severity",
     "Owner": "owner",
     "Expires": "soonest expiry",
-    "Quiet days": "longest quiet",
+    "Quiet days": "most quiet days",
     f"Last {WEEKS} weeks": "most violations",
     "Violations": "most violations",
 }
 _ONE_LINE, _FLEET_EXTRA, _WITH_FIGURES = 134, 40, 176  # terminal widths
-_PROGRESS = 6
 
 
 class RuleTable(Table[Status]):
@@ -44,7 +43,7 @@ class RuleTable(Table[Status]):
         rule: Column[Status] = Column("Rule", 30, _slug, grow=4)
         evidence: list[Column[Status]] = [
             Column("Expires", 7, partial(_expiry, board), right=True),
-            Column("Quiet days", _PROGRESS + 7, partial(_quiet, board)),
+            Column("Quiet days", text.PROGRESS_WIDTH + 7, partial(_quiet, board)),
             Column(f"Last {WEEKS} weeks", WEEKS, lambda status: text.weeks(status.weeks)),
         ]
         if width < _ONE_LINE + _FLEET_EXTRA * self.is_fleet:
@@ -56,16 +55,16 @@ class RuleTable(Table[Status]):
             Column("Severity", 8, text.severity),
             Column("Owner", 15, lambda status: text.owner(status.owner), grow=2),
             *evidence,
-            Column("Flags", 20, text.flags, grow=3),
+            Column("Flags", 20, partial(_flags, board), grow=5),
         ]
         if self.is_fleet:
             columns.insert(1, Column("Repository", 18, lambda status: line(status.repo, MUTED), grow=2))
-            columns.append(Column("Fires in", 20, partial(_pooled, board)))
+            columns.append(Column("Violated in", 20, partial(_pooled, board)))
         elif width >= _WITH_FIGURES:
             columns[-1:-1] = [
                 Column("Runs", 7, lambda status: line(f"{status.runs_90d:,}", MUTED), right=True),
                 Column("Violations", 10, lambda status: line(f"{status.violations_90d:,}"), right=True),
-                Column("Last fired", 10, lambda status: line(status.last_fired or "", MUTED)),
+                Column("Last violation", 14, lambda status: line(status.last_fired or "", MUTED)),
             ]
         self.columns, self.second_line = columns, None
 
@@ -74,8 +73,8 @@ class RuleTable(Table[Status]):
         repo = line(status.repo if self.is_fleet else "", LABEL).truncate(24, ellipsis=True)
         owner = text.owner(status.owner).truncate(24, ellipsis=True)
         pooled = _pooled(board, status)
-        shared = line("fires in", MUTED) + pooled.pad_left(1) if pooled else pooled
-        return joined([repo, text.severity(status), owner, text.flags(status), shared])
+        shared = line("violated in", MUTED) + pooled.pad_left(1) if pooled else pooled
+        return joined([repo, text.severity(status), owner, _flags(board, status), shared])
 
 
 def _slug(status: Status) -> Content:
@@ -92,18 +91,22 @@ def _expiry(board: Board, status: Status) -> Content:
 
 
 def _quiet(board: Board, status: Status) -> Content:
-    """Days that were counted before a check went dark are not progress, and are not drawn as such."""
+    """Days that were counted before a check stopped running are not progress, and are not drawn as such."""
     if "unmeasured" in status.flags:
-        return line("not measured", MUTED)
+        return line("no check", MUTED)
     if lacks_evidence(status):
         return line("no evidence", BAD)
     goal = board.limits(status.repo).silent_days
-    done = (
-        _PROGRESS if "silent" in status.flags else min(status.quiet_days * _PROGRESS // goal, _PROGRESS - 1)
-    )
-    return Content.assemble(
-        ("■" * done, LABEL), ("□" * (_PROGRESS - done), FAINT), f"{status.quiet_days:>4}", (f"/{goal}", MUTED)
-    )
+    done = goal if "silent" in status.flags else min(status.quiet_days, goal - 1)
+    return Content.assemble(text.progress(done, goal), f"{status.quiet_days:>4}", (f"/{goal}", MUTED))
+
+
+def _flags(board: Board, status: Status) -> Content:
+    if not is_on_trial(status):
+        return text.flags(status)
+    trial = board.trial(status)
+    days = f" {trial.days}/{board.limits(status.repo).info_days}" if trial else ""
+    return joined([line(ON_TRIAL + days, f"bold {NOTABLE}"), text.flags(status)], " ")
 
 
 def _pooled(board: Board, status: Status) -> Content:
