@@ -1,4 +1,4 @@
-"""Looking over a set-up for what would quietly cost it its evidence, and saying how to mend each."""
+"""Looking over a set-up for what would quietly cost it its evidence, and saying how to correct it."""
 
 import re
 import shutil
@@ -193,7 +193,7 @@ def _database(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
         fix = "Run `govbot check`, or `govbot ingest PATH`."
         yield "warning", f"{kind}, with no run of {work_tree.name}.", fix
     if cycles.last_failure:
-        yield "problem", str(cycles), "Mend that, and run the cycle again."
+        yield "problem", str(cycles), "Correct that, and run the cycle again."
 
 
 def _cycles(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:

@@ -50,7 +50,7 @@ def _next_step(judged: Judged, base: str | None) -> str:
 
     options = f"{quote(judged.rule.slug)}{f' --base {quote(base)}' if base else ''} --reason …"
     if judged.outcome.answer != "fail":
-        return f"Mend the check or its input, or have a person run `govbot override {options}`."
+        return f"Correct the check or its input, or have a person run `govbot override {options}`."
     if judged.rule.check == "approved":
         return f"Have a person run `govbot approve {options}`."
     return f"Change the work to follow it, or have a person run `govbot override {options}`."

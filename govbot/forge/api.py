@@ -13,6 +13,7 @@ from govbot.errors import BadInput, ForgeError, RateLimited
 from govbot.forge import shapes
 from govbot.forge.client import Client
 from govbot.forge.conversation import read_conversation
+from govbot.forge.pages import Pages
 from govbot.forge.threads import ForgeView, Thread, is_notice, read_marker
 
 _WRITERS = ("write", "admin", "owner")
@@ -53,8 +54,12 @@ class Forge:
             archived=about.archived,
             threads=threads,
             former=former,
+            pages=self.pages(about),
             latest=f"{latest.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if latest else "",
         )
+
+    def pages(self, about: shapes.ApiRepository) -> Pages:
+        return Pages(about.html_url, self.client.access.kind == "gitea")
 
     def is_unchanged(self, view: ForgeView) -> bool:
         """One request, which GitHub does not count if it can answer from the tag noted in `view`."""

@@ -30,6 +30,7 @@ class ApiRepository(Struct):
     id: int
     full_name: str
     default_branch: str = ""
+    html_url: str = ""
     has_issues: bool = True
     archived: bool = False
     permissions: dict[str, bool] | None = None

@@ -9,13 +9,15 @@ from typing import Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from govbot.forge.pages import Pages
+
 Asked = Literal["owner", "mentioned", "fallback", "nobody"]
 
 
 class Marker(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Hidden in a body that govbot wrote, so that nothing it must remember depends on the database."""
 
-    kind: Literal["review", "prune", "issue"]
+    kind: Literal["review", "prune", "decision", "issue"]
     branch: str = ""
     owner: str | None = None
     seal: str = ""  # of the commit that the body describes
@@ -56,6 +58,7 @@ class ForgeView(Struct, kw_only=True):
     has_issues: bool
     archived: bool
     threads: list[Thread]
+    pages: Pages | None = None
     former: tuple[str, ...] = ()  # the accounts that govbot wrote as before, whose threads are its own too
     latest: str = ""  # the time of the newest activity
     etag: str = ""

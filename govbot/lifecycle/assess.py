@@ -13,7 +13,7 @@ from govbot.lifecycle.measure import Figures, measure, since_written
 from govbot.lifecycle.proposals import flags_of, is_due, propose
 from govbot.lifecycle.status import Evidence, Status, Totals, TrackedRule, Trial
 from govbot.lifecycle.tally import tally
-from govbot.lifecycle.wording import explain, figures_sentence
+from govbot.lifecycle.wording import because, explain, figures_sentence
 from govbot.rules.history import Action, History, Life, Name
 from govbot.rules.records import Records
 from govbot.rules.rule import Rule, RuleSet
@@ -152,6 +152,7 @@ def _track(
         hold or None,
         ground == "waits",
     )
+    tracked.because = because(status, ground)
     status.reason = explain(tracked, ground, as_of, limits)
     return tracked
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date, timedelta
+from datetime import date
 
 import msgspec
 
@@ -76,7 +76,8 @@ def puts_words_back(decision: RuleDecision, tracked: TrackedRule) -> bool:
 def goes_beyond_evidence(decision: RuleDecision, status: Status) -> bool:
     """Taking only the words out is for a rule that fires, so evidence has no say in it."""
     weakens = decision.action == "delete" or (decision.action == "lower" and decision.severity is not None)
-    return weakens and status.proposal not in (decision.action, "delete")
+    is_suggested = "ineffective" in status.flags or (decision.action == "lower" and "noisy" in status.flags)
+    return weakens and not is_suggested and status.proposal not in (decision.action, "delete")
 
 
 def verb(decision: RuleDecision) -> str:
@@ -182,10 +183,12 @@ def _field_changes(decision: RuleDecision, rule: Rule, settings: Settings) -> Ch
     if decision.action == "delete":
         return None
     changes: dict[str, ArgumentValue | None] = {
-        "expires_at": str(decision.day + timedelta(settings.lifecycle.term_days)),
+        "expires_at": str(decision.term_ends(settings.lifecycle.term_days)),
         "reviewed_at": str(decision.day),
         "review_reason": decision.reason,
     }
+    if decision.owner:
+        changes["owner"] = decision.owner
     moves = {old: new for old, *new in decision.moves}
     for name, globs in arguments_of(rule, "scope").items():
         if moves.keys() & globs:

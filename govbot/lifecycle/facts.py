@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, timedelta
 
+from govbot.lifecycle.breakdown import rates_by_author
 from govbot.lifecycle.measure import WEEKS, gaps
 from govbot.lifecycle.provenance import provenance
 from govbot.lifecycle.status import Day, TrackedRule
@@ -19,8 +20,8 @@ _LAYERS = {
     **dict.fromkeys(("run", "feedback", "manifest", "policy", "external"), "validator"),
     "approved": "human acceptance",
 }
-_MOST_GAPS = 3
-SOURCE = "Quiet runs from"
+_MOST_GAPS, _MOST_AUTHORS = 3, 8
+NO_VIOLATION = "No violation in"
 
 
 def layer(rule: Rule) -> str:
@@ -81,38 +82,51 @@ def evidence_facts(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> Iter
         yield "Pinned value", f"{name} = {spell(pin.value)} (version {pin.version or 'missing'})"
     if "unmeasured" in status.flags and not days:
         return
-    since = f" since {status.quiet_since}" if status.quiet_since and status.quiet_days else ""
-    yield "Quiet", f"{plural(status.quiet_days, 'covered day')} and {quiet_runs(status)}{since}"
+    if status.quiet_days:
+        yield (
+            NO_VIOLATION,
+            f"{plural(status.quiet_days, 'day')} and {quiet_runs(status)}, since {status.quiet_since}",
+        )
     for via, share in provenance(tracked.evidence, status.quiet_since or as_of).items():
-        yield SOURCE, f"{via}: {share_sentence(share)}"
+        yield "Clean runs from", f"{via}: {share_sentence(share)}"
     if tracked.trial:
         yield "Trial", trial_progress(tracked.trial, limits)
     if tracked.trial and status.proposal == "delete":
         shares = provenance(tracked.evidence, tracked.trial.since + timedelta(1)).values()
         yield (
-            "Bound",
+            "Highest rate",
             bound(tracked.trial, bool(tracked.rule.stated_in), {m for one in shares for m in one.models}),
         )
-    waived = f", {status.waived_90d:,} waived" if status.waived_90d else ""
+    waived = f", {status.waived_90d:,} overridden" if status.waived_90d else ""
     recent = f"{plural(status.runs_90d, 'run')}, {plural(status.violations_90d, 'violation')}{waived}"
     errors = sum(day.errors for day in days if (as_of - day.day).days < limits.window_days)
     yield f"Last {limits.window_days} days", recent + f", and {plural(errors, 'error')}" * bool(errors)
+    yield from _rates_by_author(tracked, as_of - timedelta(limits.window_days - 1))
     yield "Last violation", str(status.last_fired or "none on record")
-    yield "Last observed", str(status.last_observed or "never")
+    yield "Last checked", str(status.last_observed or "never")
     start = min(status.quiet_since or as_of, as_of - timedelta(limits.window_days))
     if holes := [f"{first} to {last}" for first, last in gaps(days, start, as_of, limits)]:
         earlier = f", and {len(holes) - _MOST_GAPS} before" if len(holes) > _MOST_GAPS else ""
-        yield "Gaps", "; ".join(holes[-_MOST_GAPS:]) + earlier
+        yield "Not checked", "; ".join(holes[-_MOST_GAPS:]) + earlier
     if suppressed := sum(day.suppressed for day in days if day.day >= start):
         yield (
             "Suppressed",
-            f"{plural(suppressed, 'finding')} silenced in the source, not counted as violations",
+            f"{plural(suppressed, 'finding')} marked as allowed in the source, and not counted as violations",
         )
     if tracked.comparison:
         yield "Before and after", f"{'; '.join(tracked.comparison.sentences())}. {CAVEAT}"
     yield from _last_change(tracked, as_of, limits)
-    yield "Can it fire?", proof(status, tracked.evidence)
+    yield "Check proven", proof(status, tracked.evidence)
     yield f"Last {WEEKS} weeks", status.weeks
+
+
+def _rates_by_author(tracked: TrackedRule, since: date) -> Iterator[Fact]:
+    rates = list(rates_by_author(tracked, since).items())
+    for (agent, model), rate in rates[:_MOST_AUTHORS]:
+        runs = f"{rate.hit:,} of {plural(rate.in_scope, 'run')} ({rate.hit / rate.in_scope:.1%})"
+        yield "By agent", f"{agent}{f' with {model}' * bool(model)} broke it in {runs}"
+    if rest := rates[_MOST_AUTHORS:]:
+        yield "By agent", f"and {len(rest):,} more, with fewer runs"
 
 
 def _last_change(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> Iterator[Fact]:

@@ -43,9 +43,7 @@ def breakage(tracked: TrackedRule, figures: Figures, limits: Lifecycle) -> str:
             f"its check gave no result in {runs} of the last {limits.broken_days} days{cause}, so correct it"
         )
     if figures.only_errors:
-        return (
-            f"its check gave only errors when it last had something to judge{cause}, so correct it and run it"
-        )
+        return f"its check gave only errors when it last ran{cause}, so correct it and run it"
     return ""
 
 
@@ -64,7 +62,8 @@ def lasting_holds(tracked: TrackedRule, figures: Figures, records: Records, as_o
     if tracked.statement and tracked.statement.obstacle:
         yield "govbot cannot take its words out, so do what `govbot show` says of them"
     if status.quiet_runs < limits.min_runs:
-        yield f"it has had too few chances to fire, and needs {limits.min_runs - status.quiet_runs:,} more"
+        more = plural(limits.min_runs - status.quiet_runs, "more run")
+        yield f"it has been checked too few times, so wait for {more}"
     if not status.runs_90d:
         yield (
             f"nothing has been in its scope for {limits.window_days} days, so see "
@@ -78,13 +77,13 @@ def lasting_holds(tracked: TrackedRule, figures: Figures, records: Records, as_o
             )
     if not status.can_fire and (rule.check in _NEED_PROOF or figures.live < limits.min_runs):
         settles = "let it report one violation" if rule.check == "external" else "add a `must_fail` case"
-        yield f"it is unproven, since nothing shows that its check as it now stands can fire, so {settles}"
+        yield f"it is unproven, since nothing shows that its check can find a violation, so {settles}"
     if figures.live < limits.min_runs and rule.severity == "block":
         more = plural(limits.min_runs - figures.live, "more live run")
-        yield f"what it blocks is never merged, so history cannot speak for it and it needs {more}"
+        yield f"what it blocks is never merged and git's history cannot show it, so wait for {more}"
     if records.has_hooks and _lacks_hook_runs(tracked):
         yield (
-            "what hooks stop never reaches CI, and none of its quiet runs came from one, so run "
+            "what hooks stop never reaches CI, and none of its clean runs came from a hook, so run "
             "`govbot publish` where agents work"
         )
     if evidence.last_unread and (as_of - evidence.last_unread).days < limits.silent_days:

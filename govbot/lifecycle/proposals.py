@@ -7,7 +7,7 @@ from typing import NamedTuple
 from govbot.evidence.doubts import Doubt
 from govbot.lifecycle.holds import lasting_holds, passing_hold
 from govbot.lifecycle.measure import Figures
-from govbot.lifecycle.status import SETTLED_BY_REVIEW, Flag, TrackedRule
+from govbot.lifecycle.status import SETTLED_BY_REVIEW, Flag, Status, TrackedRule
 from govbot.lifecycle.wording import Ground
 from govbot.rules.history import WEAKENING, Action
 from govbot.rules.records import Records
@@ -31,7 +31,7 @@ def flags_of(tracked: TrackedRule, figures: Figures, as_of: date, limits: Lifecy
         flags.append("duplicate")
     if status.expires_at and as_of > status.expires_at:
         flags.append("expired")
-    elif status.expires_at and (status.expires_at - as_of).days <= limits.expiring_days:
+    elif status.expires_at and (status.expires_at - as_of).days <= notice_days(status, limits):
         flags.append("expiring")
     if (
         rule.severity == "warn"
@@ -61,6 +61,12 @@ def flags_of(tracked: TrackedRule, figures: Figures, as_of: date, limits: Lifecy
     if status.withheld_since:
         flags.append("withheld")
     return flags
+
+
+def notice_days(status: Status, limits: Lifecycle) -> int:
+    """How long before its end a term is up for review. A rule kept for two weeks must not be due at once."""
+    term = (status.expires_at - status.reviewed_at).days if status.expires_at and status.reviewed_at else 0
+    return min(limits.expiring_days, term // 2) if term > 0 else limits.expiring_days
 
 
 def _fired_since_lowering(tracked: TrackedRule) -> bool:

@@ -141,6 +141,7 @@ class TrackedRule(Struct, gc=False):
     idle_globs: Sequence[IdleGlob] = ()
     outdated: Outdated | None = None
     comparison: Comparison | None = None
+    because: str = ""  # the reason for its proposal, were it due
     breakage: str = ""  # why its check is broken, if it is
     waits: bool = False  # for a doubt or a fault to be settled, and would then be weakened
 

@@ -36,24 +36,29 @@ Ground = Literal[
 NO_RUNS = "No runs are stored yet. Make one with `govbot check`, or bring some in with `govbot ingest`."
 
 _GROUNDS: dict[Ground, str] = {
-    "unmeasured": "only its owner can judge it",
-    "relapsed": "it fired after it was lowered, so lowering it was a mistake",
+    "unmeasured": "only a person can judge whether it is still needed",
+    "relapsed": "it was broken after it was lowered, so it is still needed",
     "unobserved": "there is no evidence until its check runs again",
-    "deterrent": "it is a deterrent, and silence is what it is for",
-    "noisy": "it fires, but is often waived; narrow the check, or choose lower",
-    "ineffective": "it is broken often, so enforce it, reword it or drop it",
-    "pointless": "everything that it names is gone",
-    "stale": "it names something that is no longer there, so its words need correcting",
+    "deterrent": "it guards against harm that cannot be undone, so it is expected to have no violations",
+    "noisy": "its violations are often overridden, so make its check narrower, or lower it",
+    "ineffective": "it is broken often, so enforce it, reword it or delete it",
+    "pointless": "everything that it names has been removed",
+    "stale": "it names something that is no longer there, so its words should be corrected",
     "duplicate": "agents are told it twice, and once is enough",
-    "not silent": "it fires, or has not been quiet for long",
-    "restored": "it was restored not long ago, which shows that it is needed",
-    "on trial": "its trial at info has not had enough days and runs yet",
-    "silent and stated": "it may be unneeded or just obeyed, so stop telling agents and keep checking",
-    "nothing left": "its words are gone and it has no check, so nothing is left to track",
-    "silent": "it may be unneeded or just obeyed, so it stays measured in case it relapses",
-    "passed its trial": "it stayed quiet for its whole trial; nothing will measure it afterwards",
+    "not silent": "it was broken recently, or has not been checked for long enough",
+    "restored": "it was restored recently, which shows that it is needed",
+    "on trial": "its trial has not had enough days and runs yet",
+    "silent and stated": "agents may not need to be told this, and a trial without its words will show that",
+    "nothing left": "its words were removed and it has no check, so nothing is left to track",
+    "silent": "it may not be needed, and a trial at info will show that",
+    "passed its trial": "nobody broke it during its whole trial",
 }
 _DONE = {"keep": "kept", "lower": "lowered", "delete": "deleted", "restore": "restored"}
+
+
+def because(status: Status, ground: Ground) -> str:
+    """Why that is the proposal."""
+    return status.held or _GROUNDS[ground]
 
 
 def explain(tracked: TrackedRule, ground: Ground, as_of: date, limits: Lifecycle) -> str:
@@ -61,7 +66,7 @@ def explain(tracked: TrackedRule, ground: Ground, as_of: date, limits: Lifecycle
     parts = [figures_sentence(status, limits.window_days)]
     parts += [finding.says for finding in tracked.outdated.findings[:1]] if tracked.outdated else []
     if status.withheld_since:
-        parts.append(f"Its words have been out since {status.withheld_since}.")
+        parts.append(f"Agents have not been told it since {status.withheld_since}.")
     if status.expires_at and ("expired" in status.flags or "expiring" in status.flags):
         parts.append(f"{expiry(status.expires_at, as_of).capitalize()}.")
     if status.held:
@@ -69,7 +74,7 @@ def explain(tracked: TrackedRule, ground: Ground, as_of: date, limits: Lifecycle
     elif status.proposal:
         parts.append(f"{status.proposal.capitalize()}: {_GROUNDS[ground]}.")
     elif status.reviewed_at and not SETTLED_BY_REVIEW.isdisjoint(status.flags):
-        parts.append(f"Reviewed on {status.reviewed_at}, so not due yet.")
+        parts.append(f"It was reviewed on {status.reviewed_at}, so it is not due yet.")
     return " ".join(parts)
 
 
@@ -78,17 +83,18 @@ def figures_sentence(status: Status, window_days: int | None = None) -> str:
     if "unmeasured" in status.flags:
         return "No check measures it."
     if not status.last_observed:
-        return "No run has observed it."
+        return "It has never been checked."
     if "unobserved" in status.flags:
-        return f"No run has observed it since {status.last_observed}."
+        return f"It has not been checked since {status.last_observed}."
     quiet = f"{plural(status.quiet_days, 'day')} and {quiet_runs(status)}"
     if "silent" in status.flags or not status.violations_90d:
-        fired = f"last fired {status.last_fired}" if status.last_fired else "no violation on record"
-        return f"Quiet for {quiet}; {fired}."
-    waived = f" ({status.waived_90d:,} waived)" if status.waived_90d else ""
+        fired = f"The last was on {status.last_fired}" if status.last_fired else "None was ever recorded"
+        return f"No violation in {quiet}. {fired}."
+    waived = f" ({status.waived_90d:,} overridden)" if status.waived_90d else ""
     span = f"runs over {window_days} days" if window_days else "recent runs"
     runs = f"{status.runs_90d:,} {span if status.runs_90d != 1 else span.replace('runs', 'run')}"
-    return f"{plural(status.violations_90d, 'violation')}{waived} in {runs}; last fired {status.last_fired}."
+    violations = plural(status.violations_90d, "violation")
+    return f"{violations}{waived} in {runs}. The last was on {status.last_fired}."
 
 
 def quiet_runs(status: Status) -> str:
@@ -111,15 +117,14 @@ def proof(status: Status, evidence: Evidence) -> str:
     if evidence.selftest is not None:
         return "yes, its latest self-test passed" if evidence.selftest else "no, its latest self-test failed"
     if day := evidence.fired_as_it_is:
-        return f"yes, it fired on {day}" if day == status.last_fired else f"yes, it found something on {day}"
-    return (
-        f"unknown, since it has no self-test and has not fired{' since it changed' * bool(status.last_fired)}"
-    )
+        return f"yes, it found {'a violation' if day == status.last_fired else 'something'} on {day}"
+    since = " since it was changed" * bool(status.last_fired)
+    return f"not yet, because it has no self-test and has found no violation{since}"
 
 
 def trial_progress(trial: Trial, limits: Lifecycle) -> str:
     days, runs = f"{trial.days:,} of {limits.info_days:,}", f"{trial.runs:,} of {limits.info_runs:,}"
-    return f"since {trial.since}, with {days} covered days and {runs} clean runs"
+    return f"since {trial.since}, with {days} checked days and {runs} clean runs"
 
 
 def bound(trial: Trial, is_stated: bool, models: Collection[str]) -> str:
@@ -130,9 +135,9 @@ def bound(trial: Trial, is_stated: bool, models: Collection[str]) -> str:
         return "none, since no run of the trial is known to be an agent's"
     rate = math.ceil(round(1_000 * (1 - 0.05 ** (1 / trial.agent_runs)), 6)) / 10
     return (
-        f"no violation in {plural(trial.agent_runs, 'run')} by agents that were not "
-        f"told it puts its rate under "
-        f"{rate:g}% of such runs, with 95% confidence. Models: {_some(models) or 'not known'}"
+        f"agents that were not told it made {plural(trial.agent_runs, 'run')} with no violation. "
+        f"So they break it in under {rate:g}% of runs, with 95% confidence. "
+        f"Models: {_some(models) or 'not known'}"
     )
 
 

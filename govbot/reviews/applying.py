@@ -12,6 +12,7 @@ from govbot.instructions.loading import instruction_files, read_from_the_start
 from govbot.repository import Repository
 from govbot.reviews import messages
 from govbot.reviews.branches import read_branches
+from govbot.reviews.examples import examples_of
 from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.loading import Fetched, fetch, load_review_facts
 from govbot.reviews.plan import plan_prune, plan_reviews
@@ -72,9 +73,10 @@ def carry_out(
         adoption = adopt(
             read_from_the_start(repo.git, found, records)[0], records, files(), tree.paths, today
         )
-        return report_addition(report_for(store, facts, files(), prune), adoption, records.settings)
+        return report_addition(report_for(store, facts, files(), repo.git, prune), adoption, records.settings)
 
-    writers = [ReviewWriter(repo, facts, files, one, addition) for one in reviews]
+    examples = examples_of(store, repo.git, facts)
+    writers = [ReviewWriter(repo, facts, files, one, addition, examples) for one in reviews]
     if not repo.dry_run:
         try:
             if repo.forge and (login := repo.forge.client.login).lower() not in facts.accounts:
@@ -124,7 +126,7 @@ def prune(store: Store, repo: Repository, today: date, fetched: Fetched) -> tupl
     refuse_faults(facts.records.rules)
     quarter = quarter_name(today, facts.settings.prune.first_month)
     review, _ = plan_prune(facts, quarter)
-    report = report_for(store, facts, editable_files(repo.git, facts.base, facts.settings))
+    report = report_for(store, facts, editable_files(repo.git, facts.base, facts.settings), repo.git)
     if done := _already_pruned(repo, facts, quarter):
         return report, PlanResult(repo=repo.name, notes=[*repo.notes, done])
     return report, PlanResult(

@@ -8,7 +8,7 @@ from govbot.git.command import GitError
 from govbot.git.remote import checked_out
 from govbot.repository import Repository
 from govbot.reviews.commits import changed_lines, recorded
-from govbot.reviews.review import PRUNE_BRANCHES, REVIEW_BRANCHES, Branch, read_seal, seal
+from govbot.reviews.review import DECISION_BRANCHES, PRUNE_BRANCHES, REVIEW_BRANCHES, Branch, read_seal, seal
 from govbot.rules.compile import compile_rules
 from govbot.rules.history import read_trailers
 from govbot.rules.loading import editable_files
@@ -26,7 +26,7 @@ def read_branches(
     store: Store, repo: Repository, base: str, tips: Mapping[str, str], settings: Settings
 ) -> dict[str, Branch]:
     known = BRANCHES.get(store, repo.name) or {}
-    names = (name for name in tips if name.startswith((REVIEW_BRANCHES, PRUNE_BRANCHES)))
+    names = (name for name in tips if name.startswith((REVIEW_BRANCHES, PRUNE_BRANCHES, DECISION_BRANCHES)))
     ours = {f"{name} {tips[name]} {base}": (name, tips[name]) for name in names}
     found = {
         key: known.get(key) or _read(repo, name, tip, base, settings) for key, (name, tip) in ours.items()

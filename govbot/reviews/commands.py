@@ -1,77 +1,26 @@
-"""Comment commands such as `/keep`: reading them, and carrying them out."""
+"""Carrying out comment commands, and answering each comment once."""
 
-import re
-from collections.abc import Collection, Iterator
-from itertools import pairwise
-from typing import NamedTuple, cast
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from govbot.errors import BadInput
+from govbot.errors import BadInput, Unreadable
 from govbot.forge.threads import Comment, Thread, said
 from govbot.lifecycle.decisions import decide
 from govbot.reviews import messages
 from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.markdown import code
+from govbot.reviews.requests import CommentCommand, Request, read_commands, read_request
 from govbot.reviews.review import Notice, Review
-from govbot.rules.history import Action, RuleDecision
-from govbot.rules.rule import Severity
-from govbot.text import did_you_mean, slugify
-
-_MARKDOWN = MarkdownIt("commonmark").disable(["inline", "text_join", "lheading"])
-_COMMAND = re.compile(r" {0,3}/(keep|lower|withhold|delete|restore)(?:[ \t\xa0]+(.*))?", re.IGNORECASE)
-_QUOTING = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|code|blockquote)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
-_CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)", re.DOTALL)
-_SEVERITY = re.compile(r"(?:--to[ =]|to )(warn|info)\b[\s,:]*|(warn|info)$", re.IGNORECASE)
-
-
-class CommentCommand(NamedTuple):
-    name: str
-    words: str
-
-    @property
-    def action(self) -> Action:
-        return cast(Action, "lower" if self.name == "withhold" else self.name)
-
-    @property
-    def slug(self) -> str:
-        """Its first word, which may name a rule."""
-        return slugify("".join(self.words.split()[:1]).rstrip(":,."))
-
-
-class CommandRequest(NamedTuple):
-    slug: str
-    reason: str
-    to: Severity | None
-
-
-def read_commands(body: str) -> list[CommentCommand]:
-    """Commands start a line of a plain paragraph: not of a quote, a list, code or an HTML comment."""
-    if "/" not in body:
-        return []
-    body = re.sub(r"\r\n?", "\n", body)
-    quoted = {number for match in _QUOTING.finditer(body) for number in _lines_inside(body, match)}
-    commands = []
-    for opening, token in pairwise(_MARKDOWN.parse(body)):
-        if opening.type == "paragraph_open" and opening.level == 0 and opening.map:
-            spans = _CODE_SPAN.finditer(token.content)
-            in_code = {number for match in spans for number in _lines_inside(token.content, match)}
-            for number, line in enumerate(token.content.split("\n")):
-                match = _COMMAND.fullmatch(line.rstrip())
-                if match and number not in in_code and opening.map[0] + number not in quoted:
-                    commands.append(CommentCommand(match[1].lower(), match[2] or ""))
-    return commands
-
-
-def _lines_inside(text: str, match: re.Match[str]) -> range:
-    first = text.count("\n", 0, match.start())
-    return range(first + 1, first + 1 + match[0].count("\n"))
+from govbot.rules.history import RuleDecision
+from govbot.settings.file import read_owner
 
 
 def unanswered(pull: Thread, bot: str) -> Iterator[tuple[Comment, list[CommentCommand]]]:
+    """What another bot writes, such as its own list of commands, is not meant for govbot."""
     answered = said(pull, bot)
-    for comment in pull.comments:
+    for comment in (one for one in pull.comments if not one.author.endswith("[bot]")):
         if answer_key(comment) not in answered and (commands := read_commands(comment.body)):
             yield comment, commands
 
@@ -80,66 +29,86 @@ def answer_key(comment: Comment) -> str:
     return f"answer {comment.id}"
 
 
-def read_request(
-    command: CommentCommand, here: Collection[str], known: Collection[str], only: str | None
-) -> CommandRequest:
-    """`here` holds the rules that may be decided, and `only` the one that needs no naming."""
-    named, rest = command.slug, "".join(command.words.split(maxsplit=1)[1:])
-    if named in here:
-        slug, reason = named, rest
-    elif named in known:
-        raise BadInput(f"{code(named)} is not in this pull request.")
-    elif only and "/" not in named and not did_you_mean(named, known):
-        slug, reason = only, command.words
-    elif not named:
-        raise BadInput(f"Name the rule, as in `/{command.name} SLUG reason`.")
-    else:
-        raise BadInput(f"There is no rule {code(named, 80)} here. Copy its slug from the table above.")
-    to: Severity | None = None if command.name == "withhold" else "info"
-    if command.name == "lower" and (match := _SEVERITY.match(reason)):
-        to, reason = cast(Severity, (match[1] or match[2]).lower()), reason[match.end() :]
-    return CommandRequest(slug, reason.lstrip("—–:, "), to)
-
-
 def apply_commands(review: Review, held: dict[str, RuleDecision], facts: ReviewFacts) -> Iterator[Notice]:
     """Put people's choices into `held`, and yield the one answer that each comment gets."""
     if not review.pull or not facts.forge:
         return
     for comment, commands in unanswered(review.pull, facts.forge.bot):
-        allowed = facts.may_write.get(comment.author)
-        if allowed is None:
+        if (allowed := facts.may_write.get(comment.author)) is None:
             continue
-        if not allowed:
-            lines = [messages.NO_ACCESS]
-        elif comment.edited:  # anyone with write access can edit another's
-            lines = [messages.COMMENT_EDITED]
-        elif review.found and review.found.edited:
-            lines = [messages.NOT_ON_EDITED]
-        else:
-            lines = [_apply(command, comment, review, held, facts) for command in commands]
-        yield Notice((answer_key(comment),), messages.answer(comment.author, lines))
+        orders, reply = [one for one in commands if one.name != "help"], _Reply(comment, review, held, facts)
+        if refusal := _refusal(comment, review, allowed) if orders else "":
+            reply.lines.append(refusal)
+        for command in () if refusal else orders:
+            reply.obey(command)
+        text = messages.answer(comment.author, reply.lines)
+        if len(orders) < len(commands):
+            example = min(held, default="SLUG")
+            text = f"{text.rstrip()}\n\n{messages.help_text(example, facts.settings.lifecycle.term_days)}"
+        yield Notice((answer_key(comment),), text, tuple(dict.fromkeys(reply.asks)))
 
 
-def _apply(
-    command: CommentCommand,
-    comment: Comment,
-    review: Review,
-    held: dict[str, RuleDecision],
-    facts: ReviewFacts,
-) -> str:
-    # A slug may be left out only where the author saw one rule, and it is still the only one.
-    shown = facts.described(review.pull.marker) if review.pull and review.pull.marker else {}
-    only = next(iter(held)) if len(held) == 1 and shown.keys() == held.keys() else None
-    try:
-        here = facts.rules if review.quarter else {*held, *(one.rule.slug for one in facts.deleted)}
-        slug, reason, to = read_request(command, here, facts.rules, only)
-        tracked = facts.rules[slug]
-        choice = decide(tracked, command.action, facts.today, reason, f"@{comment.author}", to)
-    except BadInput as refusal:
-        return messages.refused(command.name, str(refusal))
-    earlier = held.get(choice.slug)
-    order = [one.id for one in review.pull.comments] if review.pull else []
-    if earlier and earlier.comment in order[order.index(comment.id) + 1 :]:
-        return messages.refused(command.name, "A later comment has decided this rule.")
-    held[choice.slug] = replace(choice, comment=comment.id)
-    return messages.applied(choice, tracked.status)
+def _refusal(comment: Comment, review: Review, is_allowed: bool) -> str:
+    if not is_allowed:
+        return messages.NO_ACCESS
+    if comment.edited:  # anyone with write access can edit another's
+        return messages.COMMENT_EDITED
+    return messages.NOT_ON_EDITED if review.found and review.found.edited else ""
+
+
+@dataclass
+class _Reply:
+    comment: Comment
+    review: Review
+    held: dict[str, RuleDecision]
+    facts: ReviewFacts
+    lines: list[str] = field(default_factory=list)
+    asks: list[str] = field(default_factory=list)
+
+    def obey(self, command: CommentCommand) -> None:
+        try:
+            request = self._read(command)
+        except BadInput as refusal:
+            self.lines.append(messages.refused(command.name, str(refusal)))
+            return
+        for slug in request.slugs:
+            try:
+                act = self._hand_over if command.name == "owner" else self._decide
+                self.lines.append(act(command, request, self.facts.rules[slug].rule.slug))
+            except BadInput as refusal:
+                whose = f"{code(slug)}: " * (len(request.slugs) > 1)
+                self.lines.append(messages.refused(command.name, f"{whose}{refusal}"))
+
+    def _read(self, command: CommentCommand) -> Request:
+        facts, held, pull = self.facts, self.held, self.review.pull
+        # A slug may be left out only where the author saw one rule, and it is still the only one.
+        shown = facts.described(pull.marker) if pull and pull.marker else {}
+        only = next(iter(held)) if len(held) == 1 and shown.keys() == held.keys() else None
+        here = facts.rules if self.review.quarter else {*held, *(one.rule.slug for one in facts.deleted)}
+        request = read_request(command, here, facts.rules, only)
+        if not 0 <= request.term_days <= (longest := facts.settings.lifecycle.farthest_days):
+            raise BadInput(f"A term must be from 1 to {longest:,} days.")
+        return request
+
+    def _decide(self, command: CommentCommand, request: Request, slug: str) -> str:
+        tracked, earlier, comment = self.facts.rules[slug], self.held.get(slug), self.comment
+        choice = decide(
+            tracked, command.action, self.facts.today, request.reason, f"@{comment.author}", request.to
+        )
+        order = [one.id for one in self.review.pull.comments] if self.review.pull else []
+        if earlier and earlier.comment in order[order.index(comment.id) + 1 :]:
+            raise BadInput("A later comment has decided this rule.")
+        owner = earlier.owner if earlier else ""
+        self.held[slug] = replace(choice, comment=comment.id, term_days=request.term_days, owner=owner)
+        self.asks += [tracked.status.owner] if self.review.quarter and tracked.status.owner else []
+        return messages.applied(self.held[slug], tracked.status)
+
+    def _hand_over(self, command: CommentCommand, request: Request, slug: str) -> str:
+        try:
+            owner = read_owner(request.reason.removeprefix("to "))
+        except Unreadable:
+            raise BadInput(f"Name the new owner, as in {code(f'/owner {slug} @user')}.") from None
+        decision = self.held.get(slug) or decide(self.facts.rules[slug], "keep", self.facts.today)
+        self.held[slug] = replace(decision, owner=owner)
+        self.asks.append(owner)
+        return messages.handed_over(slug, owner)

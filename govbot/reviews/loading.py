@@ -29,6 +29,7 @@ from govbot.rules.records import Records
 from govbot.settings.layout import Layout
 from govbot.store.cache import Cache
 from govbot.store.database import Store
+from govbot.text import slugify
 
 FORGE_VIEW = Cache("forge", ForgeView)
 _VAGUE = Cache("vague instructions", tuple[str, list[Vague]])  # after the commit
@@ -134,6 +135,7 @@ def load_review_facts(store: Store, repo: Repository, fetched: Fetched, today: d
         doubts=open_doubts(tracking.records, tracking.recorded, today),
         deleted=_to_restore(tracking, fetched.view, branches.values()),
         unanswered=failed,
+        pages=fetched.view.pages if fetched.view else None,
         vague=_vague(store, repo, tracking.records, base) if fetched.view else (),
         accounts=fetched.tips.accounts,
     )
@@ -151,11 +153,17 @@ def _vague(store: Store, repo: Repository, records: Records, commit: str) -> lis
 def _to_restore(tracking: Tracking, view: ForgeView | None, branches: Iterable[Branch]) -> list[TrackedRule]:
     """The deleted rules that a branch restores, or that a comment asks for."""
     asked = {one.slug for branch in branches for one in branch.decisions if one.action == "restore"}
-    for _, commands in (pair for t in view.threads for pair in unanswered(t, view.bot)) if view else ():
-        asked.update(command.slug for command in commands if command.action == "restore")
+    said = (pair for thread in view.threads for pair in unanswered(thread, view.bot)) if view else ()
+    words = " ".join(
+        command.words for _, commands in said for command in commands if command.name == "restore"
+    )
+    endings = tuple(
+        joint + slugify(word.strip(":.")) for word in words.replace(",", " ").split() for joint in "/-"
+    )
     history = tracking.records.history
     gone = {life.rule.slug for life in history.deleted} - history.lives.keys()
-    return [tracking.find(slug, deleted_too=True) for slug in sorted(asked & gone)]
+    wanted = (slug for slug in sorted(gone) if slug in asked or f"/{slug}".endswith(endings))
+    return [tracking.find(slug, deleted_too=True) for slug in wanted]
 
 
 def _permissions(repo: Repository, view: ForgeView | None) -> tuple[dict[str, bool], list[str]]:

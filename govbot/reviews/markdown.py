@@ -11,6 +11,11 @@ def code(text: str, width: int = 300) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
 
 
+def link(text: str, address: str) -> str:
+    """`text` is Markdown already. With no address it stays as it is."""
+    return f"[{text}]({address})" if address else text
+
+
 def code_block(text: str, most: int = 2_000) -> str:
     text = printable(shorten(text, most))
     return f"{fence_for(text, 3)}text\n{text}\n{fence_for(text, 3)}"

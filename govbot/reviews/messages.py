@@ -1,12 +1,14 @@
 """What govbot says in comments."""
 
 from collections.abc import Sequence
+from shlex import quote
 
 from govbot.lifecycle.decisions import goes_beyond_evidence, verb
 from govbot.lifecycle.status import Status
 from govbot.lifecycle.wording import figures_sentence
-from govbot.reviews.markdown import bullets, code
-from govbot.rules.history import RuleDecision
+from govbot.reviews.markdown import bullets, code, row, table_head
+from govbot.rules.history import Action, RuleDecision
+from govbot.settings.keys import Settings
 
 NO_ACCESS = (
     "Nothing was changed: deciding rules takes write access, and the forge does not show that you have it. "
@@ -26,9 +28,55 @@ EDITED = (
 WAITS_FOR_PRUNE = "rolling reviews are off, so it waits for the quarterly prune"
 WAITS_FOR_CAP = "the most review pull requests allowed are already open"
 WAITS_FOR_OWNER = "its owner has had enough new pull requests today"
+WAITS_FOR_SENT = "a person has already sent a decision on it"
 WAITS_FOR_ROOM = "the pull request is full"
 WAITS_FOR_APPROVED = "its owner's open pull request is already approved"
 WAITS_FOR_EDITED = "its owner's open pull request has been edited by hand"
+
+
+def how_to_answer(slug: str, proposed: Action, settings: Settings) -> str:
+    """With the command that refuses what is proposed for this rule."""
+    if proposed == "keep":
+        other = f"To remove a rule instead, comment {code(f'/delete {slug}')}."
+    else:
+        other = f"To leave a rule as it is today, comment {code(f'/keep {slug} your reason')}."
+    return bullets(
+        [
+            "**To accept all of it,** merge this pull request.",
+            f"**To refuse one part,** write a comment first. {other} govbot then updates this "
+            "pull request, and you merge it. Comment `/help` to see every command.",
+            f"**To decide later,** close it. govbot asks again in {settings.review.snooze_days} days.",
+        ]
+    )
+
+
+def how_to_answer_by_hand(slug: str, proposed: Action) -> str:
+    command = (
+        f"govbot delete {quote(slug)}" if proposed == "keep" else f"govbot keep {quote(slug)} --reason TEXT"
+    )
+    return (
+        f"Merge the branch to accept all of it. To refuse one part, run a command such as {code(command)} "
+        "on the default branch, and commit the result."
+    )
+
+
+def help_text(slug: str, term_days: int) -> str:
+    commands = {
+        f"/keep {slug} your reason": f"Keeps the rule as it is for {term_days} more days",
+        f"/keep {slug} for 2 weeks your reason": "The same, for that many days, weeks or months",
+        f"/lower {slug}": "Takes its words out and sets it to info. Its check still runs",
+        f"/lower {slug} to warn": "Makes a blocking rule only warn",
+        f"/withhold {slug}": "Takes its words out, and leaves its severity",
+        f"/delete {slug}": "Removes the rule, its words and its test cases",
+        f"/restore {slug}": "Gives it back its words and its severity, even if it was deleted",
+        f"/owner {slug} @name": "Gives it a new owner, who is asked to review",
+    }
+    table = [table_head("Comment", "What it does"), *(row(code(one), does) for one, does in commands.items())]
+    return "\n".join(table) + (
+        "\n\nStart a line with each command. You can name several rules in one, and the end of a name is "
+        "enough if no other rule here ends that way. Nothing changes until the pull request is merged. "
+        "If you push to its branch, govbot stops updating it."
+    )
 
 
 def answer(author: str, lines: Sequence[str]) -> str:
@@ -37,10 +85,15 @@ def answer(author: str, lines: Sequence[str]) -> str:
 
 def applied(decision: RuleDecision, status: Status) -> str:
     to = f" to {decision.severity}" if decision.severity else ""
-    text = f"Done: this pull request will now {verb(decision)} {code(decision.slug)}{to}."
+    term = f" for {decision.term_days:,} days" if decision.term_days else ""
+    text = f"Done: this pull request will now {verb(decision)} {code(decision.slug)}{to}{term}."
     if goes_beyond_evidence(decision, status):
-        text += f" That goes further than the evidence: {figures_sentence(status)}"
+        text += f" govbot did not propose this. {figures_sentence(status)}"
     return text + (" Nothing will measure the rule afterwards." if decision.action == "delete" else "")
+
+
+def handed_over(slug: str, owner: str) -> str:
+    return f"Done: this pull request will now give {code(slug)} to {code(owner)}."
 
 
 def refused(command: str, why: str) -> str:

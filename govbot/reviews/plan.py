@@ -12,7 +12,14 @@ from govbot.lifecycle.proposals import is_resting, is_spent, is_waiting
 from govbot.lifecycle.status import TrackedRule
 from govbot.reviews import messages
 from govbot.reviews.facts import ReviewFacts
-from govbot.reviews.review import PRUNE_BRANCHES, REVIEW_BRANCHES, Plan, Review, branch_names
+from govbot.reviews.review import (
+    DECISION_BRANCHES,
+    PRUNE_BRANCHES,
+    REVIEW_BRANCHES,
+    Plan,
+    Review,
+    branch_names,
+)
 from govbot.reviews.upkeep import bring_up_to_date, is_closed_to_more, settle
 from govbot.rules.history import WEAKENING, RuleDecision
 
@@ -22,7 +29,8 @@ MAX_RULES = 1_000  # in one pull request, whose body has to name them all
 def plan_reviews(facts: ReviewFacts) -> Plan:
     plan = Plan(snoozed={slug: day for slug, day in facts.snoozed.items() if facts.rules[slug].status.due})
     existing = list(_existing(facts))
-    taken: set[str] = set()
+    taken = set(facts.sent)
+    plan.waiting |= dict.fromkeys(facts.sent, messages.WAITS_FOR_SENT)
     for review in existing:
         bring_up_to_date(review, taken, facts)
         taken.update(decision.slug for decision in review.decisions)
@@ -46,7 +54,7 @@ def plan_reviews(facts: ReviewFacts) -> Plan:
 def plan_prune(facts: ReviewFacts, quarter: str) -> tuple[Review, dict[str, str]]:
     """The quarter's pull request, and why each other rule with a proposal is left as it is."""
     others = [review for review in _existing(facts) if review.quarter != quarter]
-    elsewhere = {decision.slug for review in others for decision in review.decisions}
+    elsewhere = {decision.slug for review in others for decision in review.decisions} | facts.sent.keys()
     decisions, spared = [], {}
     for tracked in facts.tracked_rules:
         slug, status = tracked.rule.slug, tracked.status
@@ -80,7 +88,7 @@ def _existing(facts: ReviewFacts) -> Iterator[Review]:
     pulls = {marker.branch: pull for pull, marker in facts.pulls() if not pull.closed}
     for name, branch in sorted(facts.branches.items()):
         pull = pulls.get(name)
-        if branch.merged or (facts.forge and not pull):
+        if branch.merged or (facts.forge and not pull) or name.startswith(DECISION_BRANCHES):
             continue
         held = [decision for decision in branch.decisions if decision.slug in facts.rules]
         owners = (facts.rules[decision.slug].status.owner for decision in held)

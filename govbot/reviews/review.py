@@ -19,6 +19,7 @@ class Notice(Struct, frozen=True):
 
     keys: tuple[str, ...]
     text: str
+    asks: tuple[str, ...] = ()  # the owners who are to be asked for a review along with it
 
 
 class Branch(Struct, frozen=True, kw_only=True):
@@ -76,6 +77,7 @@ class PlanResult(Struct, kw_only=True):
 
 REVIEW_BRANCHES = "govbot/review/"
 PRUNE_BRANCHES = "govbot/prune/"
+DECISION_BRANCHES = "govbot/decision/"  # which people send, and govbot does not tend
 _SEAL = re.compile(r"^Govbot-Seal: (\w+)$\n?", re.MULTILINE)
 
 

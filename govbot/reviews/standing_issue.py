@@ -2,10 +2,11 @@
 
 from govbot.forge.threads import Marker, Thread, hide
 from govbot.lifecycle.decisions import tally
-from govbot.lifecycle.status import Flag
+from govbot.lifecycle.status import Flag, TrackedRule
 from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.markdown import bullets, code
 from govbot.reviews.review import Plan
+from govbot.rules.findings import OutdatedFinding
 from govbot.text import plural
 
 TITLE = "Agent rules: reviews and evidence"
@@ -24,7 +25,10 @@ def issue_to_write(plan: Plan, facts: ReviewFacts) -> str | None:
     issue, sections = standing_issue(facts), _sections(plan, facts)
     if issue and issue.closed:
         return None
-    opening = "govbot keeps this issue up to date. Close it, and govbot stops."
+    opening = (
+        "govbot is a bot that keeps track of the rules that coding agents are given here. "
+        "It keeps this issue up to date. If you close it, govbot stops updating it, but still opens reviews."
+    )
     body = hide(
         "\n\n".join([opening, _overview(facts), *(sections or ["Nothing needs attention."])]),
         Marker(kind="issue"),
@@ -48,6 +52,17 @@ def _replayed(facts: ReviewFacts) -> list[str]:
     return [f"{code(slug, 120)}: {next(comparison.sentences())}" for slug, comparison in compared]
 
 
+def _problem(tracked: TrackedRule, cause_and_next_step: str) -> str:
+    owner = tracked.status.owner
+    whose = code(owner) if owner else "nobody"
+    return f"{code(tracked.rule.slug, 120)}, owned by {whose}: {cause_and_next_step}"
+
+
+def _next_step(finding: OutdatedFinding) -> str:
+    place = code(f"{finding.path}:{finding.line}")
+    return f"Correct or remove {place}, or run {code(f'govbot audit --dismiss {finding.id} --reason TEXT')}."
+
+
 def _sections(plan: Plan, facts: ReviewFacts) -> list[str]:
     def flagged(flag: Flag) -> list[str]:
         return sorted(code(s.rule.slug, 120) for s in facts.tracked_rules if flag in s.status.flags)
@@ -60,27 +75,28 @@ def _sections(plan: Plan, facts: ReviewFacts) -> list[str]:
         for decision in review.decisions
         if review.owner and not review.quarter and pull.marker and pull.marker.asked in ("fallback", "nobody")
     ]
-    statuses = sorted((tracked.status for tracked in facts.tracked_rules), key=lambda status: status.slug)
-    held = {status.slug: f"{code(status.slug, 120)}: {status.held}" for status in statuses if status.held}
+    by_slug = sorted(facts.tracked_rules, key=lambda tracked: tracked.rule.slug)
+    held = {one.rule.slug: _problem(one, f"{one.status.held}.") for one in by_slug if one.status.held}
+    broken = {one.rule.slug: _problem(one, f"{one.breakage}.") for one in by_slug if one.breakage}
     lists = {
         "Open reviews": [
             f"#{pull.number} for {code(review.quarter or review.owner or 'nobody')}: "
             f"{tally(review.decisions) or 'the report alone'}"
             for review, pull in pulls
         ],
-        "Doubts, which hold rules back until they are read whole or set aside in `govbot.toml`": [
+        "Reports that could not be read. Correct each, or set it aside in `govbot.toml`": [
             f"{code(doubt.id)}, of {doubt.day}: {code(f'{doubt.place}: {doubt.cause}', 400)}"
             for doubt in facts.doubts
         ],
-        "Held back": [line for slug, line in held.items() if "broken" not in facts.rules[slug].status.flags],
+        "Not proposed for lowering yet": [line for slug, line in held.items() if slug not in broken],
         "Waiting": [
             f"{code(slug, 120)}: {why}" for slug, why in sorted(plan.waiting.items()) if slug not in held
         ],
         "Snoozed": [f"{code(slug, 120)} until {day}" for slug, day in sorted(plan.snoozed.items())],
         "Outdated rules": [
-            f"{code(tracked.rule.slug, 120)}: {one.says}"
-            for tracked in sorted(facts.tracked_rules, key=lambda tracked: tracked.rule.slug)
-            for one in (tracked.outdated.findings if tracked.outdated else ())
+            _problem(tracked, f"{finding.says} {_next_step(finding)}")
+            for tracked in by_slug
+            for finding in (tracked.outdated.findings if tracked.outdated else ())
         ],
         "Outdated text outside any rule, for you to correct": [
             f"{code(f'{one.path}:{one.line}')}: {one.says}" for one in facts.records.loose_findings
@@ -92,8 +108,8 @@ def _sections(plan: Plan, facts: ReviewFacts) -> list[str]:
             f"{code(path)}: {count:,} untracked" for path, count in facts.records.statements.untracked.items()
         ],
         "Reworded, until `govbot adopt --write` updates their entries": flagged("reworded"),
-        "Broken checks": [line for slug, line in held.items() if "broken" in facts.rules[slug].status.flags],
-        "Unobserved": flagged("unobserved"),
+        "Broken checks": list(broken.values()),
+        "Not checked recently, so see whether their checks still run": flagged("unobserved"),
         "Unowned, or in need of an owner who can review": flagged("unowned") + unreachable,
         "What the replay of past commits found": _replayed(facts),
     }

@@ -27,8 +27,10 @@ def bring_up_to_date(review: Review, taken: Collection[str], facts: ReviewFacts)
     renamed = (replace(decision, slug=facts.rules[decision.slug].rule.slug) for decision in review.decisions)
     held = {d.slug: d for d in renamed if still_applies(d, facts.rules[d.slug])}
     review.notices = list(apply_commands(review, held, facts))
-    ours = (decision for decision in held.values() if decision.by or decision.slug not in taken)
-    revised = (_revised(decision, review, facts) for decision in ours)
+    ours = (
+        decision for decision in held.values() if decision.by or decision.owner or decision.slug not in taken
+    )
+    revised = (_with_owner(_revised(decision, review, facts), decision, facts) for decision in ours)
     review.decisions = [decision for decision in revised if decision]
 
 
@@ -85,6 +87,17 @@ def _revised(decision: RuleDecision, review: Review, facts: ReviewFacts) -> Rule
         return decide(tracked, status.proposal, facts.today)
     # A keep that has since gone silent does no harm as it is. Anything else no longer holds.
     return decision if decision.action == "keep" and status.proposal in WEAKENING else None
+
+
+def _with_owner(
+    revised: RuleDecision | None, before: RuleDecision, facts: ReviewFacts
+) -> RuleDecision | None:
+    """A new owner is a person's choice, so it outlasts the proposal that carried it."""
+    if not before.owner or revised is before:
+        return revised
+    is_kept = not revised and before.action == "keep"
+    revised = before if is_kept else revised or decide(facts.rules[before.slug], "keep", facts.today)
+    return replace(revised, owner=before.owner)
 
 
 def _corrects_otherwise(decision: RuleDecision, tracked: TrackedRule) -> bool:

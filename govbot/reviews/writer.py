@@ -13,6 +13,7 @@ from govbot.repository import Repository
 from govbot.reviews import messages
 from govbot.reviews.body import body, title
 from govbot.reviews.commits import build, with_prefix
+from govbot.reviews.details import Examples
 from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.review import Review, ReviewResult, Step, digest
 from govbot.rules.changes import Edits, diff
@@ -38,6 +39,13 @@ def ask(forge: "Forge", pull: Thread, owner: str) -> Asked | None:
     return "mentioned"
 
 
+def ask_owners(forge: "Forge", pull: Thread, review: Review, facts: ReviewFacts) -> None:
+    """Each other person or team whose rules the pull request changes."""
+    owners = {facts.rules[decision.slug].status.owner for decision in review.decisions} - {review.owner}
+    for owner in sorted(filter(None, owners)):
+        ask(forge, pull, owner)
+
+
 class ReviewWriter:
     def __init__(
         self,
@@ -46,9 +54,10 @@ class ReviewWriter:
         files: Callable[[], Files],
         review: Review,
         addition: Addition,
+        examples: Examples,
     ) -> None:
         self._repo, self._facts, self._files = repo, facts, files
-        self._review, self._addition = review, addition
+        self._review, self._addition, self._examples = review, addition, examples
         marker = review.pull.marker if review.pull else None
         self._asked: Asked | None = marker.asked if marker else None
         self._seal = review.found.seal if review.found else ""
@@ -130,7 +139,7 @@ class ReviewWriter:
         return {**before, **self._files()}, {**added, **edits}
 
     def _text(self) -> str:
-        return body(self._review, self._facts, self._asked, self._extra[1])
+        return body(self._review, self._facts, self._examples, self._asked, self._extra[1])
 
     def _marker(self) -> Marker:
         review = self._review
@@ -169,6 +178,8 @@ class ReviewWriter:
 
     def _comment(self) -> None:
         for notice in self._review.notices:
+            for owner in notice.asks:
+                ask(self._forge, self._pull, owner)
             self._forge.comment(self._pull, hide(notice.text, notice.keys))
 
     def _ask(self) -> None:
@@ -178,6 +189,8 @@ class ReviewWriter:
         )
         if labels := records.settings.review.labels:
             self._forge.label(self._pull, labels)
+        if self._review.quarter:
+            ask_owners(self._forge, self._pull, self._review, self._facts)
         if owner and (asked := ask(self._forge, self._pull, owner)):
             self._asked = asked
         elif any(ask(self._forge, self._pull, other) for other in fallbacks if other and other != owner):

@@ -86,6 +86,7 @@ class PruneSettings(Struct, frozen=True, kw_only=True):
     scheduled: Annotated[bool, Meta(description="Let `serve` and `run --prune` prune each quarter.")] = True
     first_month: Annotated[int, Meta(ge=1, le=12, description="Month in which Q1 starts.")] = 1
     budget: Annotated[int, Meta(ge=1, description="How many rules the team means to have.")] = 30
+    untouched_days: Annotated[int, Meta(ge=1, description="Idle days that make a scope a candidate.")] = 180
     folder: Annotated[str, Meta(description="Where the quarterly reports are added.")] = "docs/rule-reports"
 
 

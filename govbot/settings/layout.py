@@ -10,7 +10,19 @@ Files = Mapping[str, bytes]  # content by path from the repository's root
 
 SETTINGS_FILE = "govbot.toml"
 STATE_FOLDER = ".govbot"
-REPORT_ENDINGS = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".sarif", ".xml", ".gz", ".zip")
+REPORT_ENDINGS = (
+    ".json",
+    ".jsonl",
+    ".ndjson",
+    ".csv",
+    ".tsv",
+    ".sarif",
+    ".rdjson",
+    ".rdjsonl",
+    ".xml",
+    ".gz",
+    ".zip",
+)
 RECEIPTS_FOLDER = ".govbot/receipts"
 GITHUB_CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
 GITEA_CODEOWNERS = ("CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS")

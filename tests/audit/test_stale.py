@@ -64,6 +64,7 @@ def test_what_is_stale_and_what_is_not(repo):
         "See [the guide](docs/setup.md#install).": "docs/setup.md",
         "Read docs/api/index.md first.": "docs/api/index.md",
         "Never edit `docs/api/`.": "docs/api/",
+        "Never read `docs/api/`.": "docs/api/",
         "Keep `docs/**/*.md` short.": "docs/**/*.md",
         "Run `npm run lint` before you push.": "npm run lint",
         "```sh\nmake check\n```": "make check",
@@ -72,11 +73,11 @@ def test_what_is_stale_and_what_is_not(repo):
     }
     quiet = [
         "Read `notes/never.md`, and call `made_up_name()`.",
+        "Do not call `charge_card`.",
         "Logs go to `docs/<name>.md`, and https://example.com/docs/setup.md has more.",
         "`pay.py` was removed last year.",
         "If `src/main.py` exists, read it.",
         "Use `fetch_json()` for requests.",
-        "Do not call `charge_card`.",
         "Name things well, e.g. `charge_card`.",
         "`OldClient` is the client.",
         "Create `src/pay.py` for payments.",

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from govbot.forge.threads import hide
-from govbot.reviews.commands import CommentCommand, read_commands
+from govbot.reviews.requests import CommentCommand, read_commands
 from tests.support.repo import TODAY, ago, receipt, rule
 from tests.support.world import SLUG, expired
 

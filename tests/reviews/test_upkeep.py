@@ -2,6 +2,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from govbot.reviews.sending import send_decisions
+from govbot.rules.history import RuleDecision
+from govbot.store.opening import open_store
+from govbot.work_tree import WorkTree
 from tests.support.forge import MergeConflict
 from tests.support.repo import RULES, TODAY, ago, quiet_runs, receipt, rule
 from tests.support.world import SLUG, expired
@@ -215,3 +219,15 @@ def test_the_branch_of_a_review_that_a_person_closed_is_theirs_to_delete(hub):
     hub.close(pull.number)
     hub.run()
     assert pull.branch in hub.branches()
+
+
+def test_a_rule_that_a_person_has_sent_a_decision_on_is_left_out_of_other_reviews(hub):
+    hub.start(rule(), quiet=[SLUG]).run()
+    work_tree = WorkTree(hub.main().root)
+    with open_store(work_tree) as store:
+        keep = RuleDecision(slug=SLUG, action="keep", day=TODAY, reason="Needed.", by="Ann", own_reason=True)
+        send_decisions(store, work_tree, [keep])
+    assert SLUG in hub.run_on(TODAY).waiting and hub.the_pull().branch.startswith("govbot/decision/")
+    hub.close(hub.the_pull().number)
+    hub.run()
+    assert hub.the_pull().title.endswith("lower 1")

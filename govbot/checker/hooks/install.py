@@ -35,7 +35,7 @@ _MISSING = (
     "govbot could not be started, so the rules of this repository are not checked. "
     "Install it, and run govbot doctor."
 )
-_FIX = "Mend it, then run this again. Nothing was changed."
+_FIX = "Correct it, then run this again. Nothing was changed."
 
 
 def with_hooks(agent: str, data: bytes | None, launcher: str | None, options: str = "") -> bytes | None:

@@ -12,7 +12,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 
 
 def command(fleet: FleetFile = None, as_of: AsOf = None, as_json: AsJson = False) -> None:
-    """Check git, the rules, hooks, sources, the database and the token, and say how to mend each.
+    """Check git, the rules, hooks, sources, the database and the token, and say what to correct.
 
     Exits 1 for a problem, and 0 for warnings alone. Example: `govbot doctor`
     """

@@ -24,7 +24,7 @@ def command(
 ) -> None:
     """Read checkers' reports into the store. Reading one again changes nothing.
 
-    Example: `govbot ingest reports/ counts.csv`
+    Example: `govbot ingest reports/`
     """
 
     work_tree = WorkTree()
@@ -51,7 +51,10 @@ def command(
             say(f"Read {plural(done.reports, 'report')} for {where}: {found}; {done.new:,} new.")
         if done.without_passes:
             runs = plural(done.without_passes, "run")
-            say(f"No pass is inferred from {runs} that looked broken, partial or empty.", "yellow")
+            say(
+                f"No pass is inferred from {runs} that looked broken or partial, or named no file or tool.",
+                "yellow",
+            )
         if done.unchanged:
             say(f"Skipped {plural(done.unchanged, 'report')} already ingested and unchanged.")
         others = sorted(name for name in done.repos if name.lower() not in names)

@@ -76,7 +76,7 @@ def stale_in(
 
     meant = (one for alike in mentions.values() for one in wording.meant(alike) if not is_ignored_path(one))
     stale = sorted(meant, key=lambda reference: (reference.line, reference.column))
-    gone = {one for one in stale if one in removals and not removals[one].may_live_on}
+    gone = {one for one in stale if one in removals and not (removals[one].may_live_on or wording.bans(one))}
     for reference in {(one.line, one.text): one for one in stale if not _is_label(one, stale)}.values():
         line, removal = file.document.lines[reference.line - 1], removals.get(reference, Removal())
         moved_to = miscased.get(reference) or _new_text(reference, removal, home, index)

@@ -21,7 +21,6 @@ _MAY_BE_ABSENT = re.compile(
 )
 _AGENTS_TOOL = re.compile(r"(?:\(\))?[`*]* (?:MCP|tool|skill|subagent)s?\b")
 _BAN = re.compile(r"(?i)\b(?:never|not|no|avoid|forbidden|banned|instead of|rather than|over)\b|n['’]t\b|❌")
-_GUARD = re.compile(r"(?i)\b(?:edit|modify|change|touch|delete|remove|skip|bypass|forget|without)")
 _BAD_EXAMPLE = re.compile(r"(?i)❌|\b(?:bad|wrong|incorrect|avoid|don't|do not|never|anti-?patterns?)\b")
 _EXAMPLE = re.compile(r"(?i)\b(?:e\.g\b|examples?|such as|like|naming|named|called)")
 _CREATES = re.compile(
@@ -54,7 +53,7 @@ class Wording:
         mentions = list(mentions)
         if any(self._calls_old(one) or self._defines(one) for one in mentions):
             return []
-        excuses = (self._bans, self._illustrates, self._is_agents_tool)
+        excuses = (self._is_bad_example, self._illustrates, self._is_agents_tool)
         return [one for one in mentions if not any(excuse(one) for excuse in excuses)]
 
     def _is_agents_tool(self, reference: Reference) -> bool:
@@ -75,12 +74,14 @@ class Wording:
             defined = "|".join(_DEFINITIONS).replace("NAME", name)
         return any(fence and re.search(defined, text) for text, fence in self._lines.values())
 
-    def _bans(self, reference: Reference) -> bool:
-        """What is banned ought to be gone. But "never edit" and the like take it to be there."""
+    def _is_bad_example(self, reference: Reference) -> bool:
+        """A banned symbol may be a library's, which the code lacks because the ban is obeyed."""
+        return (reference.setting == "block" or reference.kind == "symbol") and self.bans(reference)
+
+    def bans(self, reference: Reference) -> bool:
         before = _prose(self._sentence(reference)[0]).rpartition(";")[2]
         nearest = _prose(" ".join(self._above(reference)[:1]))
-        is_banned = _BAN.search(before) or _BAD_EXAMPLE.search(nearest)
-        return bool(is_banned) and not _GUARD.search(f"{nearest} {before}")
+        return bool(_BAN.search(before) or _BAD_EXAMPLE.search(nearest))
 
     def recommends(self, reference: Reference) -> bool:
         """Whether it is given as the way to do something, and not as a description of the code."""

@@ -23,7 +23,7 @@ def report_path(settings: Settings, quarter: str) -> str:
 def report_for(
     store: Store, facts: ReviewFacts, files: Files, git: Git | None = None, review: Review | None = None
 ) -> PruneReport:
-    """For the open prune `review`, or without one for the prune as it would be today. The past needs `git`."""
+    """For the open prune `review`, or without one for the prune as it would be today."""
     quarter = review.quarter if review else quarter_name(facts.today, facts.settings.prune.first_month)
     planned, spared = plan_prune(facts, quarter)
     words, pools = word_counts(files, facts.settings), shared_slugs(store, facts.today)

@@ -7,17 +7,22 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 from msgspec import Struct
 
+from govbot.instructions.loads import Load
 from govbot.lifecycle.assess import lacks_evidence
 from govbot.lifecycle.decisions import takes_words_out
 from govbot.lifecycle.measure import WEEKS
+from govbot.lifecycle.proposals import notice_days
 from govbot.lifecycle.status import Flag, Pool, Status, TrackedRule
+from govbot.reviews.prune import overview
+from govbot.reviews.prune.candidates import Candidate, candidates
+from govbot.reviews.prune.overview import Change, OwnerLine, Period, PolicyChange
 from govbot.reviews.review import Review
 from govbot.rules.findings import OutdatedFinding
-from govbot.rules.history import Action, Life, PastDecision, RuleDecision
+from govbot.rules.history import WEAKENING, Action, Life, PastDecision, RuleDecision
 from govbot.rules.lock import definition_digest
 from govbot.rules.records import Records
 from govbot.rules.rule import Severity
-from govbot.settings.keys import Lifecycle
+from govbot.settings.keys import Lifecycle, Settings
 
 
 class RuleLine(Struct, kw_only=True):
@@ -25,7 +30,7 @@ class RuleLine(Struct, kw_only=True):
     owner: str | None
     severity: Severity
     expires_at: date | None
-    runs: int  # in the quarter, as are the next four
+    runs: int  # in the report's days, as are the next four
     indirect_runs: int
     violations: int
     waived: int
@@ -53,9 +58,24 @@ class Upcoming(Struct):
     slugs: list[str]
 
 
+class PruneHistory(Struct):
+    loads: dict[date, dict[str, Load]] = {}  # by agent, on each of `days_shown`
+    untouched: list[str] = []  # the rules in whose scope nothing has changed for long
+
+
+class AgentLine(Struct, kw_only=True):
+    """The words that one agent reads at the start of a session."""
+
+    agent: str
+    words: int
+    size: int  # in bytes
+    words_before: int  # when the report's days began
+    by_month: list[int]  # for a year, oldest first
+
+
 class PruneReport(Struct, kw_only=True):
     repo: str
-    quarter: str
+    quarter: str  # in which the prune is made. Its figures are of the days from `since` to `as_of`
     since: date
     as_of: date
     budget: int
@@ -66,6 +86,13 @@ class PruneReport(Struct, kw_only=True):
     sizes: list[tuple[date, int]]  # month by month, for a year
     words: int
     words_removed: int
+    candidates: list[Candidate]
+    agents: list[AgentLine]
+    this_period: Period
+    last_period: Period
+    changes: list[Change]
+    owners: list[OwnerLine]
+    policy_changes: list[PolicyChange]
     rules: list[RuleLine]
     duplicates: list[list[str]]
     findings: list[OutdatedFinding]  # outside any rule
@@ -99,14 +126,23 @@ def prune_report(
     words: Mapping[str, int],
     pools: Mapping[str, Pool],
     as_of: date,
+    history: PruneHistory,
 ) -> PruneReport:
-    since, settings = as_of - QUARTER, records.settings
+    settings, window = records.settings, timedelta(records.settings.lifecycle.window_days)
+    since, *months = days_shown(as_of, settings)
     changes = {decision.slug: decision.action for decision in review.decisions}
     deleted = [slug for slug, action in changes.items() if action == "delete"]
-    spans: list[tuple[date | None, date | None]] = [(s.status.created_at, None) for s in tracked_rules]
-    spans += [(life.rule.created_at or life.born, life.deleted) for life in records.history.deleted]
+    spans, changed = (
+        overview.lifetimes(tracked_rules, records.history),
+        overview.changes(tracked_rules, records.history),
+    )
+    this, last = (
+        overview.period(tracked_rules, records.history, changed, end - window + timedelta(1), end)
+        for end in (as_of, since)
+    )
     by_slug = {tracked.rule.slug: tracked for tracked in tracked_rules}
-    months = [as_of - relativedelta(months=back) for back in range(12, -1, -1)]
+    others = [one for one in tracked_rules if changes.get(one.rule.slug) not in WEAKENING]
+    excess = len(tracked_rules) - len(deleted) - settings.prune.budget
     last_quarter = quarter_start(as_of, settings.prune.first_month) - QUARTER
     return PruneReport(
         repo=repo,
@@ -116,13 +152,20 @@ def prune_report(
         budget=settings.prune.budget,
         size=len(tracked_rules),
         size_after=len(tracked_rules) - len(deleted),
-        added=sum(1 for born, _ in spans if born and since < born <= as_of),
-        removed=sum(1 for _, gone in spans if gone and since < gone <= as_of),
-        sizes=[(day, _size_on(day, spans)) for day in months],
+        added=this.added,
+        removed=this.deleted,
+        sizes=[(day, overview.size_on(day, spans)) for day in months],
         words=sum(words[s.rule.slug] for s in tracked_rules if not s.status.withheld_since),
         words_removed=sum(
             words[d.slug] for d in review.decisions if _is_unread_after(d, by_slug.get(d.slug))
         ),
+        candidates=candidates(others, records, words, history.untouched, excess),
+        agents=_agents(history, since, months),
+        this_period=this,
+        last_period=last,
+        changes=[one for one in changed if since < one.day <= as_of],
+        owners=overview.by_owner(tracked_rules, words),
+        policy_changes=overview.policy_changes(records.history, this.since, as_of),
         rules=[_line(tracked, since, changes, spared, words, pools) for tracked in tracked_rules],
         duplicates=_duplicates(tracked_rules),
         findings=records.loose_findings,
@@ -146,7 +189,7 @@ def upcoming(statuses: Iterable[Status], as_of: date, limits: Lifecycle) -> list
 
 
 def _next_due(status: Status, as_of: date, limits: Lifecycle) -> date | None:
-    days = [status.expires_at - timedelta(limits.expiring_days)] if status.expires_at else []
+    days = [status.expires_at - timedelta(notice_days(status, limits))] if status.expires_at else []
     is_quiet = "silent" in status.flags or (status.quiet_days and not status.violations_90d)
     if status.severity and is_quiet and not lacks_evidence(status) and "unmeasured" not in status.flags:
         silent = as_of + timedelta(max(limits.silent_days - status.quiet_days, 0))
@@ -156,8 +199,26 @@ def _next_due(status: Status, as_of: date, limits: Lifecycle) -> date | None:
     return min(days, default=None)
 
 
-def _size_on(day: date, spans: Iterable[tuple[date | None, date | None]]) -> int:
-    return sum((born or date.min) <= day < (gone or date.max) for born, gone in spans)
+def days_shown(as_of: date, settings: Settings) -> list[date]:
+    """The day before the report's days, which are those of a rule's recent figures; then a year's months."""
+    months = (as_of - relativedelta(months=back) for back in range(12, -1, -1))
+    return [as_of - timedelta(settings.lifecycle.window_days), *months]
+
+
+def _agents(history: PruneHistory, before: date, months: Sequence[date]) -> list[AgentLine]:
+    def words(agent: str, day: date) -> int:
+        return history.loads[day].get(agent, Load(0, 0)).words
+
+    return [
+        AgentLine(
+            agent=agent,
+            words=load.words,
+            size=load.size,
+            words_before=words(agent, before),
+            by_month=[words(agent, day) for day in months],
+        )
+        for agent, load in history.loads.get(months[-1], {}).items()
+    ]
 
 
 def _is_unread_after(decision: RuleDecision, tracked: TrackedRule | None) -> bool:
@@ -237,5 +298,5 @@ def _outcome(life: Life, lowering: PastDecision, status: Status | None) -> str:
     if not status:
         return f"deleted on {life.deleted}"
     if status.last_fired and status.last_fired > lowering.decision.day:
-        return f"fired again, last on {status.last_fired}"
-    return "unknown, since its check gives no evidence" if lacks_evidence(status) else "has not fired since"
+        return f"broken again, last on {status.last_fired}"
+    return "unknown, since its check gives no evidence" if lacks_evidence(status) else "not broken since"
