@@ -63,11 +63,13 @@ def _summary(name: str) -> Callable[[], None]:
 
 
 def _with_plain_help(command: Any) -> Any:
-    """Typer would show each option's Python type, such as `<bool>` or `<list[str]>`."""
+    """Typer would show each parameter's Python type, such as `<bool>` or `<list[str]>`."""
     parameters = command.get_params(typer.Context(command, help_option_names=_HELP))  # `--help` too
-    for option in (one for one in parameters if one.param_type_name == "option"):
-        if option.metavar is None and not option.type_descriptor.choices:
-            option.metavar = "" if option.is_flag else option.opts[0].strip("-").upper()
+    for one in (one for one in parameters if not one.type_descriptor.choices):
+        if one.param_type_name == "argument":
+            one.display_type_rich = lambda ctx: None  # its `metavar` is its name, and cannot hide the type
+        elif one.metavar is None:
+            one.metavar = "" if one.is_flag else one.opts[0].strip("-").upper()
     for subcommand in getattr(command, "commands", {}).values():
         _with_plain_help(subcommand)
     return command

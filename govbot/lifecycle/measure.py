@@ -13,7 +13,7 @@ from govbot.settings.keys import Lifecycle
 WEEKS = 13
 NO_DATA, ERRORED, CLEAN = "·", "x", "_"
 BARS = "▂▃▅▆█"
-LEGEND = f"{BARS[0]}{BARS[2]}{BARS[-1]} violations, {CLEAN} none, {ERRORED} errors only, {NO_DATA} no data"
+LEGEND = f"{BARS[0]}{BARS[2]}{BARS[-1]} violations, {CLEAN} none, {ERRORED} check errors, {NO_DATA} no data"
 
 
 class Figures(Struct, gc=False):

@@ -40,7 +40,7 @@ _GROUNDS: dict[Ground, str] = {
     "relapsed": "it was broken after it was lowered, so it is still needed",
     "unobserved": "there is no evidence until its check runs again",
     "deterrent": "it guards against harm that cannot be undone, so it is expected to have no violations",
-    "noisy": "its violations are often overridden, so make its check narrower, or lower it",
+    "noisy": "people often override it, which suggests that you make its check narrower, or lower it",
     "ineffective": "it is broken often, so enforce it, reword it or delete it",
     "pointless": "everything that it names has been removed",
     "stale": "it names something that is no longer there, so its words should be corrected",
@@ -48,7 +48,7 @@ _GROUNDS: dict[Ground, str] = {
     "not silent": "it was broken recently, or has not been checked for long enough",
     "restored": "it was restored recently, which shows that it is needed",
     "on trial": "its trial has not had enough days and runs yet",
-    "silent and stated": "agents may not need to be told this, and a trial without its words will show that",
+    "silent and stated": "agents may not need to be told this, and taking its words out will test that",
     "nothing left": "its words were removed and it has no check, so nothing is left to track",
     "silent": "it may not be needed, and a trial at info will show that",
     "passed its trial": "nobody broke it during its whole trial",
@@ -123,16 +123,18 @@ def proof(status: Status, evidence: Evidence) -> str:
 
 
 def trial_progress(trial: Trial, limits: Lifecycle) -> str:
-    days, runs = f"{trial.days:,} of {limits.info_days:,}", f"{trial.runs:,} of {limits.info_runs:,}"
-    return f"since {trial.since}, with {days} checked days and {runs} clean runs"
+    days, runs = plural(trial.days, "checked day"), plural(trial.runs, "clean run")
+    return (
+        f"since {trial.since}, {days} ({limits.info_days:,} needed) and {runs} ({limits.info_runs:,} needed)"
+    )
 
 
 def bound(trial: Trial, is_stated: bool, models: Collection[str]) -> str:
     """How often agents could still break the rule, given that the trial never saw it happen."""
     if not is_stated:
-        return "none, since govbot does not know where its words are, and agents may have read them"
+        return "not known, because govbot does not know where its words are, and agents may have read them"
     if not trial.agent_runs:
-        return "none, since no run of the trial is known to be an agent's"
+        return "not known, because no run of the trial is known to be an agent's"
     rate = math.ceil(round(1_000 * (1 - 0.05 ** (1 / trial.agent_runs)), 6)) / 10
     return (
         f"agents that were not told it made {plural(trial.agent_runs, 'run')} with no violation. "
@@ -145,7 +147,9 @@ def share_sentence(share: Share) -> str:
     """How many runs came one way, who published them, and which came late."""
     by = f", published by {_some(share.publishers)}" if share.publishers else ""
     late = (
-        f"; {sum(share.late.values()):,} arrived late, on {_some(map(str, share.late))}" if share.late else ""
+        f"; {sum(share.late.values()):,} of them were reported late, on {_some(map(str, share.late))}"
+        if share.late
+        else ""
     )
     return plural(share.runs, "run") + by + late
 

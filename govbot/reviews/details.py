@@ -24,6 +24,7 @@ _WHY_DUE: dict[Flag, str] = {
     "expiring": "its term ends soon",
 }
 _SAID_ELSEWHERE = (NO_VIOLATION, "Last violation", "Last checked")  # by the sentence of figures
+_ONLY_TO_WEAKEN = ("Clean runs from", "Trial")  # they qualify the silence that a weakening rests on
 # Any other may hold a name that a user gave, and so is shown as code.
 _OWN_WORDS = (
     "Trial",
@@ -85,7 +86,7 @@ def section(decision: RuleDecision, tracked: TrackedRule, facts: ReviewFacts, ex
         parts.append(f"**Chosen by {code(decision.by, 60)}**{reason}")
     else:
         parts.append(f"**Why:** {tracked.because}.")
-    parts.append(bullets(list(_evidence(tracked, facts, examples))))
+    parts.append(bullets(list(_evidence(decision, tracked, facts, examples))))
     return "\n\n".join([*parts, f"**After you merge:** {' '.join(_afterwards(decision, tracked, facts))}"])
 
 
@@ -100,7 +101,9 @@ def _words_lead(decision: RuleDecision, tracked: TrackedRule, facts: ReviewFacts
     return f"Agents read this at {where}:" if where else "The rule says:"
 
 
-def _evidence(tracked: TrackedRule, facts: ReviewFacts, examples: Examples) -> Iterator[str]:
+def _evidence(
+    decision: RuleDecision, tracked: TrackedRule, facts: ReviewFacts, examples: Examples
+) -> Iterator[str]:
     rule, status, statement = tracked.rule, tracked.status, tracked.statement
     yield figures_sentence(status, facts.settings.lifecycle.window_days)
     if shown := examples(tracked) if status.last_fired else []:
@@ -114,11 +117,13 @@ def _evidence(tracked: TrackedRule, facts: ReviewFacts, examples: Examples) -> I
     if rule.has_check:
         arguments = "; ".join(f"{name.strip()}: {value}" for name, value in list(check_facts(rule))[1:])
         yield f"Its check is {code(rule.check or '')}" + f", with {code(arguments)}" * bool(arguments)
+    left_out = _SAID_ELSEWHERE + _ONLY_TO_WEAKEN * (decision.action not in WEAKENING)
     for label, value in evidence_facts(tracked, facts.today, facts.settings.lifecycle):
-        if label not in _SAID_ELSEWHERE and not label.startswith("Last "):
+        if label not in left_out and not label.startswith("Last "):
             yield f"{label}: {value if label in _OWN_WORDS else code(value, 400)}"
     for past in tracked.life.decisions[::-1][:3]:
-        yield f"Earlier: {code(f'{past_decision(past)}. {past.decision.reason}')}"
+        reason = f". The reason then: {code(past.decision.reason)}" * bool(past.decision.reason)
+        yield f"Earlier: {code(past_decision(past))}{reason}"
 
 
 def _afterwards(decision: RuleDecision, tracked: TrackedRule, facts: ReviewFacts) -> Iterator[str]:
@@ -130,6 +135,8 @@ def _afterwards(decision: RuleDecision, tracked: TrackedRule, facts: ReviewFacts
     else:
         if tracked.life.deleted:
             yield "The rule is back, with its test cases and history."
+        elif decision.action == "keep" and not (decision.moves or decision.renames or decision.copies):
+            yield "The rule works as it does today, for a new term."
         yield from (
             f"In its check, {code(old)} becomes {code(', '.join(new))}." for old, *new in decision.moves
         )

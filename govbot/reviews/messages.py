@@ -39,13 +39,14 @@ def how_to_answer(slug: str, proposed: Action, settings: Settings) -> str:
     if proposed == "keep":
         other = f"To remove a rule instead, comment {code(f'/delete {slug}')}."
     else:
-        other = f"To leave a rule as it is today, comment {code(f'/keep {slug} your reason')}."
+        other = f"To refuse a change to any rule, name it like this: {code(f'/keep {slug} your reason')}."
     return bullets(
         [
             "**To accept all of it,** merge this pull request.",
-            f"**To refuse one part,** write a comment first. {other} govbot then updates this "
+            f"**To refuse one part,** comment before you merge. {other} govbot then updates this "
             "pull request, and you merge it. Comment `/help` to see every command.",
-            f"**To decide later,** close it. govbot asks again in {settings.review.snooze_days} days.",
+            f"**To decide later,** close it. No rule changes, "
+            f"and govbot asks again in {settings.review.snooze_days} days.",
         ]
     )
 

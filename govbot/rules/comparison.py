@@ -13,9 +13,9 @@ class Rate(Struct):
     in_scope: int = 0
 
     def __str__(self) -> str:
-        return (
-            f"{self.hit:,} of {self.in_scope:,} ({self.hit / self.in_scope:.1%})" if self.in_scope else "none"
-        )
+        if not self.in_scope:
+            return "no data"
+        return f"{self.hit:,} of {self.in_scope:,} ({self.hit / self.in_scope:.1%})"
 
 
 class Comparison(Struct):
@@ -41,6 +41,7 @@ class Comparison(Struct):
             rate.in_scope += 1
 
     def sentences(self, noun: str = "commit") -> Iterator[str]:
-        yield f"{noun}s in scope that broke it: {self.before} before {self.written}, and {self.after} after"
+        before = f"{self.before} before it was written on {self.written}"
+        yield f"{noun}s in scope that broke it: {before}, and {self.after} after"
         if self.agents_before.in_scope + self.agents_after.in_scope > 0 and noun == "commit":
             yield f"agents' commits alone: {self.agents_before} before, and {self.agents_after} after"

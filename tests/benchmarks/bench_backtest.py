@@ -5,9 +5,10 @@ import subprocess
 
 from tests.benchmarks.bench_hook import thirty_rules
 from tests.benchmarks.harness import GOVBOT, Row, in_turn, once
-from tests.support.repo import RULES, Repo
+from tests.support.repo import RULES, Repo, rule
 
 COMMITS = 2_000
+_CODE = ["$A.unwrap()", "$A.expect($B)", "dbg!($$$)", "unsafe { $$$ }", "std::process::exit($A)"]
 
 
 def _generate(repo, chance):
@@ -25,7 +26,7 @@ def _generate(repo, chance):
             for path in chance.sample(list(files), 5):
                 start = chance.randrange(1_450)
                 files[path][start : start + 30] = [line() for _ in range(30)]
-                text = "".join(files[path])
+                text = f"fn totals() {{\n{''.join(files[path])}}}\n"
                 git.stdin.write(f"M 100644 inline {path}\ndata {len(text)}\n{text}\n")
 
 
@@ -39,3 +40,9 @@ def measure(folder, chance):
     ours, theirs = in_turn(once([GOVBOT, "backtest", "--last", COMMITS], repo.root), once(log, repo.root))
     note = "a real history" if history else "a generated history"
     yield Row("`backtest`, 30 rules, 2,000 commits", ours, "`git log -p -U0`", theirs, 1.5, note)
+    checks = ({"check": "code", "language": "rust", "pattern": f"`{one}`"} for one in _CODE)
+    repo.write(RULES, "".join(rule(f"forbidden/code-{n}", **check) for n, check in enumerate(checks)))
+    last = COMMITS // 10
+    replay = once([GOVBOT, "backtest", "--last", last], repo.root)
+    ours, theirs = in_turn(replay, once([*log[:-1], last], repo.root), rounds=3)
+    yield Row("`backtest`, 5 `code` rules, 200 commits", ours, "`git log -p -U0`", theirs, note=note)

@@ -106,7 +106,7 @@ def test_backtest_prints_every_hit_and_stores_no_line(history):
 
 @pytest.mark.parametrize("gathering", [("backtest", "--save"), ("review",)])
 def test_before_and_after_with_agents_apart(history, gathering):
-    everyone = "2 of 3 (66.7%) before 2026-11-01, and 1 of 2 (50.0%) after"
+    everyone = "2 of 3 (66.7%) before it was written on 2026-11-01, and 1 of 2 (50.0%) after"
     agents = "1 of 1 (100.0%) before, and 0 of 1 (0.0%) after"
     history.govbot(*gathering)
     for command in (("backtest",), ("show", SLUG)):

@@ -59,12 +59,12 @@ INFERRED = passes(ago(99), TODAY, govbot_origin="inferred")
 @pytest.mark.parametrize(
     ("fields", "history", "proposal", "because"),
     [
-        ({"check": "judgement", "expires_at": ago(1)}, QUIET, "keep", "only its owner"),
+        ({"check": "judgement", "expires_at": ago(1)}, QUIET, "keep", "only a person"),
         (
             {"severity": "info", "lowered_from": "warn", "reviewed_at": ago(9)},
             fired(ago(8)),
             "restore",
-            "mistake",
+            "still needed",
         ),
         (
             {"severity": "info", "lowered_from": "warn", "reviewed_at": ago(9)},
@@ -74,29 +74,29 @@ INFERRED = passes(ago(99), TODAY, govbot_origin="inferred")
         ),
         ({"expires_at": TODAY}, [], "keep", "no evidence"),
         ({}, QUIET[:-1] + errors(TODAY, TODAY), "keep", "only errors"),
-        ({}, QUIET + errors(TODAY, TODAY), "lower", "Quiet for 100 days"),
-        ({"severity": "block"}, QUIET, "keep", "deterrent"),
+        ({}, QUIET + errors(TODAY, TODAY), "lower", "No violation in 100 days"),
+        ({"severity": "block"}, QUIET, "keep", "cannot be undone"),
         ({"severity": "block", "deterrent": "no"}, QUIET, "lower", "100 runs"),
         ({"severity": "block", "deterrent": "no"}, INFERRED + fired(ago(100)), "keep", "never merged"),
         ({"covers": "part"}, QUIET, "keep", "only part of it"),
         ({"severity": "info"}, passes(ago(116), TODAY, 2), "keep", "not had enough days and runs"),
         ({"severity": "info"}, passes(ago(118), TODAY, 2), "delete", "whole trial"),
-        ({"deterrent": "yes"}, QUIET, "keep", "deterrent"),
-        ({"expires_at": ago(-14)}, QUIET + fired(ago(3)), "keep", "it fires"),
-        ({"expires_at": ago(-15)}, QUIET + fired(ago(3)), None, "last fired"),
-        ({}, QUIET + fired(ago(89), violations=12, waived=3), "lower", "last fired"),
-        ({}, QUIET + fired(ago(3), violations=12, waived=3), "keep", "narrow the check"),
-        ({}, QUIET + fired(ago(3), violations=13, waived=3), None, "3 waived"),
-        ({}, QUIET + fired(ago(3), violations=9, waived=9), None, "9 waived"),
-        ({}, passes(ago(72), TODAY, 4), "keep", "too few chances"),
+        ({"deterrent": "yes"}, QUIET, "keep", "cannot be undone"),
+        ({"expires_at": ago(-14)}, QUIET + fired(ago(3)), "keep", "broken recently"),
+        ({"expires_at": ago(-15)}, QUIET + fired(ago(3)), None, "The last was on"),
+        ({}, QUIET + fired(ago(89), violations=12, waived=3), "lower", "The last was on"),
+        ({}, QUIET + fired(ago(3), violations=12, waived=3), "keep", "make its check narrower"),
+        ({}, QUIET + fired(ago(3), violations=13, waived=3), None, "3 overridden"),
+        ({}, QUIET + fired(ago(3), violations=9, waived=9), None, "9 overridden"),
+        ({}, passes(ago(72), TODAY, 4), "keep", "too few times"),
         ({}, passes(ago(76), TODAY, 4), "lower", "20 runs"),
         ({}, INFERRED, "keep", "unproven"),
         ({}, INFERRED + fired(ago(100)), "lower", "100 inferred"),
         ({}, [*INFERRED, receipt(ago(1), govbot_origin="selftest")], "lower", "100 inferred"),
         ({}, [*QUIET, receipt(ago(1), fail=[SLUG], govbot_origin="selftest")], "keep", "self-test failed"),
-        ({"severity": "info"}, QUIET, "delete", "nothing will measure it"),
+        ({"severity": "info"}, QUIET, "delete", "nobody broke it"),
         ({"reviewed_at": ago(89)}, QUIET, None, "not due yet"),
-        ({"reviewed_at": ago(90)}, QUIET, "lower", "Quiet"),
+        ({"reviewed_at": ago(90)}, QUIET, "lower", "No violation"),
     ],
 )
 def test_proposals(repo, fields, history, proposal, because):
@@ -270,4 +270,4 @@ def test_a_large_fleet_is_assessed_alike_in_several_processes(repo, database):
 def test_it_prints_where_the_encoding_has_no_chart_characters(repo, monkeypatch):
     repo.commit_rules(rule())
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
-    assert b"??? fired" in subprocess.check_output([*GOVBOT, "status"], cwd=repo.root)
+    assert b"??? violations" in subprocess.check_output([*GOVBOT, "status"], cwd=repo.root)

@@ -52,8 +52,8 @@ def test_every_command_has_an_example_and_every_exception_is_one():
     assert NEEDS.keys() <= ALL
 
 
-def test_no_help_shows_a_python_type_for_an_option(tmp_path):
+def test_no_help_shows_a_python_type(tmp_path):
     for words in HELPS:
         text = govbot(tmp_path, *words, "--help").out
-        assert "--help" in text and not re.search(r"<bool>|--[\w-]+ +<(str|list)", text), text
+        assert "--help" in text and not re.search(r"<(bool>|str>|list|Path>)", text), text
     assert not re.search(r"govbot \w+\.  ", govbot(tmp_path, "--help").out), "a command has no summary"

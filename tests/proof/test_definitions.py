@@ -35,7 +35,7 @@ def test_a_renamed_folder_breaks_the_rule_and_the_review_follows_it(repo, fault)
     assert is_weakened(repo) != fault
     if fault:
         assert "broken" in repo.status()["flags"] and "`tools/release.sh`" in repo.status()["held"]
-        assert "It changes `scripts/release.sh` to `tools/release.sh`" in repo.govbot("review").out
+        assert "`scripts/release.sh` becomes `tools/release.sh`" in repo.govbot("review").out
         repo.git("merge", "-q", "govbot/review/writer")
         assert proposed(repo) == {} and "broken" not in repo.status()["flags"]
         assert (repo.status()["last_fired"], repo.status()["can_fire"]) == (str(ago(3)), True)

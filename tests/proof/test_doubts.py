@@ -122,7 +122,7 @@ def test_a_doubt_delays_no_keep_and_no_restore(hub):
     hub.bot.ingest([receipt(TODAY, fail=[SLUG])])
     hub.run()
     assert hub.the_pull().title.endswith("restore 1, keep 1")
-    assert f"`{OTHER}`: `standard input` could not be read whole" in hub.issues()[0].body
+    assert f"`{OTHER}`, owned by `@writer`: `standard input` could not be read" in hub.issues()[0].body
 
 
 @pytest.mark.parametrize("is_a_person_s", [False, True])

@@ -177,7 +177,7 @@ def test_the_review_names_who_published_its_evidence_and_what_came_late(repo, tm
     rows = "".join(f"{day},{SLUG},0,5\n" for day in span(ago(72), ago(2), 14))
     repo.govbot("publish", repo.write("counts.csv", "date,rule,violations,runs\n" + rows))
     printed = new_clone().govbot("review", "--dry-run").out
-    assert f"tables: 30 runs, published by Tester; 30 arrived late, on {TODAY}" in printed
+    assert f"tables: 30 runs, published by Tester; 30 of them were reported late, on {TODAY}" in printed
 
 
 @pytest.mark.parametrize("arrives_first", [True, False])

@@ -20,10 +20,8 @@ def test_each_owner_gets_one_pull_request_and_merging_it_settles_the_rules(world
         ["acme/platform"],
     )
     assert mine.title == "Review 2 agent rules of writer: delete 1, lower 1"
-    assert mine.body.startswith(
-        "> **Merging this weakens enforcement: it deletes 1 rule and lowers 1 rule.**"
-    )
-    assert "nothing will measure it afterwards" in mine.body and "100 covered days and 100 runs" in mine.body
+    assert "> **Merging this weakens enforcement: it deletes 1 rule and lowers 1 rule.**" in mine.body
+    assert "nobody will see it if an agent breaks it" in mine.body and "100 days and 100 runs" in mine.body
     assert "- lowered_from: warn" in world.on_branch(mine) and "done/old" not in world.on_branch(mine, LOCK)
     assert world.person.git("rev-list", "--count", f"main..origin/{mine.branch}") == "1"
     assert f"#{mine.number} for `@writer`" in world.issues()[0].body
@@ -41,7 +39,7 @@ def test_each_owner_gets_one_pull_request_and_merging_it_settles_the_rules(world
     assert not any(status["due"] for status in main.statuses().values())
     (past,) = main.govbot("show", "done/old", "--json").json["decisions"]
     assert (past["action"], past["by"], past["own_reason"]) == ("delete", "", False)
-    assert "Quiet for 100 days" in past["evidence"]
+    assert "No violation in 100 days" in past["evidence"]
 
 
 def test_an_unchanged_repository_costs_no_write_no_parse_and_two_requests(hub, monkeypatch):
@@ -184,7 +182,7 @@ def test_rules_that_are_not_committed_yet_can_only_be_previewed(repo):
     repo.commit()
     repo.write(RULES, expired("done/a"))
     assert "Commit and push them first" in repo.govbot("review", status=2).err
-    assert "Keep `done/a`" in repo.govbot("review", "--dry-run").out
+    assert "## 1 rule to renew" in repo.govbot("review", "--dry-run").out
 
 
 def test_commits_are_signed_where_git_is_set_to_sign(local, tmp_path):

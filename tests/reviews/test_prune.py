@@ -106,11 +106,11 @@ def test_the_report_in_all_four_forms(repo):
     printed = repo.govbot("prune", "--dry-run", "--output", "out").out
     saved = {end: repo.read(f"out/{QUARTER}.{end}") for end in ("md", "json", "csv", "html")}
     report = json.loads(saved["json"])
-    assert printed.startswith(saved["md"]) and "1 over its budget of 3" in printed
+    assert saved["md"].split("-->")[1].split("<!--")[0] in printed and "1 over its budget of 3" in printed
     assert (report["size"], report["size_after"], report["added"], report["words_removed"]) == (5, 4, 1, 16)
     assert report["duplicates"] == [["done/twin", SLUG]]
     assert (report["kept_without_firing"], report["unowned"]) == (["done/faith"], [hostile])
-    assert [one["outcome"] for one in report["lowered"]] == [f"fired again, last on {ago(2)}"]
+    assert [one["outcome"] for one in report["lowered"]] == [f"broken again, last on {ago(2)}"]
     assert {slug for one in report["upcoming"] for slug in one["slugs"]} == {
         "done/twin",
         "done/faith",

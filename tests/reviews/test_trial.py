@@ -30,7 +30,7 @@ def test_a_silent_instruction_is_taken_out_and_put_back_when_it_is_broken(world)
     world.run()
     lowering = world.the_pull()
     assert world.on_branch(lowering, "AGENTS.md") == TOLD.replace("- Never edit `vendor/`.\n", "").strip()
-    assert "takes the words above out of `AGENTS.md`" in lowering.body and "replayed" in lowering.body
+    assert "Agents will stop reading these words" in lowering.body and "replayed" in lowering.body
     world.merge(lowering.number)
     world.run()
     assert world.pulls() == []
@@ -69,12 +69,9 @@ def test_the_bot_runs_the_cases(repo, old, new, flag):
     grow(repo)
     repo.write(RULES, repo.read().replace(old, new))
     repo.commit()
-    branches = [
-        one["branch"]
-        for one in repo.govbot("review", "--json").json["reviews"]
-        if one["decisions"][0]["action"] == "lower"
-    ]
-    assert flag in repo.status(slug=VENDOR)["flags"] and len(branches) == (flag == "silent")
+    reviews = repo.govbot("review", "--json").json["reviews"]
+    lowered = [one["slug"] for review in reviews for one in review["decisions"] if one["action"] == "lower"]
+    assert flag in repo.status(slug=VENDOR)["flags"] and lowered == [VENDOR] * (flag == "silent")
 
 
 def test_the_bot_runs_no_case_that_would_execute_the_repository_s_code(repo, tmp_path):
@@ -138,6 +135,6 @@ def test_a_prune_withholds_words_and_brings_the_entries_up_to_date(hub):
     pull = hub.the_pull()
     assert hub.on_branch(pull, "AGENTS.md") == WITHOUT.strip()
     assert "Be kind to reviewers." in hub.on_branch(pull) and "severity: info" in hub.on_branch(pull)
-    assert "takes 6 of the 6 words" in pull.body and "is new, from `AGENTS.md`" in pull.body
+    assert "takes 6 of their 6 words" in pull.body and "is new, from `AGENTS.md`" in pull.body
     hub.run()
     hub.assert_settled()

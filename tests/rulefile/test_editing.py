@@ -100,7 +100,7 @@ def test_lowering_a_silent_rule_can_be_undone_by_restore(repo):
 def test_lowering_a_rule_that_fires_is_not_watched_for_a_relapse_and_is_questioned(repo):
     repo.write(RULES, rule())
     repo.ingest([receipt(TODAY, fail=[SLUG])])
-    assert "evidence does not call for this" in repo.govbot("lower", SLUG).err
+    assert "evidence does not support this" in repo.govbot("lower", SLUG).err
     assert "lowered_from" not in repo.read()
 
 
