@@ -58,6 +58,9 @@ class Machine(Protocol):
     def is_generated(self, path: str) -> bool:
         """Whether a tool writes this changed file."""
 
+    def set_time_limit(self, seconds: float) -> None:
+        """For the rest of this rule's check, or 0 for none."""
+
     def modified(self, path: str) -> float | None: ...
 
     def sha256(self, path: str) -> str | None: ...

@@ -1,7 +1,6 @@
 """`code`: no ast-grep match takes in an added line."""
 
-from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import groupby
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
@@ -26,6 +25,7 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
         return idle
     from govbot.builtin_checks.syntax import parsed
 
+    machine.set_time_limit(0)  # it is for runaway patterns, and large files would reach it with none
     findings: list[Finding] = []
     unparsed, any_whole, any_unknown = "", False, lines.any_unknown
     for change, group in groupby(lines.matching(), itemgetter(0)):
@@ -35,11 +35,10 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
             any_unknown = True
             continue
         source = parsed(text_of(content), grammar)
-        hits = _first_of_each(source.matches(_query(rule, grammar, machine), numbers), numbers)
+        hits = source.matches(_query(rule, grammar, machine), numbers)
         findings += (Finding("added", change.path, number, change) for number in hits)
-        unparsed = unparsed or "".join(
-            f"{change.path}:{n}" for n in _first_of_each(source.errors, numbers)[:1]
-        )
+        if not unparsed and (line := source.first_error(numbers)):
+            unparsed = f"{change.path}:{line}"
         any_whole |= not source.errors
     if findings:
         return verdict(findings, "The rule forbids code that was added.", "")
@@ -49,12 +48,6 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
         return CONTENT_UNKNOWN
     # A fault away from the added lines is old, or is syntax that the parser lacks. Nobody is stopped for it.
     return Outcome("pass", "No added code matches.") if any_whole else out_of_scope("No changed file parses.")
-
-
-def _first_of_each(spans: Sequence[range], numbers: Sequence[int]) -> list[int]:
-    """For each span that takes in some of these lines, the first of them."""
-    following = ((span, bisect_left(numbers, span.start)) for span in spans)
-    return sorted({numbers[at] for span, at in following if at < len(numbers) and numbers[at] in span})
 
 
 def _query(rule: Prepared, grammar: str, machine: Machine) -> "Query":

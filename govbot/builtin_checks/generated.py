@@ -11,6 +11,7 @@ _NOTICE = rb"""(?imx) ^[ \t]* (?: \# | // | /?\*+ | <!-- | -- | ; | % | \"{3} ) 
       (?: auto(?:matically)?[- ]? generated (?: [ ](?:by|from|with|using|file)\b | \W*$ | [^\w\n]+do[ ]not )
         | generated\b .{0,200} \bdo[ ]not[ ](?:edit|modify) )
     | (?: this[ ]file[ ](?:is|was)[ ] | code[ ] ) generated\b
+    | do[ ]not[ ](?:edit|modify) [^\w\n]* \n (?: [^\w\n]* \n )? [^\w\n]* (?:auto-?)? generated\b
     | generated[ ]by[ ]the[ ]protocol[ ]buffer
 )"""
 

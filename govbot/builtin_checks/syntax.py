@@ -1,8 +1,10 @@
 """All that govbot asks of ast-grep. Only a rule with the `code` check imports this."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from operator import itemgetter
 from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
@@ -31,26 +33,45 @@ class Source:
         """Where it does not parse. The parser carries on after each."""
         return [*map(_lines, _faults(self._root))]
 
-    def matches(self, query: Query, lines: Sequence[int]) -> list[range]:
-        """The lines of each match. `lines` are those that matter, in order."""
+    def first_error(self, lines: Sequence[int]) -> int | None:
+        return min(_first_of_each(self.errors, lines), default=None)
+
+    def matches(self, query: Query, lines: Sequence[int]) -> list[int]:
+        """For each match that takes in some of these lines, which are in order, the first of them."""
         found = {_span(node): node for node in self._root.find_all(query)}  # type: ignore[call-overload]
-        if macros := [one for one in self._macros if any(line in _lines(one) for line in lines)]:
-            within = [range(*_span(one)) for one in macros]
+        if self._grammar == "rust" and _first_of_each(self._macro_lines, lines):
             for node in self._as_calls.find_all(query):  # type: ignore[call-overload]
-                if any(_span(node)[0] in one for one in within):
-                    found.setdefault(_span(node), node)
-        return [_lines(found[span]) for span in sorted(found)]
+                span = _span(node)
+                if span not in found and self._is_in_macro(span[0]):
+                    found[span] = node
+        return _first_of_each(map(_lines, found.values()), lines)
 
     @cached_property
     def _macros(self) -> list[SgNode]:
         """The arguments of Rust's macros, which its grammar leaves as bare tokens."""
-        if self._grammar != "rust":
-            return []
         return [call.children()[-1] for call in self._root.find_all(kind="macro_invocation")]
+
+    @cached_property
+    def _macro_lines(self) -> list[range]:
+        return [*map(_lines, self._macros)]
+
+    @cached_property
+    def _macro_spans(self) -> list[tuple[int, int]]:
+        """In order. They do not nest, since what is inside one is not parsed."""
+        return [*map(_span, self._macros)]
+
+    def _is_in_macro(self, index: int) -> bool:
+        started = bisect_right(self._macro_spans, index, key=itemgetter(0))
+        return bool(started) and index < self._macro_spans[started - 1][1]
 
     @cached_property
     def _as_calls(self) -> SgNode:
         return SgRoot(_MACRO.sub(" ", self._text), self._grammar).root()
+
+
+def _first_of_each(spans: Iterable[range], lines: Sequence[int]) -> list[int]:
+    following = ((span, bisect_left(lines, span.start)) for span in spans)
+    return sorted({lines[at] for span, at in following if at < len(lines) and lines[at] in span})
 
 
 @lru_cache(maxsize=16)

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -11,10 +10,9 @@ from typing import TypeVar
 from govbot.builtin_checks import find_check
 from govbot.builtin_checks.base import CheckError
 from govbot.builtin_checks.events import Event, Judged, Outcome, Prepared, Rulebook
-from govbot.checker.machine import LocalMachine
+from govbot.checker.machine import HAS_TIMER, LocalMachine
 
 T = TypeVar("T")
-_HAS_TIMER = sys.platform != "win32"
 
 
 def judge(event: Event, machine: LocalMachine) -> list[Judged]:
@@ -48,7 +46,7 @@ def changes_only_rules(event: Event, book: Rulebook) -> bool:
 def evaluate(rules: Iterable[Prepared], event: Event, machine: LocalMachine) -> list[Judged]:
     """The results as the checks give them."""
     exercised = [rule for rule in rules if rule.occasions & event.occasions]
-    if not _HAS_TIMER:
+    if not HAS_TIMER:
         return [Judged(rule, _outcome(rule, event, machine)) for rule in exercised]
     try:
         previous = signal.signal(signal.SIGVTALRM, _out_of_time)
@@ -68,7 +66,7 @@ def with_time_limits(work: Callable[[], T], folder: Path) -> T:
 
     from govbot.checker.processes import in_child
 
-    return work() if current_thread() is main_thread() or not _HAS_TIMER else in_child(work, folder)
+    return work() if current_thread() is main_thread() or not HAS_TIMER else in_child(work, folder)
 
 
 def _outcome(rule: Prepared, event: Event, machine: LocalMachine) -> Outcome:
@@ -77,19 +75,16 @@ def _outcome(rule: Prepared, event: Event, machine: LocalMachine) -> Outcome:
     try:
         evaluate = find_check(rule.check).evaluate
         try:
-            _set_timer(machine.book.limits["pattern_seconds"] if rule.patterns or rule.globs else 0)
+            machine.set_time_limit(
+                machine.book.limits["pattern_seconds"] if rule.patterns or rule.globs else 0
+            )
             return evaluate(rule, event, machine)
         finally:
-            _set_timer(0)
+            machine.set_time_limit(0)
     except CheckError as error:
         return Outcome("error", str(error), code=error.code)
     except Exception as error:
         return Outcome("error", f"The check could not finish: {error}", code=type(error).__name__)
-
-
-def _set_timer(seconds: float) -> None:
-    if _HAS_TIMER:
-        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)  # processor time, so a busy machine is no error
 
 
 def _out_of_time(*_: object) -> None:

@@ -1,6 +1,8 @@
 """The machine, as the checks see it."""
 
 import os
+import signal
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from govbot.policies.load import PolicyFile
 
 MAX_STATE_BYTES = 100 * 2**20
+HAS_TIMER = sys.platform != "win32"
 
 
 class LocalMachine:
@@ -79,6 +82,10 @@ class LocalMachine:
             attributes = self.trusted_file(".gitattributes") or b""
             self._generated[key] = is_marked(path, attributes) or has_notice(self.content(path) or b"")
         return self._generated[key]
+
+    def set_time_limit(self, seconds: float) -> None:
+        if HAS_TIMER:
+            signal.setitimer(signal.ITIMER_VIRTUAL, seconds)  # processor time, so a busy machine is no error
 
     def modified(self, path: str) -> float | None:
         file = self._file(path)
