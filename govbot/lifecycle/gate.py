@@ -18,7 +18,7 @@ from govbot.store.opening import open_store
 from govbot.text import plural
 from govbot.work_tree import WorkTree
 
-_SAMPLE = 8
+_SAMPLE = 10
 _LEAST_FAILING = {"whole": 3, "part": 1}
 
 
