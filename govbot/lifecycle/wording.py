@@ -41,7 +41,7 @@ _GROUNDS: dict[Ground, str] = {
     "unobserved": "there is no evidence until its check runs again",
     "deterrent": "it guards against harm that cannot be undone, so it is expected to have no violations",
     "noisy": "people often override it, which suggests that you make its check narrower, or lower it",
-    "ineffective": "it is broken often, so enforce it, reword it or delete it",
+    "ineffective": "it is broken often, so enforce it with `severity: block`, reword it or delete it",
     "pointless": "everything that it names has been removed",
     "stale": "it names something that is no longer there, so its words should be corrected",
     "duplicate": "agents are told it twice, and once is enough",

@@ -86,7 +86,7 @@ def test_a_comment_decides_only_what_it_may(text):
     for command in read_commands(text):
         assert f"/{command.action}" in text.lower()
         with suppress(BadInput):
-            assert read_request(command, ["a/b"], ["a/b", "a/c"], "a/b").slug == "a/b"
+            assert read_request(command, ["a/b"], ["a/b", "a/c"], "a/b").slugs == ["a/b"]
 
 
 @fuzz

@@ -171,7 +171,7 @@ def test_a_session_is_told_neither_withheld_words_nor_where_they_are_kept(repo):
 
 
 def test_the_review_of_a_rule_with_no_stated_in_says_that_agents_may_still_read_it(repo):
-    assert "agents may still read it" in start(repo, stated_in=None).govbot("review", "--dry-run").out
+    assert "Agents may still read it" in start(repo, stated_in=None).govbot("review", "--dry-run").out
 
 
 def test_a_rule_lowered_by_hand_goes_by_replays_and_so_can_relapse(repo):
