@@ -29,7 +29,8 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     findings: list[Finding] = []
     unparsed, any_whole, any_unknown = "", False, lines.any_unknown
     for change, group in groupby(lines.matching(), itemgetter(0)):
-        numbers, grammar = [number for _, number, _ in group], grammar_of(change.path, languages)
+        numbers = [number for _, number, line in group if line.strip()]  # a blank line adds no code
+        grammar = grammar_of(change.path, languages)
         content = machine.content(change.path)
         if content is None or len(content) > MAX_BYTES:
             any_unknown = True

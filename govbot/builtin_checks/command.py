@@ -72,7 +72,7 @@ def _starts_outside_quotes(pattern: events.Pattern, words: Words) -> bool:
 
 EXCUSES = {
     "allow": Argument("commands", "commands, written as in `commands`, that are excused"),
-    "unless": Argument("pattern", "a pattern that excuses that same command"),
+    "unless": Argument("pattern", "a pattern, read as `pattern` is, that excuses that same command"),
 }
 CHECK = Check(
     evaluate,
@@ -81,7 +81,9 @@ CHECK = Check(
     arguments={
         "commands": Argument("commands", "the commands as you would type them, such as `rm -rf`", "one of"),
         "pattern": Argument(
-            "pattern", "searched for in each command, with its words joined by single spaces", "one of"
+            "pattern",
+            "searched for in each command's words, joined by single spaces; it cannot start inside quotes",
+            "one of",
         ),
         **EXCUSES,
         "trigger": Argument("pattern", "a pattern; the rule is in scope only where a command matches it"),

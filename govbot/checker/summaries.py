@@ -9,6 +9,7 @@ from msgspec import Struct
 from govbot.builtin_checks.events import Prepared
 from govbot.checker.backtest import Replayed
 from govbot.dates import day_of
+from govbot.evidence.runs import Result
 from govbot.rules.comparison import Comparison
 
 _EXAMPLES = 3
@@ -36,6 +37,7 @@ class Summary(Struct, kw_only=True, omit_defaults=True):
     too_strict: bool  # it would have stopped more than a tenth of the commits
     examples: list[Example]
     comparison: Comparison | None
+    last_error: Example | None = None
     hits: list[Line] | None = None  # newest first, if they were asked for
 
 
@@ -55,18 +57,24 @@ def _summary(rule: Prepared, number: int, runs: Sequence[Replayed], written: dat
     times = [run.at for run in runs]
     marks = sorted(map(day_of, [min(times), *(run.at for run, _ in hits), max(times)]))
     no_result = ("error", "abstain") if runs[0].session else ("error", "abstain", "not_evaluated")
+    errors = [(run, result) for run, result in zip(runs, results, strict=True) if result.verdict in no_result]
     return Summary(
         slug=rule.slug,
         severity=rule.severity,
         in_scope=sum(result.verdict in ("pass", "fail") for result in results),
         hit=len(hits),
         violations=sum(result.violations for result in results),
-        errors=sum(result.verdict in no_result for result in results),
+        errors=len(errors),
+        last_error=_example(*errors[-1]) if errors else None,
         longest_silence_days=max((later - earlier).days for earlier, later in pairwise(marks)),
         too_strict=len(hits) * 10 > len(runs) and not runs[0].session,
-        examples=[Example(c.name, day_of(c.at), c.title, r.detail) for c, r in reversed(hits[-_EXAMPLES:])],
+        examples=[_example(*hit) for hit in reversed(hits[-_EXAMPLES:])],
         comparison=compare(Comparison(written), number, runs) if written else None,
     )
+
+
+def _example(run: Replayed, result: Result) -> Example:
+    return Example(run.name, day_of(run.at), run.title, result.detail)
 
 
 def compare(comparison: Comparison, number: int, runs: Sequence[Replayed]) -> Comparison:

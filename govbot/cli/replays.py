@@ -26,6 +26,7 @@ def print_summary(rule: Summary, runs: int, noun: str, lines: Sequence[Line] | N
             f"  {would} have stopped {rule.hit / runs:.0%} of merged commits, so it may be too broad.",
             "yellow",
         )
-    if rule.errors:
+    if last := rule.last_error:
         causes = "its check failed, or a file is missing or does not parse"
         say(f"  {plural(rule.errors, noun)} gave no result: {causes}.", "red")
+        say(f"  The latest is {last.commit[:10]}" + f": {one_line(last.place)}" * bool(last.place), "red")

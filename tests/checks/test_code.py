@@ -38,6 +38,8 @@ def test_only_a_match_that_takes_in_an_added_line_counts(repo):
     assert result(repo) == "not_applicable"
     repo.write("a.py", "print(0)\nprint(\n    1,\n)\nx = 1\n")
     assert result(repo) == "pass"
+    repo.write("a.py", "print(0)\nprint(\n\n    1,\n)\n")
+    assert result(repo) == "pass"
     repo.write("a.py", "print(0)\nprint(\n    1,\n    2,\n)\n")
     assert (reason(repo)["violations"], reason(repo)["detail"]) == (1, "a.py:4")
 

@@ -31,6 +31,21 @@ def test_the_prompt_lists_the_rules_with_no_check_and_changes_nothing(repo):
     assert not repo.git("status", "--porcelain")
 
 
+def test_the_checks_that_adopt_suggests_pass_the_gate(repo):
+    repo.write("vendor/lib.c", "int a;\n")
+    repo.write("AGENTS.md", "- Never edit `vendor/`.\n- Never use npm.\n- No `console.log`.\n")
+    repo.commit()
+    repo.govbot("adopt", "--write")
+    assert "3 of 3 checks proven" in repo.govbot("test", "--replay").out
+
+
+def test_a_replay_names_the_latest_commit_that_gave_no_result(repo):
+    repo.commit_rules(rule(check="code", language="python", pattern="`print($$$)`"))
+    repo.write("a.py", "def f(:\n")
+    repo.commit()
+    assert f"The latest is {repo.git('rev-parse', 'HEAD')[:10]}: a.py:1" in repo.govbot("backtest").out
+
+
 def test_the_prompt_s_own_example_passes_the_gate(repo):
     repo.commit_rules(rule("convention/clear", check="judgement", pattern=None))
     example = dict(re.findall(r"(?s)```(\w+)\n(.*?)```", repo.govbot("adopt", "--prompt").out))

@@ -1,6 +1,8 @@
 """`govbot test`."""
 
 from collections import Counter
+from itertools import groupby
+from operator import itemgetter
 from typing import Annotated
 
 import typer
@@ -95,8 +97,10 @@ def _print(done: "SelfTests", marks: Counter[str], work_tree: WorkTree) -> None:
         if one.mark != "ok":
             say(f"{one.mark.replace('_', ' ')} {one.rule}: {one_line(one.case)} ({one.kind})", "red")
             say(f"  {one_line(one.says)}")
-    for slug, change in done.survivors:
-        say(f"unnoticed {slug}: every case still holds when {change}. Add one that does not.", "red")
+    for slug, survivors in groupby(done.survivors, itemgetter(0)):
+        (_, change), *others = survivors
+        more = f" `--json` lists {len(others):,} more." * bool(others)
+        say(f"unnoticed {slug}: every case still holds when {change}. Add one that does not.{more}", "red")
     for slug in done.unproven:
         say(f"unproven {slug}: add a must_fail case to {work_tree.layout.cases_file(slug)}.", "yellow")
     if not done.cases:

@@ -21,12 +21,16 @@ def cases_for(check: Check, words: str) -> bytes:
 def _paths(check: Check, words: str) -> Iterator[_Case]:
     for glob in check["paths"]:
         yield "must_fail", f"a change to {glob}", _writing(_file_in(glob), "changed")
+    file = _file_in(check["paths"][0])
+    yield "must_fail", "an edit", f"{_writing(file, 'old', 'files')}\n{_writing(file, 'changed')}"
+    yield "must_fail", "a removal", f"{_writing(file, 'old', 'files')}\nremove = [{_text(file)}]"
     yield "must_pass", "a change elsewhere", _writing("elsewhere/unrelated", "changed")
 
 
 def _commands(check: Check, words: str) -> Iterator[_Case]:
     lines = [f"git commit {one}" if one.startswith("-") else one for one in check["commands"]]
-    yield from (("must_fail", line, f"command = {_text(line)}") for line in lines)
+    spellings = [*lines, f"cd src && {lines[0]}", f"CI=1 {lines[0]}"]
+    yield from (("must_fail", line, f"command = {_text(line)}") for line in spellings)
     yield from (("must_pass", line, f"command = {_text(line)}") for line in check.get("allow", ()))
     yield "must_pass", "only speaking of it", "command = " + _text(f"echo 'about {lines[0]}'")
 
@@ -39,6 +43,9 @@ def _added_lines(check: Check, words: str) -> Iterator[_Case]:
     lines = list(dict.fromkeys(filter(None, found)))
     files = [_file_in(glob) for glob in check.get("in", ()) if not glob.startswith("!")] or ["src/example"]
     yield from (("must_fail", f"{line} in {file}", _writing(file, line)) for file in files for line in lines)
+    for line in lines[:1]:
+        yield "must_fail", "indented", _writing(files[0], f"    {line}")
+        yield "must_fail", "after other code", _writing(files[0], f"total = 1\n{line}")
     yield "must_pass", "other code", _writing(files[0], "total = 1")
     if "except" in check and lines:
         yield "must_pass", "prose that names it", _writing(f"{files[0]}.md", lines[0])
@@ -56,8 +63,8 @@ def _file_in(glob: str) -> str:
     )
 
 
-def _writing(path: str, line: str) -> str:
-    return f"write = {{ {_text(path)} = {_text(line)} }}"
+def _writing(path: str, line: str, key: str = "write") -> str:
+    return f"{key} = {{ {_text(path)} = {_text(line)} }}"
 
 
 def _text(text: str) -> str:
