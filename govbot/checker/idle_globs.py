@@ -1,6 +1,6 @@
 """Finding the globs in rules' scopes that match no file, or whose files have mostly moved away."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cache, partial
@@ -8,9 +8,11 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from govbot.checker.moves import Fates, Moves
+from govbot.builtin_checks.arguments import read_globs
+from govbot.builtin_checks.base import matching
+from govbot.checker.moves import Fate, Fates, Moves
 from govbot.checker.selftests import read_cases
-from govbot.errors import BadInput
+from govbot.errors import BadInput, Unreadable
 from govbot.git.command import Git
 from govbot.git.trees import CommitFiles, WorkTreeFiles
 from govbot.rules.history import Life
@@ -44,6 +46,8 @@ def find_idle_globs(
     found: dict[str, list[IdleGlob]] = {}
     for rule, written, argument, glob in scopes:
         fate = moves.of_most(glob, written, tree.paths) if is_live(glob) else moves.of_all(glob)
+        if _is_still_covered(fate, rule.arguments[argument]):
+            fate = Fate()
         moved_to = "" if rule.pinned else _followed(fate.moved_to, moves, is_live)
         if not is_live(glob) or (fate.kind == "renamed" and moved_to not in rule.arguments[argument]):
             one = IdleGlob(
@@ -66,6 +70,15 @@ def _written(life: Life) -> date:
         one.day
         for one in takewhile(lambda d: d.in_lock == life.definitions[-1].in_lock, life.definitions[::-1])
     )
+
+
+def _is_still_covered(fate: Fate, globs: Sequence[str]) -> bool:
+    """As with `*.yaml` beside `*.yml`, where the files that were renamed never left the rule's scope."""
+    with suppress(Unreadable):
+        return bool(fate.new_paths) and len(matching(read_globs(tuple(globs)), fate.new_paths)) == len(
+            fate.new_paths
+        )
+    return False
 
 
 def _followed(glob: str, moves: Moves, is_live: Callable[[str], bool]) -> str:

@@ -25,6 +25,7 @@ class Fate(Struct, frozen=True):
     kind: Literal["never there", "removed", "renamed"] = "never there"
     moved_to: str = ""
     files: int = 0
+    new_paths: tuple[str, ...] = ()
 
 
 class Fates(Struct):
@@ -82,7 +83,7 @@ def _fate(git: Git, glob: str, commit: str, gone: Collection[str]) -> Fate:
     moved = _moved_glob(glob, moves)
     # Files that joined others cannot be told from them by that glob.
     is_wider = moved and matches_any(moved, git.entries(f"{commit}^", [""]))
-    return Fate("renamed", "" if is_wider else moved, len(gone))
+    return Fate("renamed", "" if is_wider else moved, len(gone), tuple(moves.values()))
 
 
 def _moved_glob(glob: str, moves: Mapping[str, str]) -> str:

@@ -328,3 +328,15 @@ def test_settings_that_ruff_s_own_extend_are_part_of_the_definition(repo, fault)
     )
     repo.commit(ago(3))
     assert is_weakened(repo) != fault
+
+
+@pytest.mark.parametrize(("new_name", "is_broken"), [("ci.yml", False), ("ci.json", True)])
+def test_a_rename_within_a_rule_s_scope_does_not_break_it(repo, new_name, is_broken):
+    repo.write("ci.yaml", "on: push\n")
+    repo.write("other.yml", "on: schedule\n")
+    repo.commit(ago(220))
+    repo.git("mv", "ci.yaml", new_name)
+    repo.commit(ago(210))
+    repo.write(CASES, must_fail("new.yaml"))
+    repo.commit_rules(protecting("`*.yaml`, `*.yml`"), day=ago(200))
+    assert ("broken" in repo.status()["flags"]) == is_broken
