@@ -23,11 +23,12 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     lines = NewLines(rule, event, machine, lambda path: grammar_of(path, languages))
     if idle := lines.out_of_scope():
         return idle
+    from govbot.builtin_checks.old_matches import new_matches
     from govbot.builtin_checks.syntax import parsed
 
     machine.set_time_limit(0)  # it is for runaway patterns, and large files would reach it with none
     findings: list[Finding] = []
-    unparsed, any_whole, any_unknown = "", False, lines.any_unknown
+    unparsed, any_whole, any_match, any_unknown = "", False, False, lines.any_unknown
     for change, group in groupby(lines.matching(), itemgetter(0)):
         numbers = [number for _, number, line in group if line.strip()]  # a blank line adds no code
         grammar = grammar_of(change.path, languages)
@@ -36,8 +37,11 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
             any_unknown = True
             continue
         source = parsed(text_of(content), grammar)
-        hits = source.matches(_query(rule, grammar, machine), numbers)
-        findings += (Finding("added", change.path, number, change) for number in hits)
+        query = _query(rule, grammar, machine)
+        matches = source.matches(query, numbers)
+        hits = {match.line for match in new_matches(matches, change, query, grammar)}
+        findings += (Finding("added", change.path, number, change) for number in sorted(hits))
+        any_match |= bool(matches)
         if not unparsed and (line := source.first_error(numbers)):
             unparsed = f"{change.path}:{line}"
         any_whole |= not source.errors
@@ -47,6 +51,8 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
         return abstain(unparsed, f"{unparsed} does not parse, so the rule cannot be checked there.")
     if any_unknown:
         return CONTENT_UNKNOWN
+    if any_match:  # no violation, but no evidence that the rule is obeyed
+        return out_of_scope("The code that matches was there before.")
     # A fault away from the added lines is old, or is syntax that the parser lacks. Nobody is stopped for it.
     return Outcome("pass", "No added code matches.") if any_whole else out_of_scope("No changed file parses.")
 

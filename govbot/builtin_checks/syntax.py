@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
 
@@ -21,6 +21,11 @@ _GO_CALL = re.compile(r"[\w$]+\.[\w$]+\(.*\)", re.DOTALL)
 _MACRO = re.compile(r"(?<=\w)!(?=[(\[])")
 
 
+class Match(NamedTuple):
+    line: int  # the first that it takes in, of those that were asked about
+    code: str  # without white space
+
+
 class Source:
     """A parsed file. Lines are counted from 1."""
 
@@ -34,17 +39,18 @@ class Source:
         return [*map(_lines, _faults(self._root))]
 
     def first_error(self, lines: Sequence[int]) -> int | None:
-        return min(_first_of_each(self.errors, lines), default=None)
+        return min(filter(None, (_first_in(span, lines) for span in self.errors)), default=None)
 
-    def matches(self, query: Query, lines: Sequence[int]) -> list[int]:
-        """For each match that takes in some of these lines, which are in order, the first of them."""
+    def matches(self, query: Query, lines: Sequence[int]) -> list[Match]:
+        """Those that take in some of these lines, which are in order."""
         found = {_span(node): node for node in self._root.find_all(query)}  # type: ignore[call-overload]
-        if self._grammar == "rust" and _first_of_each(self._macro_lines, lines):
+        if self._grammar == "rust" and any(_first_in(span, lines) for span in self._macro_lines):
             for node in self._as_calls.find_all(query):  # type: ignore[call-overload]
                 span = _span(node)
                 if span not in found and self._is_in_macro(span[0]):
                     found[span] = node
-        return _first_of_each(map(_lines, found.values()), lines)
+        firsts = ((_first_in(_lines(node), lines), node) for node in found.values())
+        return sorted(Match(line, "".join(node.text().split())) for line, node in firsts if line)
 
     @cached_property
     def _macros(self) -> list[SgNode]:
@@ -69,9 +75,9 @@ class Source:
         return SgRoot(_MACRO.sub(" ", self._text), self._grammar).root()
 
 
-def _first_of_each(spans: Iterable[range], lines: Sequence[int]) -> list[int]:
-    following = ((span, bisect_left(lines, span.start)) for span in spans)
-    return sorted({lines[at] for span, at in following if at < len(lines) and lines[at] in span})
+def _first_in(span: range, lines: Sequence[int]) -> int | None:
+    at = bisect_left(lines, span.start)
+    return lines[at] if at < len(lines) and lines[at] in span else None
 
 
 @lru_cache(maxsize=16)

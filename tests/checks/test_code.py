@@ -44,6 +44,24 @@ def test_only_a_match_that_takes_in_an_added_line_counts(repo):
     assert (reason(repo)["violations"], reason(repo)["detail"]) == (1, "a.py:4")
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("shown = print(total)", "shown, seen = print(total), 1", "not_applicable"),
+        ("shown = print(total)", "shown = print(price)", "fail"),
+        ("# shown = print(total)", "shown = print(total)", "fail"),
+        ("shown = print(total)", "seen = print(total)\nheard = print(total)", "fail"),
+        ("shown = print(total)", "if x:\n    shown = print(total)\nseen = print(total)", "fail"),
+        ("shown = print(total)", "register_callback(lambda: print(total), priority=9)", "fail"),
+    ],
+)
+def test_editing_a_line_around_an_old_match_is_no_violation_and_no_pass(repo, before, after, expected):
+    repo.write("a.py", f"{before}\n")
+    repo.commit_rules(PRINT)
+    repo.write("a.py", f"{after}\n")
+    assert result(repo) == expected
+
+
 def test_an_old_fault_in_a_file_stops_nobody_and_gives_no_pass(repo):
     repo.write("a.py", "def f(:\n    pass\n")
     repo.commit_rules(PRINT)

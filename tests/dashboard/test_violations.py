@@ -148,4 +148,4 @@ async def test_a_rule_is_compared_before_and_after_it_was_written(repo):
     repo.govbot("backtest", "--save")
     async with dashboard(repo.root, (200, 50)) as user:
         await user.press("enter")
-        assert f"1 of 1 (100.0%) before it was written on {ago(15)}" in user.text
+        assert "broke it: 1 of 1 (100.0%) before" in user.text and str(ago(15)) in user.text
