@@ -21,6 +21,10 @@ def has_notice(content: bytes) -> bool:
     return b"generated" in top.lower() and re.search(_NOTICE, top) is not None
 
 
+def may_add_notice(patch: str) -> bool:
+    return "generated" in patch.lower()
+
+
 def is_marked(path: str, attributes: bytes) -> bool:
     """Whether the last line of the root's `.gitattributes` that has a say calls it `linguist-generated`."""
     lines = attributes.decode(errors="replace").splitlines() if b"linguist-generated" in attributes else []

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from govbot.builtin_checks import find_check
 from govbot.builtin_checks.events import Event, Judged, Prepared, Rulebook
+from govbot.builtin_checks.generated import may_add_notice
 from govbot.checker.judging import evaluate, with_time_limits, without_audit_log
 from govbot.checker.machine import LocalMachine
 from govbot.checker.results import detail
@@ -151,6 +152,20 @@ class _PastMachine(LocalMachine):
         super().__init__(root, book)
         self._read_blob = lru_cache(maxsize=16)(read_blob)
         self.unknown: set[str] = set()  # asking for one of these would make a partial clone fetch it
+        self._written_by_hand: set[str] = set()
+
+    def move_to(self, commit: str, changes: Sequence[Change]) -> None:
+        self.judged_at, self.unknown = commit, {one.path for one in changes if one.patch is None}
+        self._written_by_hand -= {
+            one.path for one in changes if one.moved_from or one.patch is None or may_add_notice(one.patch)
+        }
+
+    def is_generated(self, path: str) -> bool:
+        """Reading a file is slow, so one is read again only if it may have gained a notice."""
+        if path in self._written_by_hand or not super().is_generated(path):
+            self._written_by_hand.add(path)
+            return False
+        return True
 
     def content(self, path: str) -> bytes | None:
         try:
@@ -172,7 +187,7 @@ def _replay(
     with git.blobs(()) as read_blob:
         machine = _PastMachine(root, book, read_blob)
         for commit, changes in zip(commits, patches(git, [one.sha for one in commits], missing), strict=True):
-            machine.judged_at, machine.unknown = commit.sha, {c.path for c in changes if c.patch is None}
+            machine.move_to(commit.sha, changes)
             event = Event(frozenset({"diff", "commits"}), changes, (), commit.messages)
             judged = evaluate(rules, without_audit_log(event, book), machine)
             for number, one in enumerate(judged):

@@ -49,7 +49,7 @@ class Change:
     @cached_property
     def dropped(self) -> list[str]:
         """Each line that it takes away."""
-        return re.findall(r"(?m)^-(.*?)\r?$", self.patch or "")
+        return [line[1:].removesuffix("\r") for line in (self.patch or "").split("\n") if line[:1] == "-"]
 
 
 class Message(NamedTuple):
