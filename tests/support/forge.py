@@ -141,6 +141,7 @@ class Hosted:
 
     def review(self, number, text="", on_line="", user="writer"):
         """A review that only comments, in its body or on a line of the rule file."""
+        time.sleep(1)  # a list of pull requests shows a review only by its time, in whole seconds
         comments = [{"path": "docs/agent-rules.md", "body": on_line, self.LINE: 1}] * bool(on_line)
         self.api(
             "POST", f"/pulls/{number}/reviews", {"event": "COMMENT", "body": text, "comments": comments}, user
