@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from enum import EnumType
 from pathlib import Path
 from typing import Literal, get_args, get_origin
@@ -18,6 +19,8 @@ from govbot.evidence.reports.receipts import receipt_schema
 from govbot.settings.keys import Settings
 
 _MADE = "<!-- Made by `make docs`. Edit the code, not this page. -->\n"
+_SHARED_BY = 3  # commands, from which an option is described once for them all
+_EXAMPLE = re.compile(r"Example: `[^`]*`|`--set` tries [^.]*\.")  # the option's own line says what it does
 
 
 def pages():
@@ -35,8 +38,17 @@ def check_pages():
     listed = [f"| [`{name}`](checks/{name}.md) | {check.violated_when} |" for name, check in checks.items()]
     yield "docs/checks.md", _with_table("docs/checks.md", "| Check | Is violated when |", listed)
     for name, check in checks.items():
-        if rows := [f"| `{key}` | {means} |" for key, means in check.arguments]:
+        if rows := list(_argument_rows(check.arguments)):
             yield f"docs/checks/{name}.md", _with_table(f"docs/checks/{name}.md", "| Argument | Is |", rows)
+
+
+def _argument_rows(arguments):
+    """Where one of several is required, only the first of them says so."""
+    said = set()
+    for key, means in arguments:
+        start, _, need = means.rpartition("; ")
+        yield f"| `{key}` | {start if need in said and need.endswith(' is required') else means} |"
+        said.add(need)
 
 
 def _with_table(path, head, rows):
@@ -46,31 +58,62 @@ def _with_table(path, head, rows):
 
 def commands():
     found = get_command(build(COMMANDS)).commands
+    panels = {
+        panel: dict(leaf for name in names for leaf in _leaves(name, found[name]))
+        for panel, names in PANELS.items()
+    }
+    everything = {name: command for panel in panels.values() for name, command in panel.items()}
+    takers = defaultdict(list)
+    for name, command in everything.items():
+        for option in _options(command):
+            takers[option].append(name)
+    shared = {option: names for option, names in takers.items() if len(names) >= _SHARED_BY}
     parts = [
         f"{_MADE}# Commands",
-        "Each works from any folder of the repository. The exit status is 0 when all is well, 1 for a\n"
-        "finding, 2 for bad usage or input, and 3 if it could not finish. `govbot --install-completion`\n"
-        "sets up your shell.",
+        "Each works from any folder of the repository, and its `--help` gives an example. The exit status\n"
+        "is 0 when all is well, 1 for a finding, 2 for bad usage or input, and 3 if it could not finish.\n"
+        "`govbot --install-completion` sets up your shell.",
+        "## Shared options",
+        "\n".join(f"{option} For {_some_of(names, everything)}." for option, names in shared.items()),
     ]
-    for panel, names in PANELS.items():
-        parts += [f"## {panel}", *(part for name in names for part in _command(name, found[name]))]
-    return "\n\n".join(parts) + "\n"
+    for panel, members in panels.items():
+        parts.append(f"## {panel}")
+        first_with = {}
+        for name, command in members.items():
+            own = "\n".join(option for option in _options(command) if option not in shared)
+            first = first_with.setdefault(own, name) if own.count("\n") > 1 else name
+            parts += [_usage(name, command), " ".join(_EXAMPLE.sub("", command.help).split())]
+            parts.append(own if first == name else f"It takes the same options as `{first}`.")
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _command(name, command):
-    if children := getattr(command, "commands", None):
-        for child, subcommand in children.items():
-            yield from _command(f"{name} {child}", subcommand)
-        return
-    yield from (f"### govbot {name}", command.help)
-    if rows := [f"| `{_spelling(one)}` | {one.help or ''} |" for one in command.params]:
-        yield "\n".join(["| Takes | |", "|---|---|", *rows])
+def _leaves(name, command):
+    children = getattr(command, "commands", None)
+    if not children:
+        return [(name, command)]
+    return [leaf for child, one in children.items() for leaf in _leaves(f"{name} {child}", one)]
+
+
+def _usage(name, command):
+    arguments = (_spelling(one) for one in command.params if one.param_type_name == "argument")
+    return f"### `{' '.join([name, *arguments])}`"
+
+
+def _options(command):
+    options = (one for one in command.params if one.param_type_name != "argument")
+    return [f"- `{_spelling(one)}`: {one.help}" for one in options]
+
+
+def _some_of(names, everything):
+    others = [name for name in everything if name not in names]
+    listed = ", ".join(f"`{name}`" for name in min(names, others, key=len))
+    return listed if len(names) <= len(others) else f"all commands but {listed}"
 
 
 def _spelling(parameter):
     kind = parameter.type_descriptor.annotation
     choices = get_args(kind) if get_origin(kind) is Literal else kind if isinstance(kind, EnumType) else ()
-    value = "\\|".join(choices) or parameter.metavar or parameter.opts[0].strip("-").upper()
+    value = "|".join(choices) or parameter.metavar or parameter.opts[0].strip("-").upper()
     if parameter.param_type_name == "argument":
         value = value.rstrip(".") + "…" * (parameter.nargs == -1)
         return value if parameter.required else f"[{value}]"
@@ -81,8 +124,9 @@ def _spelling(parameter):
 def settings():
     parts = [
         f"{_MADE}# Settings",
-        "They live in `govbot.toml` at the repository's root, and all are optional. An unknown key is an\n"
-        "error. The forge, its token and the database are set in the [environment](deployment.md#the-forge).",
+        "They live in `govbot.toml` at the repository's root. Each key is shown with its default, and an\n"
+        "unknown key is an error. The forge, its token and the database are set in the\n"
+        "[environment](deployment.md#the-forge).",
         *_tables("govbot.toml", "", inspect.type_info(Settings)),
         *_tables("The fleet file", "", inspect.type_info(Fleet)),
     ]
@@ -100,6 +144,6 @@ def _tables(title, prefix, struct):
             continue
         default = "required" if field.default is msgspec.NODEFAULT else f"`{json.dumps(field.default)}`"
         default = re.sub(r"\.0`$", "`", default)
-        rows.append(f"| `{field.name}` | {default} | {field.type.extra_json_schema['description']} |")
+        rows.append(f"- `{field.name}` ({default}): {field.type.extra_json_schema['description']}")
     heading = f"### `{title}`" if prefix else f"## {title}"
-    return [heading, "\n".join(["| Key | Default | Meaning |", "|---|---|---|", *rows]), *inner]
+    return [heading, "\n".join(rows), *inner]
