@@ -154,7 +154,8 @@ def _hooks(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
 
 def _sources(work_tree: WorkTree, as_of: date) -> Iterator[_Found]:
     sources = [(source, work_tree.root) for source in work_tree.settings.sources]
-    receipts = [(RECEIPTS_FOLDER, work_tree.home.root)] * (work_tree.home.root / RECEIPTS_FOLDER).exists()
+    home = work_tree.home.root
+    receipts = [(RECEIPTS_FOLDER, home)] if any((home / RECEIPTS_FOLDER).glob("*")) else []
     for source, root in (*receipts, *sources):
         found = list(find_reports([source], inside=root))
         if problem := next((one for one in found if isinstance(one, Problem)), None):

@@ -24,14 +24,24 @@ def state_path(root: Path, name: str) -> Path:
 def append_receipt(root: Path, receipt: Mapping[str, object]) -> None:
     """In one write to a file opened for appending, so that lines never mix."""
     path = state_path(home_of(root), f"receipts/{str(receipt['evaluated_at'])[:10]}.jsonl")
+    line = json.dumps(receipt, separators=(",", ":")).encode() + b"\n"
+    if not _append(path, line):
+        _append(path, line)
+
+
+def _append(path: Path, line: bytes) -> bool:
+    """False if `publish` cleared the file away meanwhile."""
     with path.open("a+b", buffering=0) as file:
         # A crash may have cut the last line short, and this one must not be lost with it.
         file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
-        start = b"" if file.read(1) in (b"", b"\n") else b"\n"
-        line = start + json.dumps(receipt, separators=(",", ":")).encode() + b"\n"
+        line = line if file.read(1) in (b"", b"\n") else b"\n" + line
         if (written := file.write(line)) < len(line):
             file.truncate(file.tell() - written)
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        try:
+            return os.path.samestat(os.fstat(file.fileno()), path.stat())
+        except FileNotFoundError:
+            return False
 
 
 def save(root: Path, name: str, value: object) -> None:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from govbot.dates import day_of
+from govbot.dates import day_of, today
 from govbot.errors import BadInput, Problem, Unreadable
 from govbot.evidence.days import Recorded
-from govbot.evidence.doubts import DOUBTS_FOLDER, Doubt, read_published
+from govbot.evidence.doubts import DOUBTS_FOLDER, Doubt, digest, read_published
 from govbot.evidence.ingest import Ingested, ingest
 from govbot.evidence.loading import read_recorded
 from govbot.evidence.saving import move_violations
@@ -26,6 +26,7 @@ from govbot.evidence.sources import (
 from govbot.evidence.stored_doubts import record_doubts
 from govbot.git.command import SYMLINK, Git, within_limit
 from govbot.git.log import arrivals, commit_time, commit_times, versions
+from govbot.git.outbox import outbox_of
 from govbot.git.remote import RECEIPTS_REF, Tips, last_fetched
 from govbot.repository import Repository
 from govbot.settings.keys import SetAside, Settings
@@ -56,6 +57,10 @@ def gather_at_hand(store: Store, work_tree: WorkTree) -> None:
     gather_work_tree(store, work_tree, Ingested())
     if work_tree.git and (tip := last_fetched(work_tree.git).receipts):
         gather_published(store, work_tree.name, work_tree.git, tip, Ingested())
+    elif work_tree.git and outbox_of(work_tree.git).exists() and not _PUBLISHED.get(store, work_tree.name):
+        cause = "the team's receipts have not been fetched here, so run `govbot review --dry-run`"
+        doubt = Doubt(digest(RECEIPTS_REF), RECEIPTS_REF, cause, today())
+        record_doubts(store, {RECEIPTS_REF: [(work_tree.name, doubt)]}, work_tree.name)
 
 
 def gather_remote(store: Store, repo: "Repository", tips: Tips, into: Ingested) -> None:
@@ -96,7 +101,7 @@ def gather_published(store: Store, repo: str, git: Git, tip: str, into: Ingested
                 reports.append(replace(report, publisher=one_line(author)))
                 del doubts[name]
         ingest(store, reports, repo, repo_is_fixed=True, into=into)
-    into.doubts += record_doubts(store, doubts, repo)
+    into.doubts += record_doubts(store, doubts | {RECEIPTS_REF: []}, repo)
     _PUBLISHED.put(store, repo, tip)
 
 

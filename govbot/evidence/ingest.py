@@ -83,7 +83,8 @@ def ingest(
         try:
             part = _store(report, context, writer, copies, partial(show, done))
         except (Unreadable, OSError) as error:
-            part = _Part(problems=[report.problem(error)])
+            was_cleared = report.gets_cleared and isinstance(error, FileNotFoundError)
+            part = _Part(problems=[] if was_cleared else [report.problem(error)])
         if report.stamp and not part.problems:
             writer.mark_ingested(key, report.stamp)
         repos = (_repo_of(problem, context) for problem in part.problems)

@@ -34,8 +34,8 @@ def push(git: Git, tip: str | None, parcel: Parcel, note: Note | None = None) ->
     Files are named by their digests and never changed, so losing a race means only building again.
     """
     trailer = f"\n{note.key}: {msgspec.json.encode(note.value).decode()}\n" if note else ""
-    attempts = 0
-    while (files := _missing(git, tip, parcel)) or note:
+    attempts, wanted = 0, as_files(parcel)
+    while (files := _missing(git, tip, wanted)) or note:
         commit = commit_tree(git, write_tree(git, tip, files), tip, f"Add receipts\n{trailer}", sign=False)
         try:
             remote.push(git, remote.RECEIPTS_REF, commit, tip)
@@ -65,17 +65,19 @@ def doubt_path(doubt_id: str) -> str:
     return f"{DOUBTS_FOLDER}{doubt_id}.json"
 
 
-def _missing(git: Git, tip: str | None, parcel: Parcel) -> Edits:
-    others: Edits = {f"counts/{name_for(table)}.csv": table for table in parcel.tables}
+def as_files(parcel: Parcel) -> Edits:
+    files: Edits = {f"counts/{name_for(table)}.csv": table for table in parcel.tables}
     for name, doubt in parcel.doubts.items():
-        others[doubt_path(name)] = msgspec.json.encode(doubt) + b"\n" if doubt else None
-    paths = [*parcel.by_day, *others]
-    there = git.files(tip, paths, lambda _: True) if tip and paths else {}
-    lines = {line for data in there.values() for line in data.splitlines(keepends=True)}
-    files = {path: data for path, data in others.items() if (path in there) == (data is None)}
-    for day, mine in parcel.by_day.items():
-        files |= {f"{day}/{name_for(data)}.jsonl": data for data in _in_files(sorted(mine - lines))}
+        files[doubt_path(name)] = msgspec.json.encode(doubt) + b"\n" if doubt else None
+    for day, lines in parcel.by_day.items():
+        files |= {f"{day}/{name_for(data)}.jsonl": data for data in _in_files(sorted(lines))}
     return files
+
+
+def _missing(git: Git, tip: str | None, files: Edits) -> Edits:
+    """Names alone are compared, so nobody's receipts are downloaded. A run sent twice counts once."""
+    there = git.entries(tip, list(files)) if tip and files else {}
+    return {path: data for path, data in files.items() if (path in there) == (data is None)}
 
 
 def _in_files(lines: Iterable[bytes]) -> list[bytes]:

@@ -7,12 +7,14 @@ from itertools import chain
 
 import msgspec
 from filelock import FileLock
+from msgspec.structs import replace
 
-from govbot.dates import day_of
+from govbot.dates import SECONDS_A_DAY, day_of
 from govbot.errors import BadInput, Problem
+from govbot.evidence.clearing import clear
 from govbot.evidence.doubts import BadRecord, Doubt, digest
 from govbot.evidence.parcel import Parcel, counts_table, name_for, read_evidence, receipt_line
-from govbot.evidence.published_ref import push
+from govbot.evidence.published_ref import as_files, push
 from govbot.evidence.runs import Count, Run
 from govbot.evidence.sharing import shareable_doubt
 from govbot.evidence.sources import file_reports, identities, local_receipts
@@ -20,6 +22,7 @@ from govbot.forge.credentials import authorised
 from govbot.git import remote
 from govbot.git.changes import listed_files
 from govbot.git.command import Git, GitError
+from govbot.git.outbox import publishing_from
 from govbot.settings.layout import RECEIPTS_FOLDER, STATE_FOLDER
 from govbot.work_tree import WorkTree
 
@@ -33,11 +36,16 @@ class Published:
     problems: list[Problem] = field(default_factory=list)
 
 
+class _Sent(msgspec.Struct):
+    stamp: str = ""
+    runs: set[str] = set()  # each by `_gist`
+
+
 class _State(msgspec.Struct):
     """What this machine has published. Without it, publishing is slower and settles no doubt."""
 
-    commit: str = ""
-    stamps: dict[str, str] = {}  # of the local files that the remote held at `commit`
+    last_file: str = ""  # if the ref has lost it, the ref was reset and all must be sent again
+    sent: dict[str, _Sent] = {}  # by local file
     doubts: dict[str, list[Doubt]] = {}  # by report
     settled: set[str] = set()  # the doubts that are still to be taken off the remote
 
@@ -113,27 +121,42 @@ def _keep_locally(work_tree: WorkTree, items: Sequence[Run | Count]) -> None:
     )
 
 
-def _send(work_tree: WorkTree, git: Git, state: _State, done: Published) -> None:
-    tip, now = remote.fetch(git, receipts_only=True).receipts, datetime.now(UTC)
-    if not (tip and state.commit and git.is_ancestor(state.commit, tip)):
-        state.stamps = {}
-    parcel, tracked = Parcel(), set(listed_files(git, untracked_too=False))
-    for report in local_receipts(work_tree):
-        if state.stamps.get(report.identity) == report.stamp:
+def _send(work_tree: WorkTree, clone: Git, state: _State, done: Published) -> None:
+    git, now = publishing_from(clone), datetime.now(UTC)
+    tip = remote.fetch(git, receipts_only=True).receipts
+    earlier = state.sent if tip and state.last_file and git.entries(tip, [state.last_file]) else {}
+    parcel, tracked = Parcel(), set(listed_files(clone, untracked_too=False))
+    reports, state.sent = local_receipts(work_tree), {}
+    for report in reports:
+        sent = state.sent[report.identity] = earlier.get(report.identity) or _Sent()
+        if report.stamp and sent.stamp == report.stamp:
             continue
         items, problems = read_evidence(report, report.context(work_tree.name, True, None, now))
         done.problems += problems if state.note(report.identity, report.doubts(problems, now), items) else []
-        parcel.add(items, tracked, work_tree.root.as_posix())
-        state.stamps |= {report.identity: report.stamp} if report.stamp else {}
+        gists = {_gist(item): item for item in items if isinstance(item, Run)}
+        news: list[Run | Count] = [run for gist, run in gists.items() if gist not in sent.runs]
+        news += (item for item in items if isinstance(item, Count))
+        parcel.add(news, tracked, work_tree.root.as_posix())
+        sent.stamp, sent.runs = report.stamp, set(gists)
+    state.last_file = max(as_files(parcel), default=state.last_file)
     parcel.doubts = dict.fromkeys(state.settled)
     for doubt in chain.from_iterable(state.doubts.values()):
         parcel.doubts[doubt.id] = shareable_doubt(doubt, tracked)
-    tip, sent = push(git, tip, parcel)
-    done.commit = tip if sent else None
-    done.records = sum(data.count(b"\n") - path.endswith(".csv") for path, data in sent.items() if data)
+    tip, files = push(git, tip, parcel)
+    done.commit = tip if files else None
+    done.records = sum(data.count(b"\n") - path.endswith(".csv") for path, data in files.items() if data)
     if tip:
-        state.commit, state.settled = tip, set()
+        state.settled = set()
         work_tree.home.write({_STATE: msgspec.json.encode(state)})
+        whole = (one for one in reports if one.identity not in state.doubts and one.name not in tracked)
+        clear(work_tree, list(whole), now)
+
+
+def _gist(run: Run) -> str:
+    """A session that has only gone on for longer is not sent again."""
+    if run.session and not any(result.violations for result in run.results):
+        run = replace(run, at=run.at // SECONDS_A_DAY)
+    return name_for(msgspec.msgpack.encode(run))
 
 
 def _read_state(work_tree: WorkTree) -> _State:

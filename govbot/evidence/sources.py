@@ -1,5 +1,6 @@
 """Where reports come from: paths, folders, globs, standard input, or bytes already in hand."""
 
+import dataclasses
 import glob
 import io
 import os
@@ -43,6 +44,7 @@ class Report:
 
     publisher: str = ""
     is_time_sure: Callable[[], bool] = lambda: True
+    gets_cleared: bool = False  # by a `publish`, which may do it between listing and reading
 
     def context(
         self, repo: str | None, repo_is_fixed: bool, at: datetime | None, now: datetime
@@ -161,7 +163,7 @@ def local_receipts(work_tree: WorkTree) -> list[Report]:
     """The clone's, and any that were left in this worktree."""
     roots = dict.fromkeys((work_tree.home.root, work_tree.root))
     return [
-        one
+        dataclasses.replace(one, gets_cleared=True)
         for root in roots
         if (root / RECEIPTS_FOLDER).exists()
         for one in file_reports([RECEIPTS_FOLDER], root)

@@ -51,9 +51,9 @@ class Tips(NamedTuple):
     accounts: tuple[str, ...] = ()
 
 
-def fetch(git: Git, receipts_only: bool = False) -> Tips:
-    options = ("--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
-
+def fetch(git: Git, receipts_only: bool = False, only_the_tip: bool = False) -> Tips:
+    options = ["--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]
+    options += ["--depth=1"] * only_the_tip
     arguments = ("fetch", *options, "--refmap=", "origin", _RECEIPTS, *(() if receipts_only else _BRANCHES))
     try:
         git.output(*arguments)
@@ -65,6 +65,14 @@ def fetch(git: Git, receipts_only: bool = False) -> Tips:
         _clear_abandoned_locks(git)
         git.output(*arguments)
     return last_fetched(git)
+
+
+def has_receipts(git: Git) -> bool:
+    """Whether anything has been published to origin."""
+    try:
+        return bool(git.output("ls-remote", "origin", RECEIPTS_REF))
+    except GitError as error:
+        raise explained(error) from None
 
 
 def last_fetched(git: Git) -> Tips:

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import pytest
 
+from govbot.checker.state import append_receipt
 from govbot.reviews import writer
 from tests.support.repo import GOVBOT, TODAY, Repo, ago, json_lines, receipt, rule
 from tests.support.world import SLUG, expired
@@ -98,6 +99,19 @@ def test_killed_during_publish(hub, tmp_path):
     reader.govbot("run")
     assert reader.status()["runs_90d"] == 400
     assert reader.git("show", "refs/govbot/origin/receipts").count('"run_id"') == 400
+
+
+def test_killed_while_clearing_a_laptop_that_never_fetched(hub, tmp_path):
+    hub.start(rule())
+    for laptop in (hub.person, hub.bot):
+        for n in range(200):
+            append_receipt(laptop.root, receipt(ago(1 + n % 40), fail=[SLUG]))
+    hub.person.govbot("publish")
+    assert kill_until_done(["publish"], hub.bot.root, 3, step=0.08) > 3
+    assert not any((hub.bot.root / ".govbot/receipts").iterdir())
+    reader = Repo(tmp_path / "reader", hub.url, environment=hub.git_env())
+    reader.govbot("run")
+    assert reader.status()["violations_90d"] == 400
 
 
 @pytest.mark.parametrize("seed", range(2))
