@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -21,6 +21,8 @@ from govbot.evidence.runs import Count, Run
 from govbot.evidence.sharing import shareable
 from govbot.evidence.sources import Report
 
+_TABLE_ROWS = 20_000
+
 
 @dataclass
 class Parcel:
@@ -33,8 +35,7 @@ class Parcel:
     def add(self, evidence: Sequence[Run | Count], tracked: Container[str], root: str) -> None:
         for run in (item for item in evidence if isinstance(item, Run)):
             self.by_day[f"{day_of(run.at):%Y/%m/%d}"].add(receipt_line(shareable(run, tracked, root)))
-        if table := counts_table(evidence):
-            self.tables.add(table)
+        self.tables.update(counts_tables(evidence))
 
 
 def read_evidence(report: Report, context: ReportContext) -> tuple[list[Run | Count], list[Problem]]:
@@ -55,16 +56,18 @@ def receipt_line(run: Run) -> bytes:
     return msgspec.json.encode(as_receipt(run)) + b"\n"
 
 
-def counts_table(evidence: Iterable[Run | Count]) -> bytes:
+def counts_tables(evidence: Iterable[Run | Count]) -> Iterator[bytes]:
+    """Several where one would be too large to be read back from git."""
     counts = (item for item in evidence if isinstance(item, Count))
     rows = sorted(
         (datetime.fromtimestamp(c.at, UTC).isoformat(), c.rule, c.violations, c.runs) for c in counts
     )
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [("date", "rule", "violations", "runs"), *rows] if rows else []
-    )
-    return text.getvalue().encode()
+    for start in range(0, len(rows), _TABLE_ROWS):
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(
+            [("date", "rule", "violations", "runs"), *rows[start : start + _TABLE_ROWS]]
+        )
+        yield text.getvalue().encode()
 
 
 def name_for(data: bytes) -> str:

@@ -13,7 +13,7 @@ from govbot.dates import SECONDS_A_DAY, day_of
 from govbot.errors import BadInput, Problem
 from govbot.evidence.clearing import clear
 from govbot.evidence.doubts import BadRecord, Doubt, digest
-from govbot.evidence.parcel import Parcel, counts_table, name_for, read_evidence, receipt_line
+from govbot.evidence.parcel import Parcel, counts_tables, name_for, read_evidence, receipt_line
 from govbot.evidence.published_ref import as_files, push
 from govbot.evidence.runs import Count, Run
 from govbot.evidence.sharing import shareable_doubt
@@ -112,12 +112,10 @@ def _left_out(others: Sequence[Run | Count], path: str) -> Problem:
 
 def _keep_locally(work_tree: WorkTree, items: Sequence[Run | Count]) -> None:
     """Reduced to what govbot keeps, and kept with the receipts in case the push fails."""
-    files = {
-        ".jsonl": b"".join(receipt_line(item) for item in items if isinstance(item, Run)),
-        ".csv": counts_table(items),
-    }
+    lines = b"".join(receipt_line(item) for item in items if isinstance(item, Run))
+    files = [(lines, ".jsonl"), *((table, ".csv") for table in counts_tables(items))]
     work_tree.home.write(
-        {f"{RECEIPTS_FOLDER}/{name_for(data)}{ending}": data for ending, data in files.items() if data}
+        {f"{RECEIPTS_FOLDER}/{name_for(data)}{ending}": data for data, ending in files if data}
     )
 
 

@@ -156,3 +156,11 @@ def test_only_a_tracked_place_or_a_code_of_govbot_s_leaves_the_machine(clone, de
     published = laptop.git("show", laptop.govbot("publish", "--json").json["commit"])
     assert "SECRET" not in published
     assert json.loads(published.rpartition("\n+")[2])["reasons"][0].get("detail") == sent
+
+
+def test_a_table_too_large_for_one_published_file_is_read_back_whole(clone):
+    laptop = clone("laptop")
+    others = "".join(f"{ago(1)},{number}{'x' * 390},0\n" for number in range(26_000))
+    laptop.write("counts.csv", f"date,rule,violations\n{others}{TODAY},{SLUG},1\n")
+    laptop.govbot("publish", "counts.csv")
+    assert runs_on_origin(clone) == 1

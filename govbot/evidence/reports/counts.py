@@ -3,9 +3,12 @@
 import csv
 import io
 import re
+import sqlite3
 from collections.abc import Iterator
-from functools import cache
-from itertools import islice
+from contextlib import closing
+from functools import cache, lru_cache
+from itertools import islice, starmap
+from typing import NamedTuple
 
 from govbot.dates import column_order, read_serial, read_time
 from govbot.errors import Unreadable
@@ -21,53 +24,68 @@ _TITLE_LINES = 50
 _TOTAL = re.compile(r"(?:.*\s)?(?:(?:sub-?)?totals?|totale|totaal|sum|summe|gesamt\w*):?", re.IGNORECASE)
 _WHOLE = re.compile(r"\+?(\d{1,10})(?:[.,]0{1,2}|[.,]0{4,})?")
 _GROUPED = re.compile(r"\d{1,3}(?:([,. '\xa0\u202f])\d{3})(?:\1\d{3})*(?:(?!\1)[.,]0+)?")
+_REMEMBERED = 4_096
+_TOTALS = "CREATE TABLE totals (repo, rule, at, runs, violations, PRIMARY KEY (repo, rule, at)) WITHOUT ROWID"
+_ADD = """INSERT INTO totals VALUES (?, ?, ?, ?, ?) ON CONFLICT (repo, rule, at)
+DO UPDATE SET runs = runs + excluded.runs, violations = violations + excluded.violations"""
 
 
-def read_counts(text: str, context: ReportContext) -> Iterator[Item]:
-    delimiter, header_line, columns = _find_header(text)
-    rows = list(_rows(text, delimiter, header_line, columns))
-    sums = {line: row for line, row in rows if isinstance(row, dict) and _is_sum(row)}
-    if len(rows) == len(sums):
-        raise Unreadable("this table has a header but no rows", "Export it again.")
-    order = column_order({row["date"] for _, row in rows if isinstance(row, dict)})
+class _Header(NamedTuple):
+    delimiter: str
+    line: int
+    columns: list[str]
 
-    @cache
+
+def read_counts(data: bytes, context: ReportContext) -> Iterator[Item]:
+    header = _find_header(data)
+    place = header.columns.index("date")
+    order = column_order({cells[place].strip() for _, cells in _cells(data, header) if len(cells) > place})
+    repo_of, whole = cache(context.repo_of), lru_cache(_REMEMBERED)(_whole)
+    spellings: dict[str, str] = {}
+
+    @lru_cache(_REMEMBERED)
     def time_of(cell: str) -> int:
         return context.time_of(read_serial(cell) or read_time(cell, order))
 
-    totals: dict[tuple[str, str, int], Count] = {}
+    def figures(row: dict[str, str]) -> tuple[str, str, int, int, int]:
+        repo, rule, at = repo_of(row.get("repo")), _rule(row["rule"]), time_of(row["date"])
+        runs, violations = whole(row.get("runs") or "1", "runs"), whole(row["violations"], "violations")
+        if violations and not runs:
+            raise Unreadable("this row has violations but no runs", "Correct one of them.")
+        return spellings.setdefault(repo.lower(), repo), rule, at, runs, violations
+
+    sums: dict[int, dict[str, str]] = {}
     is_whole = True
-    for line, row in rows:
-        if line in sums:
-            continue
-        try:
-            if isinstance(row, Unreadable):
-                raise row
-            count = Count(
-                context.repo_of(row.get("repo")),
-                checked_name(slugify(row["rule"]), "the rule"),
-                time_of(row["date"]),
-                _whole(row.get("runs") or "1", "runs"),
-                _whole(row["violations"], "violations"),
-            )
-            if count.violations and not count.runs:
-                raise Unreadable("this row has violations but no runs", "Correct one of them.")
-        except Unreadable as fault:
-            is_whole = False
-            yield _bad_row(fault, context.path, line, row if isinstance(row, dict) else {})
-            continue
-        total = totals.setdefault((count.repo.lower(), count.rule, count.at), count)
-        if total is not count:
-            total.runs += count.runs
-            total.violations += count.violations
-    yield from (count for count in totals.values() if count.runs)
-    if is_whole:
-        yield from _wrong_sums(sums, sum(count.violations for count in totals.values()), context.path)
+    # A million totals take a fifth of the memory in SQLite that they take in a dict.
+    with closing(sqlite3.connect(":memory:")) as totals:
+        totals.execute(_TOTALS)
+        for line, row in _rows(data, header):
+            try:
+                if isinstance(row, Unreadable):
+                    raise row
+                if _is_sum(row["date"] or row["rule"]):
+                    sums[line] = row
+                else:
+                    totals.execute(_ADD, figures(row))
+            except Unreadable as fault:
+                is_whole = False
+                yield _bad_row(fault, context.path, line, row if isinstance(row, dict) else {})
+        if is_whole and not totals.total_changes:
+            raise Unreadable("this table has a header but no rows", "Export it again.")
+        yield from starmap(Count, totals.execute("SELECT * FROM totals WHERE runs"))
+        if is_whole and sums:
+            [(violations,)] = totals.execute("SELECT sum(violations) FROM totals")
+            yield from _wrong_sums(sums, violations, context.path)
 
 
-def _is_sum(row: dict[str, str]) -> bool:
-    """Whether it has a word such as Total in place of a date, or has neither date nor rule."""
-    label = row["date"] or row["rule"]
+@lru_cache(_REMEMBERED)
+def _rule(cell: str) -> str:
+    return checked_name(slugify(cell), "the rule")
+
+
+@lru_cache(_REMEMBERED)
+def _is_sum(label: str) -> bool:
+    """Whether a row has a word such as Total in place of a date, or has neither date nor rule."""
     return not label or bool(_TOTAL.fullmatch(label))
 
 
@@ -100,55 +118,63 @@ def _bad_row(fault: Unreadable, path: str, line: int, row: dict[str, str]) -> Ba
     )
 
 
-def _find_header(text: str) -> tuple[str, int, list[str]]:
+def _lines(data: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace", newline="")
+
+
+def _find_header(data: bytes) -> _Header:
     """The delimiter is whichever one splits a line near the top into the three required names."""
-    for number, line in enumerate(islice(io.StringIO(text, newline=None), _TITLE_LINES), 1):
+    for number, line in enumerate(islice(_lines(data), _TITLE_LINES), 1):
         for delimiter in ",;\t|":
             names = [_column(cell) for cell in line.split(delimiter)]
             if all(name in names for name in _REQUIRED):
                 if twice := [name for name in _COLUMNS if names.count(name) > 1]:
                     raise Unreadable(f"the header has two {twice[0]} columns", "Remove or rename one.")
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-                return delimiter, number, [_column(cell) for cell in cells]
+                return _Header(delimiter, number, [_column(cell) for cell in cells])
     fix = "A counts table needs a header with date, rule and violations."
     raise Unreadable("this is not a report that govbot knows", fix)
 
 
+@lru_cache(_REMEMBERED)
 def _column(cell: str) -> str:
     name = cell.strip().strip("\"'").strip().lower()
     return _SPELLINGS.get(name, name)
 
 
-def _rows(
-    text: str, delimiter: str, header_line: int, columns: list[str]
-) -> Iterator[tuple[int, dict[str, str] | Unreadable]]:
-    body = islice(io.StringIO(text, newline=""), header_line, None)
-    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=False)
+def _cells(data: bytes, header: _Header) -> Iterator[tuple[int, list[str]]]:
+    body = islice(_lines(data), header.line, None)
+    reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True, strict=False)
     try:
         for cells in reader:
-            cells = [cell.strip() for cell in cells]
-            line = header_line + reader.line_num
-            if not any(cells) or [_column(cell) for cell in cells[: len(columns)]] == columns:
-                continue
-            row = dict.fromkeys(_REQUIRED, "") | dict(zip(columns, cells, strict=False))
-            if any(cells[len(columns) :]):
-                fix = f"Put quotes around a value that holds {delimiter!r}."
-                yield line, Unreadable("this row has more cells than the header", fix)
-            elif len(cells) <= max(map(columns.index, _REQUIRED)) and "\n" not in "".join(cells):
-                yield (
-                    line,
-                    Unreadable("this row has fewer cells than the header", "Add the ones that are missing."),
-                )
-            elif any("\n" in row[name] for name in _REQUIRED):
-                yield line, Unreadable("a quote is never closed, and takes in later rows", "Close it.")
-            elif not row["rule"] and not _is_sum(row):
-                yield line, Unreadable("this row names no rule", "Add the rule, or remove the row.")
-            else:
-                yield line, row
+            yield header.line + reader.line_num, cells
     except csv.Error as error:
-        raise Unreadable(
-            f"line {header_line + reader.line_num} is not CSV: {error}", "Export it again."
-        ) from None
+        cause = f"line {header.line + reader.line_num} is not CSV: {error}"
+        raise Unreadable(cause, "Export it again.") from None
+
+
+def _rows(data: bytes, header: _Header) -> Iterator[tuple[int, dict[str, str] | Unreadable]]:
+    columns, width = header.columns, len(header.columns)
+    needed, blank = max(map(columns.index, _REQUIRED)) + 1, dict.fromkeys(_REQUIRED, "")
+    for line, written in _cells(data, header):
+        cells = list(map(str.strip, written))
+        row = dict(zip(columns, cells, strict=False))
+        row = row if len(cells) >= needed else blank | row
+        is_header = _column(row["rule"]) == "rule" and list(map(_column, cells[:width])) == columns
+        if is_header or not any(cells):
+            continue
+        if any(cells[width:]):
+            fix = f"Put quotes around a value that holds {header.delimiter!r}."
+            yield line, Unreadable("this row has more cells than the header", fix)
+        elif len(cells) < needed and "\n" not in "".join(cells):
+            fix = "Add the ones that are missing."
+            yield line, Unreadable("this row has fewer cells than the header", fix)
+        elif "\n" in row["date"] + row["rule"] + row["violations"]:
+            yield line, Unreadable("a quote is never closed, and takes in later rows", "Close it.")
+        elif not row["rule"] and not _is_sum(row["date"]):
+            yield line, Unreadable("this row names no rule", "Add the rule, or remove the row.")
+        else:
+            yield line, row
 
 
 def _whole(cell: str, column: str) -> int:

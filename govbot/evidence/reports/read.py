@@ -86,7 +86,7 @@ def _read(stream: IO[bytes], context: ReportContext) -> Iterator[Item]:
         return read_receipts(_lines(head, stream), context)
     if start in b"{[" and not _TITLE_IN_BRACKETS.match(head):
         return _read_json(read_whole(head, stream, MAX_JSON, "JSON"), context)
-    return read_counts(read_whole(head, stream, MAX_TEXT, "table").decode(errors="replace"), context)
+    return read_counts(bytes(read_whole(head, stream, MAX_TEXT, "table")), context)
 
 
 def _is_json_lines(head: bytes) -> bool:
