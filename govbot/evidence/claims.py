@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from govbot.evidence.reports.findings import UNNAMED
 from govbot.evidence.runs import Checklist
-from govbot.rules.history import Life, Name
+from govbot.rules.history import Life
 
 _RUFF_IN_JUNIT = "org.ruff."
 _WRITE_THEIR_OWN_FORMAT = ("junit", "conftest")
@@ -29,19 +29,26 @@ class Claims:
         self._by_glob: list[tuple[str, str, Claim]] = []
         self._found: dict[tuple[str, str], list[Claim]] = {}
         for life in lives:
-            rule, since = life.rule, life.names[0].since
-            globs = [glob.partition(":") for glob in rule.reported_as]
-            plain = (*rule.aliases, *(name for name, colon, _ in globs if not colon))
-            for name in (*life.names, *(Name(name) for name in plain)):
+            rule = life.rule
+            for name in life.names:
                 self._by_name[name.slug].append(Claim(rule.slug, name.since, name.until))
-            claim = Claim(rule.slug, since, date.max)
-            self._by_glob += ((tool.strip(), glob.strip(), claim) for tool, colon, glob in globs if colon)
+            for alias in rule.aliases:
+                self._by_name[alias].append(Claim(rule.slug, date.min, date.max))
+            for reported in rule.reported_as:
+                tool, colon, glob = reported.partition(":")
+                if colon:
+                    claim = Claim(rule.slug, life.names[0].since, date.max)
+                    self._by_glob.append((tool.strip(), glob.strip(), claim))
+                else:
+                    self._by_name[reported].append(Claim(rule.slug, date.min, date.max))
         self._by_glob += [
             ("junit", _RUFF_IN_JUNIT + glob, claim) for tool, glob, claim in self._by_glob if tool == "ruff"
         ]
 
     def of(self, tool: str, reported: str) -> list[Claim]:
         """The rules that a result with this id counts for."""
+        if not self._by_glob:
+            return self._by_name.get(reported, [])
         found = self._found.get((tool, reported))
         if found is None:
             # A receipt or a table may spell another tool's id in full, as `ruff:f401`.

@@ -78,7 +78,9 @@ def bits(runs: Runs) -> int:
 
 
 def _as_runs(numbers: Collection[int]) -> Runs:
-    packed = bytearray(max(numbers, default=-1) // 8 + 1)
+    if not numbers:
+        return b""
+    packed = bytearray(max(numbers) // 8 + 1)
     for number in numbers:
         packed[number >> 3] |= 1 << (number & 7)
     return bytes(packed)
@@ -107,27 +109,32 @@ def add_up(
         lists[checklist, version][number] = (merged_row(earlier, row, kind) or earlier) if earlier else row
         if violations and (commit := _COMMIT.fullmatch(subject)):
             failed_commits[commit[1], number] = None
-    by_origin: defaultdict[tuple[Via, Source], list[int]] = defaultdict(list)
+    by_origin: dict[tuple[Via, Source], list[int]] = {}
+    sessions, agents = [], []
     for number, origin in enumerate(origins):
-        by_origin[origin].append(number)
+        by_origin.setdefault(origin, []).append(number)
+        if origin[0] == "hooks":
+            sessions.append(number)
+        elif origin[1].agent:
+            agents.append(number)
     return RunDay(
         day,
         len(origins),
         [Listed(*key, _as_runs(runs), _found(runs)) for key, runs in lists.items()],
         tabled,
-        _as_runs([n for n, (via, _) in enumerate(origins) if via == "hooks"]),
-        _as_runs([n for n, (via, source) in enumerate(origins) if via == "hooks" or source.agent]),
+        _as_runs(sessions),
+        _as_runs(sessions + agents),
         [(*origin, _as_runs(runs)) for origin, runs in by_origin.items()],
         list(failed_commits),
     )
 
 
 def _found(rows: Mapping[int, Row]) -> list[Found]:
-    runs: defaultdict[Result, list[int]] = defaultdict(list)
+    runs: dict[Result, list[int]] = {}
     latest: dict[Result, tuple[int, bytes, int]] = {}
-    for number, (_, _, _, at, *_, results, details) in rows.items():
+    for number, (_, _, _, at, _, _, _, _, _, results, details) in rows.items():
         for place, result in enumerate(read_results(bytes(results))):
-            runs[result].append(number)
+            runs.setdefault(result, []).append(number)
             if result not in latest or at >= latest[result][0]:
                 latest[result] = at, details, place
     return [

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from govbot.dates import today
 from govbot.evidence.days import Recorded
 from govbot.evidence.doubts import Doubt
 from govbot.lifecycle.holds import breakage, open_doubts
 from govbot.lifecycle.measure import Figures, measure, since_written
 from govbot.lifecycle.proposals import flags_of, is_due, propose
-from govbot.lifecycle.status import Evidence, Status, Totals, TrackedRule, Trial
+from govbot.lifecycle.status import Day, Evidence, Status, Totals, TrackedRule, Trial
 from govbot.lifecycle.tally import tally
 from govbot.lifecycle.wording import because, explain, figures_sentence
 from govbot.rules.history import Action, History, Life, Name
@@ -45,8 +47,9 @@ def assess_lives(
     """These rules, which may since have been deleted."""
     evidence = tally(lives, recorded, records.history, as_of)
     doubts, now = open_doubts(records, recorded, as_of), max(as_of, today())
+    measurer = _Measurer(as_of, records.settings.lifecycle)
     tracked_rules = [
-        _track(repo, records, life, evidence[life.rule.slug], doubts, as_of, now) for life in lives
+        _track(repo, records, life, evidence[life.rule.slug], doubts, measurer, now) for life in lives
     ]
     for tracked in tracked_rules if recorded.comparisons else ():
         tracked.comparison = recorded.comparisons.get(tracked.rule.slug)
@@ -99,17 +102,18 @@ def _track(
     life: Life,
     evidence: Evidence,
     doubts: Sequence[Doubt],
-    as_of: date,
+    measurer: "_Measurer",
     now: date,
 ) -> TrackedRule:
-    limits = records.settings.lifecycle
+    as_of, limits = measurer.as_of, measurer.limits
     rule = life.rule.believed(now, limits)
     statement = records.statements.rules.get(rule.slug) if rule.stated_in else None
-    written = [day for day in (life.born, evidence.first_live) if day]
-    created_at = rule.created_at or min(written, default=records.first_seen.get(rule.slug))
+    born, seen = life.born, evidence.first_live
+    written = min(born, seen) if born and seen else born or seen
+    created_at = rule.created_at or written or records.first_seen.get(rule.slug)
     evidence.days = since_written(evidence.days, created_at)
     evidence.current = evidence.current and since_written(evidence.current, created_at)
-    figures = _figures(evidence, life.last_change(as_of), as_of, limits)
+    figures = measurer.figures(evidence, life.last_change(as_of))
     status = Status(
         repo=repo,
         slug=rule.slug,
@@ -158,18 +162,32 @@ def _track(
 
 
 def _default_owner(rule: Rule, records: Records) -> str | None:
+    if not records.owners:
+        return None
     place = records.rules.places.get(rule.slug)
     paths = (*rule.stated_in, place.path if place else records.settings.rule_file)
     return next(filter(None, map(records.owners.get, paths)), None)
 
 
-def _figures(evidence: Evidence, changed: date | None, as_of: date, limits: Lifecycle) -> Figures:
-    figures = measure(evidence.days, changed, as_of, limits)
-    if evidence.current:
-        quiet = measure(evidence.current, None, as_of, limits)
-        for name in ("quiet_since", "quiet_days", "live", "inferred", "replayed", "agents"):
-            setattr(figures, name, getattr(quiet, name))
-    return figures
+class _Measurer:
+    """Rules that only ever passed share one list of days, which is measured once."""
+
+    def __init__(self, as_of: date, limits: Lifecycle) -> None:
+        self.as_of, self.limits = as_of, limits
+        self._known: dict[tuple[int, date | None], tuple[list[Day], Figures]] = {}
+
+    def figures(self, evidence: Evidence, changed: date | None) -> Figures:
+        figures = self._measure(evidence.days, changed)
+        if not evidence.current:
+            return figures
+        quiet = self._measure(evidence.current, None)
+        names = ("quiet_since", "quiet_days", "live", "inferred", "replayed", "agents")
+        return replace(figures, **{name: getattr(quiet, name) for name in names})
+
+    def _measure(self, days: list[Day], changed: date | None) -> Figures:
+        if (key := (id(days), changed)) not in self._known:  # the list is kept, so its id stays its own
+            self._known[key] = days, measure(days, changed, self.as_of, self.limits)
+        return self._known[key][1]
 
 
 def _trial(tracked: TrackedRule, as_of: date, limits: Lifecycle) -> Trial | None:

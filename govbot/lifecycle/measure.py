@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from govbot.lifecycle.status import Day
 from govbot.settings.keys import Lifecycle
 
 WEEKS = 13
+_STRIP_DAYS = WEEKS * 7
 NO_DATA, ERRORED, CLEAN = "·", "x", "_"
 BARS = "▂▃▅▆█"
 LEGEND = f"{BARS[0]}{BARS[2]}{BARS[-1]} violations, {CLEAN} none, {ERRORED} check errors, {NO_DATA} no data"
@@ -57,6 +59,7 @@ def measure(days: Sequence[Day], changed: date | None, as_of: date, limits: Life
     """
     figures = Figures()
     today = as_of.toordinal()
+    broken_days, window_days, gap_days = limits.broken_days, limits.window_days, limits.gap_days
     restart = changed.toordinal() if changed else 0  # the quiet period begins the day after
     later = 0  # the observed day seen just before this one, so the next one in time
     settled = False
@@ -64,29 +67,32 @@ def measure(days: Sequence[Day], changed: date | None, as_of: date, limits: Life
     for day in reversed(days):
         number = day.day.toordinal()
         age = today - number
-        clean = day.passes + day.inferred + day.replayed
-        observed = clean or day.fails or day.not_applicable or day.out_of_scope
-        if not settled and (clean or day.fails or day.errors):
-            figures.only_errors, settled = not (clean or day.fails), True
-        if age < limits.broken_days:
+        decided = day.passes + day.inferred + day.replayed + day.fails
+        if not settled and (decided or day.errors):
+            figures.only_errors, settled = not decided, True
+        if age < broken_days:
             figures.undecided += day.errors + day.abstained
-            figures.decided += clean + day.fails
-        if day.fails and not figures.last_fired:
-            figures.last_fired, restart = day.day, max(restart, number)
-        if age < limits.window_days:
-            figures.runs += clean + day.fails
-            figures.fails += day.fails
-            figures.violations += day.violations
-            figures.waived += day.waived
-        if age < WEEKS * 7:
-            fired[age // 7] += day.violations
-            if observed or (day.errors and marks[age // 7] == NO_DATA):
-                marks[age // 7] = CLEAN if observed else ERRORED
-        if not observed:
+            figures.decided += decided
+        if age < window_days:
+            figures.runs += decided
+        if day.fails:
+            if not figures.last_fired:
+                figures.last_fired, restart = day.day, max(restart, number)
+            if age < window_days:
+                figures.fails += day.fails
+                figures.violations += day.violations
+                figures.waived += day.waived
+            if age < _STRIP_DAYS:
+                fired[age // 7] += day.violations
+        if not (decided or day.not_applicable or day.out_of_scope):
+            if day.errors and age < _STRIP_DAYS and marks[age // 7] == NO_DATA:
+                marks[age // 7] = ERRORED
             continue
+        if age < _STRIP_DAYS:
+            marks[age // 7] = CLEAN
         if not later:
             figures.last_observed = day.day
-        elif later - number <= limits.gap_days and later > restart:
+        elif later > restart and later - number <= gap_days:
             figures.quiet_days += later - (number if number > restart else restart) - 1
         if number > restart:
             figures.quiet_days += 1
@@ -95,20 +101,20 @@ def measure(days: Sequence[Day], changed: date | None, as_of: date, limits: Life
             figures.replayed += day.replayed
             figures.agents += day.agents
             figures.quiet_since = day.day
-        elif figures.last_fired and age >= limits.window_days and age >= WEEKS * 7:
+        elif age >= window_days and age >= _STRIP_DAYS and figures.last_fired:
             break
         later = number
     if restart:
         figures.quiet_since = date.fromordinal(restart + 1)
-    figures.weeks = _strip(fired, marks)
+    figures.weeks = _strip(tuple(fired), tuple(marks))
     return figures
 
 
-def _strip(fired: list[int], marks: list[str]) -> str:
+@lru_cache(maxsize=4_096)
+def _strip(fired: tuple[int, ...], marks: tuple[str, ...]) -> str:
     most = max(fired)
-    if most:
-        marks = [BARS[(n * len(BARS) - 1) // most] if n else m for n, m in zip(fired, marks, strict=True)]
-    return "".join(reversed(marks))
+    bars = [BARS[(n * len(BARS) - 1) // most] if n else mark for n, mark in zip(fired, marks, strict=True)]
+    return "".join(reversed(bars))
 
 
 def gaps(days: Sequence[Day], since: date, as_of: date, limits: Lifecycle) -> Iterator[tuple[date, date]]:

@@ -58,6 +58,8 @@ def standing(
     last = date.max
     if step is not None and step < life.lowered_step and life.rule.stated_in and origin != "replayed":
         last = life.severities[-1][0]  # after that it is a stale branch's, where agents still read the words
+    if last == date.max and len(claims) == 1 and claims[0][1:] == ALWAYS[0]:
+        return found
     spans = tuple(
         (max(c.since, since), min(c.until, until, last)) for c in claims for since, until in found.passes
     )

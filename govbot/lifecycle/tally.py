@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from datetime import date
 from functools import reduce
-from operator import or_
+from operator import attrgetter, or_
 from typing import NamedTuple
 
 from govbot.dates import day_of
@@ -23,6 +23,8 @@ from govbot.rules.history import History, Life
 from govbot.rules.rule import Rule
 
 Results = dict[date, list[tuple[Listed, Origin, Found, int]]]
+
+_KIND, _DAY = attrgetter("kind"), attrgetter("day")
 
 
 class _Kind:
@@ -55,6 +57,7 @@ class _Tally:
         self._mentions: defaultdict[str, list[_Mention]] = defaultdict(list)
         self._tabled: defaultdict[str, list[Tabled]] = defaultdict(list)
         self._shared: dict[tuple[tuple[_Kind, Spans], ...], _Passes] = {}
+        self._only_passes: dict[tuple[object, ...], Evidence] = {}
         kinds: dict[tuple[int, int | None], _Kind] = {}
         for day in self._days.values():
             for listed in day.listed:
@@ -74,51 +77,57 @@ class _Tally:
                 self._kinds[slug].append(kind)
 
     def evidence(self, life: Life) -> Evidence:
-        slug, mentions = life.rule.slug, self._mentions.get(life.rule.slug, ())
-        standings = {
-            kind: standing(
-                life,
-                kind.checked.get(slug, ()),
-                kind.origin,
-                kind.digests.get(slug),
-                kind.step,
-                self._history,
-                self._as_of,
-            )
-            for kind in dict.fromkeys((*self._kinds[slug], *(mention.kind for mention in mentions)))
-        }
-        mentions = [one for one in mentions if standings[one.kind].counts <= one.day.day]
-        evidence = Evidence(recorded=self._days, tabled=self._tabled.get(slug, []))
-        evidence.selftest = _latest_selftest(standings, mentions)
-        results = _results([one for one in mentions if one.kind.origin != "selftest"], standings, evidence)
-        shares = tuple((kind, one.passes) for kind, one in standings.items() if kind.origin != "selftest")
-        days = self._counted(shares, results)
+        slug = life.rule.slug
+        mentions, tabled = self._mentions.get(slug, []), self._tabled.get(slug, [])
+        standings: dict[_Kind, Standing] = {}
+        for kind in (*self._kinds[slug], *map(_KIND, mentions)):
+            if kind not in standings:
+                claims, named = kind.checked.get(slug, ()), kind.digests.get(slug)
+                standings[kind] = standing(
+                    life, claims, kind.origin, named, kind.step, self._history, self._as_of
+                )
         changed = life.last_change(self._as_of)
-        _add_tables(days, evidence, changed)
-        evidence.days = [days[day] for day in sorted(days)]
-        live = (day.day for day in evidence.days if day.passes or day.not_applicable or day.errors)
-        fired = (one.day.day for one in mentions if one.kind.origin == "live" and one.found.result.violations)
-        tabled = (day_of(row.at) for row in evidence.tabled)
-        evidence.first_live = min(
-            filter(None, (next(days, None) for days in (live, fired, tabled))), default=None
-        )
-        replays = tuple(
-            (kind, spans) for kind, spans in shares if kind.origin == "replayed" and kind.digests and spans
-        )
-        if changed and replays:
-            evidence.current = self._current(evidence.days, replays, results, changed)
+        if mentions or tabled:
+            evidence = self._add_up(standings, mentions, tabled, changed)
+        else:
+            alike = changed, *standings.items()
+            if alike not in self._only_passes:
+                self._only_passes[alike] = self._add_up(standings, [], [], changed)
+            evidence = copy(self._only_passes[alike])
         if len(life.rule.reported_as) > 1:
             seen = ((kind.checklist.tool, kind.lists[-1][0].day) for kind in self._kinds[slug])
             evidence.tools_seen = _tools_seen(life.rule, seen)
         return evidence
 
+    def _add_up(
+        self,
+        standings: Mapping[_Kind, Standing],
+        mentions: list[_Mention],
+        tabled: list[Tabled],
+        changed: date | None,
+    ) -> Evidence:
+        mentions = [one for one in mentions if standings[one.kind].counts <= one.day.day]
+        evidence = Evidence(recorded=self._days, tabled=tabled)
+        shares = tuple([(kind, one.passes) for kind, one in standings.items() if kind.origin != "selftest"])
+        if len(shares) < len(standings):
+            evidence.selftest = _latest_selftest(standings, mentions)
+            mentions = [one for one in mentions if one.kind.origin != "selftest"]
+        results = _results(mentions, standings, evidence)
+        days = self._counted(shares, results)
+        _add_tables(days, evidence, changed)
+        evidence.days = sorted(days.values(), key=_DAY)
+        evidence.first_live = _first_live(evidence, mentions)
+        replays = [(kind, spans) for kind, spans in shares if kind.origin == "replayed" and spans]
+        if changed and (named := tuple(share for share in replays if share[0].digests)):
+            evidence.current = self._current(evidence.days, named, results, changed)
+        return evidence
+
     def _counted(self, shares: tuple[tuple[_Kind, Spans], ...], results: Results) -> dict[date, Day]:
         passes = self._shared.get(shares) or self._shared.setdefault(shares, _passes(shares, self._days))
-        own = {
-            day: count_day(self._days[day], passes.lists.get(day, ()), found)
-            for day, found in results.items()
-        }
-        return passes.days | own
+        days = passes.days.copy()
+        for day, found in results.items():
+            days[day] = count_day(self._days[day], passes.lists.get(day, ()), found)
+        return days
 
     def _current(
         self, days: Sequence[Day], replays: tuple[tuple[_Kind, Spans], ...], results: Results, changed: date
@@ -162,12 +171,7 @@ def _results(
 ) -> Results:
     """The results by day. What they show beyond counts is noted in `evidence`."""
     results: Results = {}
-    has_hits = any(one.kind.origin == "replayed" and one.found.result.violations for one in mentions)
-    seen_live = (
-        {sha for one in mentions if one.kind.origin != "replayed" for sha in _commits(one)}
-        if has_hits
-        else ()
-    )
+    seen_live: set[str] | None = None
     for mention in mentions:
         day, listed, kind, found = mention
         result, runs = found.result, bits(found.runs)
@@ -176,7 +180,11 @@ def _results(
             if standings[kind].proves <= day.day:
                 evidence.fired_as_it_is = day.day
                 evidence.places.add(result.detail)
-            if kind.origin == "replayed" and seen_live:  # a commit that a live run also judged counts once
+            if kind.origin == "replayed":  # a commit that a live run also judged counts once
+                if seen_live is None:
+                    seen_live = {
+                        sha for one in mentions if one.kind.origin != "replayed" for sha in _commits(one)
+                    }
                 runs &= ~sum({1 << number for sha, number in day.failed_commits if sha in seen_live})
         elif kind.origin == "replayed" and result.verdict not in ("pass", "not_applicable"):
             evidence.last_unread = day.day
@@ -184,6 +192,19 @@ def _results(
             evidence.error = result.detail
         results.setdefault(day.day, []).append((listed, kind.origin, found, runs))
     return results
+
+
+def _first_live(evidence: Evidence, mentions: Sequence[_Mention]) -> date | None:
+    firsts = [day_of(evidence.tabled[0].at)] if evidence.tabled else []
+    for day in evidence.days:
+        if day.passes or day.not_applicable or day.errors:
+            firsts.append(day.day)
+            break
+    for one in mentions:
+        if one.kind.origin == "live" and one.found.result.violations:
+            firsts.append(one.day.day)
+            break
+    return min(firsts) if firsts else None
 
 
 def _commits(mention: _Mention) -> Iterator[str]:

@@ -86,10 +86,15 @@ class Life(Struct, kw_only=True, omit_defaults=True):
     lowered_step: int = 0
 
     def definition_on(self, day: date) -> Definition:
-        return next((one for one in reversed(self.definitions) if one.day <= day), self.definitions[0])
+        for one in reversed(self.definitions):
+            if one.day <= day:
+                return one
+        return self.definitions[0]
 
     def last_change(self, as_of: date) -> date | None:
         """The day on which its check last changed."""
+        if len(self.definitions) < 2:
+            return None
         return max((one.day for one in self.definitions[1:] if one.day <= as_of), default=None)
 
 

@@ -52,14 +52,14 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def impossible_dates(self, today: date, limits: Lifecycle) -> list[str]:
         """The fields whose dates would keep it from coming due. It may be tomorrow where its writer is."""
-        ahead = {
-            "created_at": 1,
-            "reviewed_at": 1,
-            "expires_at": max(limits.farthest_days, limits.term_days) + 1,
-        }
-        return [
-            name for name, most in ahead.items() if (day := getattr(self, name)) and (day - today).days > most
-        ]
+        names, farthest = [], max(limits.farthest_days, limits.term_days)
+        if self.created_at and (self.created_at - today).days > 1:
+            names.append("created_at")
+        if self.reviewed_at and (self.reviewed_at - today).days > 1:
+            names.append("reviewed_at")
+        if self.expires_at and (self.expires_at - today).days > farthest + 1:
+            names.append("expires_at")
+        return names
 
     def believed(self, today: date, limits: Lifecycle) -> "Rule":
         impossible = self.impossible_dates(today, limits)
