@@ -56,8 +56,12 @@ def measure(folder, chance):
         store_rule_files(store, chance, fleet)
 
     status = [GOVBOT, "status", "--all", "--json"]
-    cold = timed(status, folder, repeats=1, before=forget_statuses)
-    warm, query = in_turn(once(status, folder), once([*duckdb, EACH_RULE], folder))
+    cold, warm, query = in_turn(
+        once(status, folder, before=forget_statuses),
+        once(status, folder),
+        once([*duckdb, EACH_RULE], folder),
+        rounds=3,
+    )
     yield Row("`status --all --json`, 155,070 rules, after a cycle", warm, "DuckDB", query, 2)
-    yield Row("The same, with no status stored", cold, "DuckDB", query)
+    yield Row("The same, with no status stored", cold, "DuckDB", query, 4)
     yield Row("`status --all`, as text", timed(status[:-1], folder))

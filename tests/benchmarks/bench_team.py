@@ -4,12 +4,15 @@ import json
 import shutil
 import subprocess
 from datetime import UTC, datetime, time
+from itertools import product
 
 from tests.benchmarks.data import slugs
-from tests.benchmarks.harness import GOVBOT, Row, in_turn, once, timed
+from tests.benchmarks.harness import GOVBOT, Row, Timing, in_turn, once, timed
+from tests.benchmarks.release import released
 from tests.support.repo import TODAY, Repo, ago, json_lines, receipt, rule
 
-ENGINEERS, SESSIONS = 50, 4
+ENGINEERS, SESSIONS, CALLS = 50, 4, 50
+WEEK, MONTH, YEAR = 5, 25, 250  # working days
 LOCAL = {"GOVBOT_FORGE": "none"}
 CHECKS = [
     {"check": "command"},
@@ -18,66 +21,83 @@ CHECKS = [
 ]
 
 
-def publishes(chance, model, days):
-    """For `git fast-import`: each engineer's folded sessions, pushed at the end of each working day."""
-    working = [ago(n) for n in range(400, 0, -1) if ago(n).weekday() < 5][-days:]
+def folded_session(chance, model, day, engineer):
+    """One receipt, as `publish` sends it."""
     names = model["checks_executed"]
-    for day in working:
-        for engineer in range(ENGINEERS):
-            lines = []
-            for _ in range(SESSIONS):
-                idle = [name for name in names[1::3] if chance.random() < 0.3]
-                failed = {
-                    names[int(len(names) * chance.random() ** 3)] for _ in range(chance.choice([0, 0, 1, 2]))
-                }
-                reasons = [{"rule": name, "result": "not_applicable"} for name in idle if name not in failed]
-                reasons += (
-                    {
-                        "rule": name,
-                        "result": "fail",
-                        "violations": chance.choice([1, 1, 2]),
-                        "detail": f"a.py:{chance.randrange(900)}",
-                    }
-                    for name in failed
-                )
-                ran = names if chance.random() < 0.8 else names[::3]  # some sessions edit nothing
-                lines.append(
-                    model
-                    | {
-                        "run_id": f"{chance.getrandbits(96):024x}",
-                        "session": f"{chance.getrandbits(64):016x}",
-                        "agent": ("claude", "codex", "gemini")[engineer % 3],
-                        "evaluated_at": f"{day}T{chance.randint(8, 18):02}:{chance.randrange(60):02}:00Z",
-                        "checks_executed": ran,
-                        "reasons": [one for one in reasons if one["rule"] in ran],
-                        "govbot_definitions": [
-                            pair for pair in model["govbot_definitions"] if pair[0] in ran
-                        ],
-                    }
-                )
-            data = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
-            when = int(datetime.combine(day, time(19), UTC).timestamp())
-            yield (
-                f"commit refs/govbot/receipts\ncommitter Engineer {engineer} "
-                f"<{engineer}@example.com> {when} +0000\n"
-                f"data 13\nAdd receipts\nM 100644 inline {day:%Y/%m/%d}/{chance.getrandbits(64):016x}.jsonl\n"
-                f"data {len(data)}\n{data}\n"
-            )
+    failed = {names[int(len(names) * chance.random() ** 3)] for _ in range(chance.choice([0, 0, 1, 2]))}
+    idle = [name for name in names[1::3] if chance.random() < 0.3 and name not in failed]
+    reasons = [{"rule": name, "result": "not_applicable"} for name in idle]
+    reasons += (
+        {
+            "rule": name,
+            "result": "fail",
+            "violations": chance.choice([1, 1, 2]),
+            "detail": f"a.py:{chance.randrange(900)}",
+        }
+        for name in sorted(failed)
+    )
+    ran = names if chance.random() < 0.8 else names[::3]  # some sessions edit nothing
+    yield model | {
+        "run_id": f"{chance.getrandbits(96):024x}",
+        "session": f"{chance.getrandbits(64):016x}",
+        "agent": ("claude", "codex", "gemini")[engineer % 3],
+        "evaluated_at": f"{day}T{chance.randint(8, 18):02}:{chance.randrange(60):02}:00Z",
+        "checks_executed": ran,
+        "reasons": [one for one in reasons if one["rule"] in ran],
+        "govbot_definitions": [pair for pair in model["govbot_definitions"] if pair[0] in ran],
+    }
 
 
-def team(folder, chance, days):
+def session_in_calls(chance, model, day, engineer):
+    """The same session as release 0.1 published it, with a receipt for each call of the hook."""
+    [session] = folded_session(chance, model, day, engineer)
+    ran, commands = session["checks_executed"], model["checks_executed"][::3]
+    edits = [name for name in ran if name not in commands]
+    for call in range(CALLS):
+        checked = edits if edits and call % 2 else commands
+        yield {
+            "schema": model["schema"],
+            "run_id": f"{chance.getrandbits(96):024x}",
+            "contract_version": model["contract_version"],
+            "evaluated_at": f"{session['evaluated_at'][:-3]}{call:02}Z",
+            "checks_executed": checked,
+            "reasons": [
+                one
+                for one in session["reasons"]
+                if one["rule"] in checked and (call < 2 or "detail" not in one)
+            ],
+        }
+
+
+def publishes(chance, model, days, session):
+    """For `git fast-import`: each engineer's sessions, pushed at the end of each working day."""
+    working = [ago(n) for n in range(2 * days + 7, 0, -1) if ago(n).weekday() < 5][-days:]
+    for day, engineer in product(working, range(ENGINEERS)):
+        lines = (line for _ in range(SESSIONS) for line in session(chance, model, day, engineer))
+        data = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
+        when = int(datetime.combine(day, time(19), UTC).timestamp())
+        yield (
+            f"commit refs/govbot/receipts\ncommitter Engineer {engineer} "
+            f"<{engineer}@example.com> {when} +0000\n"
+            f"data 13\nAdd receipts\nM 100644 inline {day:%Y/%m/%d}/{chance.getrandbits(64):016x}.jsonl\n"
+            f"data {len(data)}\n{data}\n"
+        )
+
+
+def team(folder, chance, days, session=folded_session):
     """A clone whose origin has that many days of published receipts."""
     origin, names = Repo(folder / "origin/shop"), slugs(chance)
     origin.write("vendor/a", "")
     origin.commit_rules(
-        *(rule(name, f"Mind {name}.", **CHECKS[n % 3]) for n, name in enumerate(names)), day=ago(400)
+        *(rule(name, f"Mind {name}.", **CHECKS[n % 3]) for n, name in enumerate(names)),
+        day=ago(max(400, 2 * days)),
     )
     origin.write("trace.jsonl", '{"command": "ls"}\n')
     made = origin.govbot("check", "--json", "--trace", "trace.jsonl").json
     model = {
         key: made[key] for key in ("schema", "contract_version", "checks_executed", "govbot_definitions")
     }
-    stream = "".join(publishes(chance, model, days)).encode()
+    stream = "".join(publishes(chance, model, days, session)).encode()
     subprocess.run(["git", "fast-import", "--quiet"], cwd=origin.root, input=stream, check=True)
     origin.git("repack", "-adfq")
     return Repo(folder / "clone/shop", f"file://{origin.root}"), names
@@ -87,11 +107,32 @@ def megabytes(folder, pattern):
     return sum(file.stat().st_size for file in folder.glob(pattern)) / 1e6
 
 
-def measure(folder, chance):
-    (week, week_names), (year, year_names) = (team(folder / str(days), chance, days) for days in (5, 250))
+def from_nothing(govbot, clone, repeats=1):
+    """A cycle with no database and nothing fetched: its timing, and the megabytes published and stored."""
 
     def forget():
-        shutil.rmtree(year.root / ".govbot", ignore_errors=True)
+        shutil.rmtree(clone.root / ".govbot", ignore_errors=True)
+        clone.git("update-ref", "-d", "refs/govbot/origin/receipts")
+        clone.git("gc", "-q", "--prune=now")
+
+    timing = timed([*govbot, "run"], clone.root, repeats, before=forget, environment=LOCAL)
+    published = megabytes(clone.root.parents[1], "origin/shop/.git/objects/pack/*")
+    return timing, published, megabytes(clone.root, ".govbot/govbot.db*")
+
+
+def year_of_the_release(folder, chance):
+    """Its 2.5 million receipts take too long to make, so a week and a month are drawn out to a year."""
+    govbot = released(folder)
+    week, month = (
+        from_nothing(govbot, team(folder / f"calls{days}", chance, days, session_in_calls)[0])
+        for days in (WEEK, MONTH)
+    )
+    pairs = zip((week[0].seconds, *week[1:]), (month[0].seconds, *month[1:]), strict=True)
+    return [short + (long - short) * (YEAR - WEEK) / (MONTH - WEEK) for short, long in pairs]
+
+
+def measure(folder, chance):
+    (week, week_names), (year, year_names) = (team(folder / str(days), chance, days) for days in (WEEK, YEAR))
 
     def one_more(repo, names):
         def add():
@@ -102,13 +143,14 @@ def measure(folder, chance):
         return once([GOVBOT, "run"], repo.root, before=add, environment=LOCAL)
 
     timed([GOVBOT, "run"], week.root, repeats=1, environment=LOCAL)
-    cold = timed([GOVBOT, "run"], year.root, before=forget, environment=LOCAL)
-    published = megabytes(folder, "250/origin/shop/.git/objects/pack/*")
-    stored = megabytes(year.root, ".govbot/govbot.db*")
-    note = f"{published:.0f} MB published (≤ 17), {stored:.0f} MB stored (≤ 80)"
-    yield Row(
-        "A cycle with no database, a team year", cold, note=note, holds=published <= 17 and stored <= 80
+    cold, published, stored = from_nothing([GOVBOT], year, repeats=3)
+    seconds, was_published, was_stored = year_of_the_release(folder, chance)
+    note = (
+        f"{published:.0f} MB published and {stored:.0f} MB stored, each ≤ a tenth of "
+        f"{was_published:.0f} MB and {was_stored:.0f} MB"
     )
+    holds = published <= was_published / 10 and stored <= was_stored / 10
+    yield Row("A cycle with no database, a team year", cold, "0.1", Timing(seconds), 0.1, note, holds)
     calls = {
         f"`{name}`": [once([GOVBOT, name], one.root) for one in (year, week)] for name in ("status", "check")
     }
