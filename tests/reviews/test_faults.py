@@ -1,3 +1,4 @@
+import re
 from itertools import count
 
 import pytest
@@ -29,7 +30,8 @@ def busy_world(github, folder, monkeypatch):
 def picture(world):
     pulls = [(p.title, p.state, p.reviewers, visible(p.body), world.said(p)) for p in world.pulls("all")]
     files = [world.on_branch(pull) for pull in world.pulls()]
-    return pulls, files, sorted(world.branches()), [issue.body for issue in world.issues("all")]
+    seen = repr((pulls, files, sorted(world.branches()), [issue.body for issue in world.issues("all")]))
+    return re.sub(r"acme/repo\d+(/blob/\w+)?", "this repository", seen)  # each world has its own
 
 
 @pytest.mark.slow
