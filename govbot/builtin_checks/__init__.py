@@ -1,5 +1,6 @@
 """The built-in checks: one module each, named as in a rule's `check`, that offers a `Check` as `CHECK`."""
 
+from functools import cache
 from importlib import import_module
 
 from govbot.builtin_checks.base import Check
@@ -24,6 +25,7 @@ BUILT_IN_CHECKS = (
 )
 
 
+@cache
 def find_check(name: str | None) -> Check:
     """The check of this name, or else a function of the project's. A hook imports only what it needs."""
     check: Check = import_module(f"{__name__}.{name if name in BUILT_IN_CHECKS else 'function'}").CHECK

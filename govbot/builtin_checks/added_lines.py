@@ -2,15 +2,16 @@
 
 from govbot.builtin_checks.base import EXCEPT, TRIGGER, Argument, Check, Machine
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain, verdict
-from govbot.builtin_checks.new_lines import CONTENT_UNKNOWN, NewLines
+from govbot.builtin_checks.new_lines import CONTENT_UNKNOWN, new_lines
 
 
 def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
-    pattern, lines = rule.patterns["pattern"], NewLines(rule, event, machine)
+    pattern, trigger = rule.patterns["pattern"], rule.patterns.get("trigger")
+    lines = new_lines(rule, event, machine)
     findings = [
         Finding("added", change.path, number, change) for change, number, _ in lines.matching(pattern)
     ]
-    if (not findings or "trigger" in rule.patterns) and (idle := lines.out_of_scope()):
+    if (not findings or trigger) and (idle := lines.out_of_scope(trigger)):
         return idle
     if not findings and lines.any_unknown:
         return CONTENT_UNKNOWN

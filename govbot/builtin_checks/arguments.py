@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from importlib import import_module
 from itertools import groupby
 from math import prod
@@ -27,10 +28,12 @@ _ON: tuple[Occasion, ...] = ("start", "command", "edit", "stop", "check")
 _CHOICE = re.compile(r"(?<![\\$])\{([^{}]*,[^{}]*)\}")
 _BRACKETS = re.compile(r"(?<!\\)\[.*\]")
 _MOST_CHOICES = 256
+_REMEMBERED = 8_192  # each argument is read to lint it, and again to judge by it
 _INNER_STAR = r"\[\^/\]\*((?:\\[^/]|\[\^/\](?!\*)|\w)+)(?=\[\^/\]\*)"
 _SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"})
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def read_pattern(source: str) -> Pattern:
     try:
         ignores_case = bool(re.compile(source).flags & re.IGNORECASE)
@@ -90,6 +93,7 @@ def pathspecs(globs: tuple[str, ...]) -> list[str]:
     return specs
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def _read_glob(glob: str) -> tuple[Pattern, bool]:
     from pathspec import lookup_pattern  # slow to import
 

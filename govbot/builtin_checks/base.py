@@ -1,8 +1,9 @@
 """The interface of a check, and what several of them share."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 from unicodedata import normalize
 
 from govbot.builtin_checks.events import Event, Globs, Occasion, Outcome, Prepared, Rulebook
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from govbot.builtin_checks.events import Cover, Kind
     from govbot.policies.load import PolicyFile
 
+T = TypeVar("T")
 
 # A `scope` is globs outside which the rule is silent. A `timeout` says nothing of the rule, as an `age` does.
 ArgumentKind = Literal[
@@ -41,13 +43,14 @@ class CheckError(Exception):
         self.code = code
 
 
-class Machine(Protocol):
+class Machine(Hashable, Protocol):
     """All that a check may ask of the machine. Paths are from the repository's root."""
 
     book: Rulebook
     root: Path
     now: float
     as_of: "date | None"
+    written_by_hand: dict[str, int]  # files already known not to be generated, and by how many first lines
 
     def read(self, path: str) -> bytes | None:
         """A file of the work tree, or None if it is not there."""
@@ -111,6 +114,18 @@ EXCEPT = Argument("globs", "globs to leave out")
 TRIGGER = Argument("pattern", "a pattern; the rule is in scope only where an added line matches it")
 
 
+def shared(event: Event, machine: Machine, key: Hashable, make: Callable[[], T]) -> T:
+    """What `make` gives, which is made only once for all the rules that judge these changes."""
+    made = _made_for(event.changes, machine)
+    value: T = made[key] if key in made else made.setdefault(key, make())
+    return value
+
+
+@lru_cache(maxsize=1)
+def _made_for(*_: Hashable) -> dict[Hashable, Any]:
+    return {}
+
+
 def turn_phase(rule: Prepared) -> tuple[Occasion]:
     return ("start",) if rule.category == "startup" else ("stop",)
 
@@ -163,5 +178,5 @@ def names_exactly(rule: Prepared, name: str, path: str) -> bool:
 def is_review(event: Event, book: Rulebook) -> bool:
     """Whether a change is to the rules, and to nothing else but the instructions that state them."""
     paths = [path for change in event.changes for path in change.paths]
-    others = [path for path in paths if not book.generated.search(path)]
-    return len(others) < len(paths) and all(map(book.instructions.search, others))
+    others = (path for path in paths if not book.generated.search(path))
+    return all(map(book.instructions.search, others)) and any(map(book.generated.search, paths))

@@ -1,50 +1,44 @@
 """`code`: no ast-grep match takes in an added line."""
 
 from collections.abc import Mapping
-from itertools import groupby
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from govbot.builtin_checks.base import EXCEPT, TRIGGER, Argument, Check, CheckError, Machine
+from govbot.builtin_checks.base import EXCEPT, TRIGGER, Argument, Check, CheckError, Machine, shared
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain, out_of_scope, verdict
-from govbot.builtin_checks.languages import grammar_of, read_languages
-from govbot.builtin_checks.new_lines import CONTENT_UNKNOWN, NewLines
+from govbot.builtin_checks.languages import endings_of, grammar_of, read_languages
+from govbot.builtin_checks.new_lines import CONTENT_UNKNOWN, new_lines
 from govbot.errors import Unreadable
-from govbot.git.diffs import text_of
 
 if TYPE_CHECKING:
     from govbot.builtin_checks.syntax import Query
 
-MAX_BYTES = 5 * 2**20
-
 
 def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     languages = read_languages(rule.arguments["language"])
-    lines = NewLines(rule, event, machine, lambda path: grammar_of(path, languages))
-    if idle := lines.out_of_scope():
+    lines = new_lines(rule, event, machine, endings_of(languages))
+    if idle := lines.out_of_scope(rule.patterns.get("trigger")):
         return idle
+    from govbot.builtin_checks.changed_sources import ChangedSources
     from govbot.builtin_checks.old_matches import new_matches
-    from govbot.builtin_checks.syntax import parsed
 
     machine.set_time_limit(0)  # it is for runaway patterns, and large files would reach it with none
     findings: list[Finding] = []
+    sources = shared(event, machine, ChangedSources, lambda: ChangedSources(machine))
     unparsed, any_whole, any_match, any_unknown = "", False, False, lines.any_unknown
-    for change, group in groupby(lines.matching(), itemgetter(0)):
-        numbers = [number for _, number, line in group if line.strip()]  # a blank line adds no code
+    for change, numbers in lines.numbers.items():
         grammar = grammar_of(change.path, languages)
-        content = machine.content(change.path)
-        if content is None or len(content) > MAX_BYTES:
-            any_unknown = True
-            continue
-        source = parsed(text_of(content), grammar)
-        query = _query(rule, grammar, machine)
-        matches = source.matches(query, numbers)
-        hits = {match.line for match in new_matches(matches, change, query, grammar)}
-        findings += (Finding("added", change.path, number, change) for number in sorted(hits))
-        any_match |= bool(matches)
-        if not unparsed and (line := source.first_error(numbers)):
-            unparsed = f"{change.path}:{line}"
-        any_whole |= not source.errors
+        with sources.opened(change.path, grammar) as source:
+            if not source:
+                any_unknown = True
+                continue
+            query = _query(rule, grammar, machine)
+            matches = source.matches(query, numbers)
+            hits = {match.line for match in new_matches(matches, change, query)}
+            findings += (Finding("added", change.path, number, change) for number in sorted(hits))
+            any_match |= bool(matches)
+            if not findings and not unparsed and (line := source.first_error(numbers)):
+                unparsed = f"{change.path}:{line}"
+            any_whole = any_whole or (not findings and source.parses)
     if findings:
         return verdict(findings, "The rule forbids code that was added.", "")
     if unparsed and "diff" in event.occasions:  # between two edits a file is often incomplete

@@ -15,6 +15,7 @@ Occasion = Literal["start", "command", "edit", "stop", "turn", "diff", "commits"
 Answer = Literal["pass", "fail", "not_applicable", "abstain", "error", "not_evaluated"]
 # A doubt outranks a pass, and a violation outranks everything.
 BY_WEIGHT: tuple[Answer, ...] = ("not_evaluated", "not_applicable", "pass", "abstain", "error", "fail")
+_LIKE_ASCII = "\u0130\u0131\u017f"  # `re` takes these for i and s if it ignores case, which `lower` does not
 
 
 class Command(NamedTuple):
@@ -47,10 +48,14 @@ class Pattern(NamedTuple):
     ignores_case: bool = False
 
     def may_match(self, text: str) -> bool:
-        if self.ignores_case and not text.isascii():  # `re` takes a long s for s, which `lower` does not
-            return True
-        text = text.lower() if self.ignores_case else text
-        return any(map(text.__contains__, self.literals))
+        if self.ignores_case:
+            if any(map(text.__contains__, _LIKE_ASCII)):
+                return True
+            text = text.lower()
+        for literal in self.literals:  # noqa: SIM110 (twice as quick as `any`, for each glob and path)
+            if literal in text:
+                return True
+        return False
 
     def search(self, text: str) -> bool:
         return self.may_match(text) and re.search(self.source, text) is not None

@@ -21,8 +21,9 @@ def has_notice(content: bytes) -> bool:
     return b"generated" in top.lower() and re.search(_NOTICE, top) is not None
 
 
-def may_add_notice(patch: str) -> bool:
-    return "generated" in patch.lower()
+def notice_lines(content: bytes) -> int:
+    """How many of its first lines are searched for a notice."""
+    return content.count(b"\n", 0, _TOP_BYTES) + 1
 
 
 def is_marked(path: str, attributes: bytes) -> bool:

@@ -51,6 +51,10 @@ def read_languages(text: str) -> list[str]:
     return found
 
 
+def endings_of(languages: Iterable[str]) -> tuple[str, ...]:
+    return tuple(ending for one in languages for ending in ENDINGS[one].split())
+
+
 def grammar_of(path: str, languages: Iterable[str]) -> str:
     """The one to parse this file with, or nothing if it is in none of these languages."""
     ending = path.rpartition(".")[2].lower()

@@ -1,107 +1,40 @@
-"""All that govbot asks of ast-grep. Only a rule with the `code` check imports this."""
+"""Reading a rule's ast-grep query, and telling whether code parses. Only the `code` check needs this."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
-from operator import itemgetter
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
 
 from govbot.errors import Unreadable
 from govbot.text import decode, one_line
 
-Query = dict[str, Any]  # ast-grep's `Config`
+# What the parser skipped, and the tokens that it had to make up, which have no text.
+FAULTS: dict[str, Any] = {"rule": {"any": [{"kind": "ERROR"}, {"regex": r"\A\z"}]}}
+PLACEHOLDER = "x"
 
 _VARIABLE = re.compile(r"\$(?:\$\$|\$?(?=[A-Z_]))[A-Z_0-9]*")
 _MANY = re.compile(r"\$\$\$[A-Z_0-9]*")
+_SPARE_COMMA = re.compile(r",\s*(?=[,)\]}])|(?<=[(\[{])\s*,")
 _QUERY_KEYS = ("rule", "constraints", "utils", "transform")
 _GO_CALL = re.compile(r"[\w$]+\.[\w$]+\(.*\)", re.DOTALL)
-_MACRO = re.compile(r"(?<=\w)!(?=[(\[])")
 
 
-class Match(NamedTuple):
-    line: int  # the first that it takes in, of those that were asked about
-    code: str  # without white space
+class Query:
+    """A `Config` that ast-grep accepts."""
+
+    def __init__(self, config: dict[str, Any], grammar: str) -> None:
+        self.config, self.grammar = config, grammar
 
 
-class Source:
-    """A parsed file. Lines are counted from 1."""
-
-    def __init__(self, text: str, grammar: str) -> None:
-        self._text, self._grammar = text, grammar
-        self._root = SgRoot(text, grammar).root()
-
-    @cached_property
-    def errors(self) -> list[range]:
-        """Where it does not parse. The parser carries on after each."""
-        return [*map(_lines, _faults(self._root))]
-
-    def first_error(self, lines: Sequence[int]) -> int | None:
-        return min(filter(None, (_first_in(span, lines) for span in self.errors)), default=None)
-
-    def matches(self, query: Query, lines: Sequence[int]) -> list[Match]:
-        """Those that take in some of these lines, which are in order."""
-        found = {_span(node): node for node in self._root.find_all(query)}  # type: ignore[call-overload]
-        if self._grammar == "rust" and any(_first_in(span, lines) for span in self._macro_lines):
-            for node in self._as_calls.find_all(query):  # type: ignore[call-overload]
-                span = _span(node)
-                if span not in found and self._is_in_macro(span[0]):
-                    found[span] = node
-        firsts = ((_first_in(_lines(node), lines), node) for node in found.values())
-        return sorted(Match(line, "".join(node.text().split())) for line, node in firsts if line)
-
-    @cached_property
-    def _macros(self) -> list[SgNode]:
-        """The arguments of Rust's macros, which its grammar leaves as bare tokens."""
-        return [call.children()[-1] for call in self._root.find_all(kind="macro_invocation")]
-
-    @cached_property
-    def _macro_lines(self) -> list[range]:
-        return [*map(_lines, self._macros)]
-
-    @cached_property
-    def _macro_spans(self) -> list[tuple[int, int]]:
-        """In order. They do not nest, since what is inside one is not parsed."""
-        return [*map(_span, self._macros)]
-
-    def _is_in_macro(self, index: int) -> bool:
-        started = bisect_right(self._macro_spans, index, key=itemgetter(0))
-        return bool(started) and index < self._macro_spans[started - 1][1]
-
-    @cached_property
-    def _as_calls(self) -> SgNode:
-        return SgRoot(_MACRO.sub(" ", self._text), self._grammar).root()
+def is_fault(node: SgNode) -> bool:
+    """Of a node that `FAULTS` finds."""
+    return node.kind() == "ERROR" or not node.is_named() or node.kind().endswith("identifier")
 
 
-def _first_in(span: range, lines: Sequence[int]) -> int | None:
-    at = bisect_left(lines, span.start)
-    return lines[at] if at < len(lines) and lines[at] in span else None
-
-
-@lru_cache(maxsize=16)
-def parsed(text: str, grammar: str) -> Source:
-    """Rules take turns at a change's files, so the latest few are kept."""
-    return Source(text, grammar)
-
-
-def _faults(root: SgNode) -> Iterator[SgNode]:
-    """What the parser skipped, and the tokens that it had to make up, which have no text."""
-    for node in root.find_all(any=[{"kind": "ERROR"}, {"regex": r"\A\z"}]):
-        if node.kind() == "ERROR" or not node.is_named() or node.kind().endswith("identifier"):
-            yield node
-
-
-def _lines(node: SgNode) -> range:
-    place = node.range()
-    start, end = place.start.line + 1, place.end.line + bool(place.end.column)
-    return range(start, max(start, end) + 1)
-
-
-def _span(node: SgNode) -> tuple[int, int]:
-    place = node.range()
-    return place.start.index, place.end.index
+def has_faults(root: SgNode) -> bool:
+    return any(map(is_fault, root.find_all(**FAULTS["rule"])))
 
 
 @lru_cache(maxsize=1_024)
@@ -125,17 +58,17 @@ def file_query(data: bytes, grammar: str) -> Query:
     return _accepted({key: table[key] for key in _QUERY_KEYS if key in table}, grammar)
 
 
-def _accepted(query: Query, grammar: str) -> Query:
+def _accepted(config: dict[str, Any], grammar: str) -> Query:
     try:
-        sound: Query = _with_sound_patterns(query, grammar)
-        SgRoot("", grammar).root().find_all(sound)  # type: ignore[call-overload]
+        sound = _with_sound_patterns(config, grammar)
+        SgRoot("", grammar).root().find_all(sound)
     except Unreadable:
         raise
     except Exception as error:  # it raises the base class for an unknown key
         causes = str(error).partition("Stack backtrace")[0].rpartition("Caused by:")[2]
         cause = one_line(re.sub(r"(?m)^\s*\d+: ", "", causes)).rstrip(".")
         raise Unreadable(f"is refused by ast-grep: {cause}", "Correct it.") from None
-    return sound
+    return Query(sound, grammar)
 
 
 def _with_sound_patterns(part: Any, grammar: str) -> Any:
@@ -153,29 +86,22 @@ def _with_sound_patterns(part: Any, grammar: str) -> Any:
 
 def _sound(pattern: str, grammar: str) -> str | dict[str, str]:
     """ast-grep takes a pattern that does not parse, and never matches it. That would be silence for ever."""
-    if not any(_parses(_MANY.sub(many, pattern), grammar) for many in ("", "x")):
+    if all(has_faults(SgRoot(code, grammar).root()) for code in examples(pattern, grammar)):
         raise Unreadable(
             f"holds `{one_line(pattern)}`, which does not parse as {grammar}",
             "Write a whole expression or statement, or in a rule file use `kind`, or `context`.",
         )
-    if grammar == "go" and _GO_CALL.fullmatch(
-        pattern.strip()
-    ):  # outside a function, `a.B(x)` converts a type
+    # Outside a function, `a.B(x)` converts a type.
+    if grammar == "go" and _GO_CALL.fullmatch(pattern.strip()):
         return {"context": f"func _() {{ {pattern} }}", "selector": "call_expression"}
     return pattern
 
 
-def _parses(pattern: str, grammar: str) -> bool:
-    """A statement may lack its end, and `$$$` stands for a list that may be empty."""
-    code = _VARIABLE.sub(
-        "$x" if grammar == "php" else "x", re.sub(r",\s*(?=[,)\]}])|(?<=[(\[{])\s*,", "", pattern)
-    )
-    start = "<?php " * (grammar == "php")
-    forms = (
-        code,
-        f"{code};",
-        f"{code}\n",
-        f"class X {{ {code} }}",
-        f"func _() {{ {code} }}" * (grammar == "go"),
-    )
-    return any(not any(_faults(SgRoot(start + form, grammar).root())) for form in forms if form)
+def examples(pattern: str, grammar: str) -> Iterator[str]:
+    """Code that a pattern may stand for. A statement may lack its end, and `$$$` may be an empty list."""
+    is_php = grammar == "php"
+    for many in ("", PLACEHOLDER):
+        code = _VARIABLE.sub("$" * is_php + PLACEHOLDER, _SPARE_COMMA.sub("", _MANY.sub(many, pattern)))
+        in_function = f"func _() {{ {code} }}" * (grammar == "go")
+        forms = (code, f"{code};", f"{code}\n", f"class X {{ {code} }}", in_function)
+        yield from ("<?php " * is_php + form for form in forms if form)

@@ -1,17 +1,19 @@
 """Replaying a branch's history, to see what today's rules would have made of it."""
 
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cache, lru_cache, partial
 from itertools import chain
+from math import ceil
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from govbot.builtin_checks import find_check
 from govbot.builtin_checks.events import Event, Judged, Prepared, Rulebook
-from govbot.builtin_checks.generated import may_add_notice
+from govbot.builtin_checks.generated import notice_lines
 from govbot.checker.judging import evaluate, with_time_limits, without_audit_log
 from govbot.checker.machine import LocalMachine
 from govbot.checker.results import detail
@@ -96,7 +98,7 @@ def written_on(life: Life) -> date:
     return life.rule.created_at or life.born or life.definitions[0].day
 
 
-_COMMITS_A_TASK = 125
+_FEWEST_A_TASK, _MOST_A_TASK = 50, 1_000  # commits
 
 
 def commits_between(git: Git, since: date | None, until: date | None, most: int | None) -> list[Landed]:
@@ -121,7 +123,7 @@ def replay(
         missing = git.obtain(blobs) if any(find_check(rule.check).reads_lines for rule in rules) else blobs
     # Most of the time goes on git's diffs, which it makes on one core.
     each = partial(_replay, git.folder, book, rules, missing, with_hits)
-    work = partial(_replay_in_parts, each, commits, progress)
+    work = partial(_replay_in_parts, each, commits, _task_size(len(commits), rules), progress)
     return with_time_limits(work, git.folder)
 
 
@@ -139,10 +141,22 @@ def replay_with_branches(git: Git, book: Rulebook, commits: Sequence[Landed]) ->
     return replayed[: len(commits)]
 
 
+def _task_size(commits: int, rules: Sequence[Prepared]) -> int:
+    """Each task's git unpacks the files afresh, so tasks are few, unless parsing takes longer than git."""
+    if any(rule.check == "code" for rule in rules):
+        return _FEWEST_A_TASK
+    cores = os.cpu_count() or 1
+    tasks = cores * ceil(commits / (cores * _MOST_A_TASK))
+    return max(ceil(commits / tasks), _FEWEST_A_TASK)
+
+
 def _replay_in_parts(
-    work: Callable[[Sequence[Landed]], list[Replayed]], commits: Sequence[Landed], progress: Progress | None
+    work: Callable[[Sequence[Landed]], list[Replayed]],
+    commits: Sequence[Landed],
+    size: int,
+    progress: Progress | None,
 ) -> list[Replayed]:
-    return [*chain.from_iterable(in_parts(work, commits, _COMMITS_A_TASK, progress))]
+    return [*chain.from_iterable(in_parts(work, commits, size, progress))]
 
 
 class _PastMachine(LocalMachine):
@@ -152,20 +166,18 @@ class _PastMachine(LocalMachine):
         super().__init__(root, book)
         self._read_blob = lru_cache(maxsize=16)(read_blob)
         self.unknown: set[str] = set()  # asking for one of these would make a partial clone fetch it
-        self._written_by_hand: set[str] = set()
 
     def move_to(self, commit: str, changes: Sequence[Change]) -> None:
         self.judged_at, self.unknown = commit, {one.path for one in changes if one.patch is None}
-        self._written_by_hand -= {
-            one.path for one in changes if one.moved_from or one.patch is None or may_add_notice(one.patch)
-        }
+        for one in changes:
+            if one.path in self.written_by_hand and not one.keeps_top(self.written_by_hand[one.path]):
+                del self.written_by_hand[one.path]
 
     def is_generated(self, path: str) -> bool:
         """Reading a file is slow, so one is read again only if it may have gained a notice."""
-        if path in self._written_by_hand or not super().is_generated(path):
-            self._written_by_hand.add(path)
-            return False
-        return True
+        if path not in self.written_by_hand and not super().is_generated(path):
+            self.written_by_hand[path] = notice_lines(self.content(path) or b"")
+        return path not in self.written_by_hand
 
     def content(self, path: str) -> bytes | None:
         try:

@@ -43,8 +43,8 @@ class LocalMachine:
         self.as_of = as_of
         self.pending: dict[str, bytes] = {}  # what edits that have not happened yet would write
         self.now = time.time()
+        self.written_by_hand: dict[str, int] = {}
         self._generated: dict[tuple[str | None, str], bool] = {}
-        self._trusted_files: dict[str, bytes | None] = {}
 
     @cached_property
     def git(self) -> "Git":
@@ -121,6 +121,19 @@ class LocalMachine:
         if path not in self._trusted_files:
             self._trusted_files[path] = self.trusted(path).get(path)
         return self._trusted_files[path]
+
+    @cached_property
+    def _trusted_files(self) -> dict[str, bytes | None]:
+        """Those that were read. A revision's ast-grep files come together, as each read starts git thrice."""
+        paths = {rule.arguments.get("rule", "") for rule in self.book.rules if rule.check == "code"} - {""}
+        if not paths or not self.book.revision:
+            return {}
+        from govbot.errors import GovbotError
+
+        try:
+            return {**self.git.files(self.book.revision, sorted(paths), paths.__contains__)}
+        except GovbotError:  # read alone, a file that is at fault stops only its own rule
+            return {}
 
     def policy(self, name: str) -> "PolicyFile":
         from govbot.policies.load import load_policy

@@ -30,6 +30,11 @@ class Change:
     def paths(self) -> tuple[str, ...]:
         return (self.path, self.moved_from) if self.moved_from else (self.path,)
 
+    def keeps_top(self, lines: int) -> bool:
+        """Whether so many first lines are surely as they were. The patch must be git's own."""
+        first_hunk = re.match(r"@@ -(\d+)", self.patch or "")
+        return bool(first_hunk and int(first_hunk[1]) > lines and not self.moved_from)
+
     @cached_property
     def added(self) -> list[tuple[int, str]]:
         """Each added line, after its number in the new file."""

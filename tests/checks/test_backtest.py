@@ -21,7 +21,7 @@ def history(repo):
 
 @pytest.mark.parametrize("part", [2, 100])
 def test_it_counts_scope_hits_and_silence(history, monkeypatch, part):
-    monkeypatch.setattr(backtests, "_COMMITS_A_TASK", part)
+    monkeypatch.setattr(backtests, "_task_size", lambda *_: part)
     found = history.govbot("backtest", "--json").json
     [rule] = found["rules"]
     assert [rule[key] for key in ("in_scope", "hit", "violations", "longest_silence_days")] == [5, 2, 3, 30]
