@@ -1,8 +1,11 @@
 """One run of `govbot backtest`, on the work tree's rules."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
+from typing import TypeVar, cast
 
 from govbot.builtin_checks import find_check
 from govbot.builtin_checks.events import Prepared, Rulebook
@@ -10,12 +13,13 @@ from govbot.checker.backtest import Replayed, can_replay, commits_between, repla
 from govbot.checker.check import find_rule, git_of, work_tree_rules
 from govbot.checker.summaries import Summary, summarise
 from govbot.errors import BadInput, Problem
-from govbot.git.command import Git
 from govbot.git.remote import deepen
-from govbot.parallel import Progress
+from govbot.parallel import Progress, ahead
 from govbot.rules.loading import from_the_start
 from govbot.rules.rule import RuleSet
 from govbot.work_tree import WorkTree
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -53,37 +57,54 @@ def why_not_replayed(rule: Prepared) -> str:
 
 
 def backtest(work_tree: WorkTree, options: BacktestOptions, progress: Progress | None = None) -> Backtest:
-    git, (compiled, book) = git_of(work_tree), chosen_rules(work_tree, options.slugs)
-    if options.sessions:
-        rules, done = _of_sessions(work_tree, book, options, progress)
-    else:
-        rules, done = _of_commits(git, book, options, progress)
-    if done.runs and rules:
-        done.rules = summarise(rules, done.runs, _written(work_tree, compiled, rules), options.with_hits)
-    return done
+    git_of(work_tree)  # it refuses a folder that is in no repository
+    compiled, book = chosen_rules(work_tree, options.slugs)
+    return (_of_sessions if options.sessions else _of_commits)(work_tree, compiled, book, options, progress)
 
 
 def _of_commits(
-    git: Git, book: Rulebook, options: BacktestOptions, progress: Progress | None
-) -> tuple[list[Prepared], Backtest]:
+    work_tree: WorkTree,
+    compiled: RuleSet,
+    book: Rulebook,
+    options: BacktestOptions,
+    progress: Progress | None,
+) -> Backtest:
+    git = git_of(work_tree)
     rules, shallow = list(filter(can_replay, book.rules)), not deepen(git)
-    commits = commits_between(git, options.since, options.until, options.most) if rules else []
+    with _meanwhile(partial(_written, work_tree, compiled, rules)) as written:  # it walks all of history
+        commits = commits_between(git, options.since, options.until, options.most) if rules else []
+        runs = replay(git, book, commits, progress, options.with_hits)
+        summaries = summarise(rules, runs, written(), options.with_hits) if runs else []
     skipped = {rule.slug: why_not_replayed(rule) for rule in book.rules if not can_replay(rule)}
-    runs = replay(git, book, commits, progress, options.with_hits)
-    return rules, Backtest(runs, [], skipped, bool(rules), shallow)
+    return Backtest(runs, summaries, skipped, bool(rules), shallow)
+
+
+@contextmanager
+def _meanwhile(work: Callable[[], T]) -> Iterator[Callable[[], T]]:
+    """Start work in another process, and give a call that waits for its result."""
+    with closing(cast("Generator[T]", ahead(step() for step in (list, work)))) as results:
+        next(results)  # the first step does nothing, but asking for it starts the process
+        yield results.__next__
 
 
 def _of_sessions(
-    work_tree: WorkTree, book: Rulebook, options: BacktestOptions, progress: Progress | None
-) -> tuple[list[Prepared], Backtest]:
+    work_tree: WorkTree,
+    compiled: RuleSet,
+    book: Rulebook,
+    options: BacktestOptions,
+    progress: Progress | None,
+) -> Backtest:
     from govbot.checker.sessions.replaying import replay_sessions
 
     found = replay_sessions(work_tree, book, options.since, options.until, options.with_hits, progress)
-    replayed = {rule.slug for rule in found.rules}
+    rules, replayed = found.rules, {rule.slug for rule in found.rules}
     others = (rule for rule in book.rules if rule.slug not in replayed)
     skipped = {rule.slug: rule.fault or "a transcript does not show what it judges" for rule in others}
     runs = found.runs[-options.most :] if options.most else found.runs
-    return found.rules, Backtest(runs, [], skipped, bool(found.rules), unread=found.unread)
+    summaries = (
+        summarise(rules, runs, _written(work_tree, compiled, rules), options.with_hits) if runs else []
+    )
+    return Backtest(runs, summaries, skipped, bool(rules), unread=found.unread)
 
 
 def _written(work_tree: WorkTree, compiled: RuleSet, rules: Sequence[Prepared]) -> dict[str, date]:
