@@ -29,8 +29,6 @@ from govbot.git.command import Git
 from govbot.git.diffs import Change, Message
 from govbot.git.remote import known_default
 from govbot.git.trees import CommitFiles
-from govbot.instructions.audit.removals import removed_names
-from govbot.instructions.files import find_files
 from govbot.rules.compile import compile_rules
 from govbot.rules.findings import Stale
 from govbot.rules.rule import RuleSet
@@ -176,13 +174,15 @@ def prepare_check(work_tree: WorkTree, scope: CheckOptions, as_of: date | None =
 
 def made_stale(work_tree: WorkTree, pending: PendingCheck) -> list[Stale]:
     """What a branch removes or renames that an instruction still names."""
-    if not pending.merge_base:
+    changes = pending.event.changes
+    if not pending.merge_base or not any(one.removed or one.moved_from or one.dropped for one in changes):
         return []
+    from govbot.instructions.audit.removals import removed_names  # noqa: PLC0415 (markdown-it and PyYAML, 80 ms)
+    from govbot.instructions.files import find_files  # noqa: PLC0415
+
     git, until = git_of(work_tree), pending.machine.judged_at
     tree = CommitFiles(git, until) if until else work_tree.tree()
-    found = removed_names(
-        git, pending.merge_base, pending.event.changes, tree, find_files(tree, pending.settings)
-    )
+    found = removed_names(git, pending.merge_base, changes, tree, find_files(tree, pending.settings))
     dismissed = {one.id for one in work_tree.settings.audit.dismissed}
     return [one for one in found if one.id not in dismissed]
 
