@@ -4,8 +4,11 @@
 than a hook may take in all.
 """
 
+import re
+
 MAX_DEPTH = 40
 
+_PLAIN = re.compile(r"[-./0-9A-Z_a-z]*")  # characters that mean nothing more, in or out of quotes
 _BREAKS = frozenset(" \t\r\n;&|<>()")
 _TESTS = frozenset(
     {"if", "elif", "while", "until", "then", "else", "do", "!", "{"}
@@ -158,7 +161,7 @@ class Scanner:
         return "".join(parts)
 
     def _piece(self) -> str:
-        """A substitution, or one plain character."""
+        """A substitution, or one character with the plain ones that follow it."""
         start, pair = self.at, self._peek(2)
         if pair == "$(":
             return self._substitution()
@@ -169,7 +172,7 @@ class Scanner:
             self.at += 2
             self._quoted("}")
         else:
-            self.at += 1
+            self.at = _PLAIN.match(self.text, start + 1).end()  # type: ignore[union-attr]
         return self.text[start : self.at]
 
     def _substitution(self) -> str:

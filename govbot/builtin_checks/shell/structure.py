@@ -103,7 +103,12 @@ class _Parts(NamedTuple):
 def runs(wanted: str, spellings: tuple[Words, ...]) -> bool:
     """Whether a command, or one that it starts, has all that `wanted` has. That may hold `a|b` and globs."""
     commands = _own_words(spellings) if wanted.startswith("-") else _all_started(spellings)
-    return any(_has(_parts(words), one) for words in commands for one in _wanted(wanted))
+    for one in _wanted(wanted):
+        name = "" if _is_glob(one.program) else one.program  # whose absence spares reading the other words
+        for words in commands:
+            if name in words[0] and _has(_parts(words), one):
+                return True
+    return False
 
 
 def excuses(allowed: Words, spellings: tuple[Words, ...]) -> bool:
@@ -185,7 +190,7 @@ def _among(glob: str, words: Words | frozenset[str]) -> bool:
 
 
 def _is_glob(word: str) -> bool:
-    return any(char in word for char in "*?[")
+    return "*" in word or "?" in word or "[" in word
 
 
 def _meanings(operand: str, key: str) -> Words:
