@@ -28,7 +28,7 @@ actions: .tools/actions/ready
 simulate: .venv/ready
 	$(BIN)/python -m tests.simulation
 
-bench: .venv/ready .venv-bench/ready
+bench: .venv/ready .venv-bench/ready .venv-bench/release/ready .venv-bench/bin/ctxlint
 	$(BIN)/python -m tests.benchmarks $(ONLY)
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
@@ -46,6 +46,16 @@ pins:
 	$(PYTHON) -m venv .venv-bench
 	.venv-bench/bin/pip install -q -r $<
 	@touch $@
+
+# Release 0.1 is a peer too, with the libraries that it pinned.
+.venv-bench/release/ready: .venv-bench/ready
+	$(PYTHON) -m venv $(@D)
+	git archive --prefix=source/ fa0fcd3 | tar -x -C $(@D)
+	$(@D)/bin/pip install -q -c $(@D)/source/requirements.txt $(@D)/source
+	@touch $@
+
+.venv-bench/bin/ctxlint: | .venv-bench/ready
+	npm install --silent --no-audit --no-fund --global --prefix .venv-bench @yawlabs/ctxlint@0.14.1
 
 .tools/agents/ready: tests/agents/package.json
 	micromamba create -q -y -p $(CURDIR)/.tools/agents -c conda-forge nodejs=26.10.0

@@ -1,7 +1,7 @@
 """Ingesting a repository's own sources. Whatever they name, they count for that repository alone."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import closing
 from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
@@ -24,7 +24,8 @@ from govbot.evidence.sources import (
     unreadable,
 )
 from govbot.evidence.stored_doubts import record_doubts
-from govbot.git.command import SYMLINK, Git, within_limit
+from govbot.git.blobs import read_blobs
+from govbot.git.command import SYMLINK, Git, GitError, within_limit
 from govbot.git.log import arrivals, commit_time, commit_times, versions
 from govbot.git.outbox import outbox_of
 from govbot.git.remote import RECEIPTS_REF, Tips, last_fetched
@@ -86,23 +87,33 @@ def gather_published(store: Store, repo: str, git: Git, tip: str, into: Ingested
     if last == tip:
         return
     new, now = arrivals(git, last if last and git.commit_of(last) else None, tip), datetime.now(UTC)
-    reports, doubts = [], {f"{RECEIPTS_REF}:{path}": list[tuple[str | None, Doubt]]() for path in new}
-    with git.blobs(one.blob for one in new.values() if one.blob) as read:
-        for path, (blob, at, author) in new.items():
-            name, time = f"{RECEIPTS_REF}:{path}", datetime.fromtimestamp(at, UTC)
-            if not blob:
-                continue
-            if path.startswith(DOUBTS_FOLDER) and (
-                doubt := read_published(read(blob), min(time, now).date())
-            ):
-                doubts[name].append((repo, structs.replace(doubt, publisher=one_line(author))))
-            else:
-                report = in_memory(name, partial(_content, read, blob), partial(min, time, now))
-                reports.append(replace(report, publisher=one_line(author)))
-                del doubts[name]
+    doubts = {f"{RECEIPTS_REF}:{path}": list[tuple[str | None, Doubt]]() for path in new}
+    blobs = {path: one.blob for path, one in new.items() if one.blob}
+    git.obtain(blobs.values() if git.is_partial() else ())
+    said = {path: blob for path, blob in blobs.items() if path.startswith(DOUBTS_FOLDER)}
+    for path, (_, data) in zip(said, read_blobs(git, said.values()), strict=True):
+        if doubt := read_published(data or b"", min(day_of(new[path].at), now.date())):
+            doubt = structs.replace(doubt, publisher=one_line(new[path].author))
+            doubts[f"{RECEIPTS_REF}:{path}"].append((repo, doubt))
+            del blobs[path]
+    with closing(read_blobs(git, blobs.values())) as contents:
+        read, reports = partial(_next_of, contents), []
+        for path, blob in blobs.items():
+            name, time = f"{RECEIPTS_REF}:{path}", datetime.fromtimestamp(new[path].at, UTC)
+            content = partial(_content, read, blob)
+            reports.append(in_memory(name, content, partial(min, time, now), one_line(new[path].author)))
+            del doubts[name]
         ingest(store, reports, repo, repo_is_fixed=True, into=into)
     into.doubts += record_doubts(store, doubts | {RECEIPTS_REF: []}, repo)
     _PUBLISHED.put(store, repo, tip)
+
+
+def _next_of(contents: Iterator[tuple[str, bytes | None]], blob: str) -> bytes:
+    """Reports are opened in order, so git unpacks the next ones while one is being read."""
+    data = next((data for name, data in contents if name == blob), None)
+    if data is None:
+        raise GitError(f"git cannot read the object {blob}. Run `git fsck`.")
+    return data
 
 
 def _gather_committed(

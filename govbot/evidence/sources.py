@@ -100,8 +100,10 @@ def _walk(folder: Path) -> Iterator[Path | Problem]:
         yield Problem(failure.filename, None, f"this folder cannot be read: {failure.strerror}", "")
 
 
-def in_memory(name: str, content: Callable[[], bytes], time: Callable[[], datetime]) -> Report:
-    return Report(name, lambda: io.BufferedReader(io.BytesIO(content())), time, name)
+def in_memory(
+    name: str, content: Callable[[], bytes], time: Callable[[], datetime], publisher: str = ""
+) -> Report:
+    return Report(name, lambda: io.BufferedReader(io.BytesIO(content())), time, name, publisher=publisher)
 
 
 def unreadable(problem: Problem, identity: str, time: Callable[[], datetime] | None = None) -> Report:

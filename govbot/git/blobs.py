@@ -1,6 +1,6 @@
 """Reading many blobs in one stream, so that git unpacks the next while the last is searched."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator
 from contextlib import suppress
 from threading import Thread
 from typing import IO
@@ -9,8 +9,8 @@ from govbot.git.command import Git
 from govbot.settings.layout import MAX_FILE_BYTES
 
 
-def read_blobs(git: Git, blobs: Collection[str]) -> Iterator[tuple[str, bytes | None]]:
-    """Each in order, up to the size limit, with None for one that git lacks. The reader may stop early."""
+def read_blobs(git: Git, blobs: Collection[str]) -> Generator[tuple[str, bytes | None]]:
+    """Each in order, cut just past the size limit, with None for one that git lacks. One may stop early."""
     if not blobs:
         return
     with git.stream("cat-file", "--batch", "--buffer") as process:
@@ -33,7 +33,7 @@ def _ask(requests: IO[bytes], names: bytes) -> None:
 
 
 def _content(answers: IO[bytes], size: int) -> bytes:
-    data = answers.read(min(size, MAX_FILE_BYTES))
+    data = answers.read(min(size, MAX_FILE_BYTES + 1))
     left = size + 1 - len(data)
     while left and (skipped := answers.read(min(left, 2**20))):
         left -= len(skipped)

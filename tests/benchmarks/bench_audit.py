@@ -1,7 +1,6 @@
 """Auditing with history: a generated one, or the clones in GOVBOT_BENCH_CLONES, listed as in PATH."""
 
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -9,7 +8,6 @@ from tests.benchmarks.harness import GOVBOT, PEERS, Row, Timing, in_turn, once
 from tests.support.repo import Repo
 
 COMMITS, FILES, NAMED, REMOVED = 2_000, 2_000, 60, 10
-CTXLINT = shutil.which("ctxlint", path=f"{PEERS}{os.pathsep}{os.environ['PATH']}")  # npm's @yawlabs/ctxlint
 _CHECKS = (".", "--checks", "paths,commands", "--depth", "5", "--format", "json")
 
 
@@ -45,11 +43,9 @@ def _generate(repo, chance):
 def measure(folder, chance):
     named = [Path(clone) for clone in os.environ.get("GOVBOT_BENCH_CLONES", "").split(os.pathsep) if clone]
     timings = []
-    for clone in named or [_generate(Repo(folder / "a generated history"), chance)]:
-        peer = [once([CTXLINT, *_CHECKS], clone)] if CTXLINT else []
-        ours, *theirs = in_turn(once([GOVBOT, "audit", "--json"], clone), *peer, rounds=3)
-        timings.append((ours, *theirs))
-        yield Row(f"`audit`, {clone.name}", ours, "`ctxlint`", *theirs)
-    if CTXLINT and named:
-        ours, theirs = (Timing(sum(one.seconds for one in side)) for side in zip(*timings, strict=True))
-        yield Row("`audit`, in total", ours, "`ctxlint`", theirs, 0.5)
+    for clone in named or [_generate(Repo(folder / "shop"), chance)]:
+        ours, peer = once([GOVBOT, "audit", "--json"], clone), once([PEERS / "ctxlint", *_CHECKS], clone)
+        timings.append(in_turn(ours, peer, rounds=3))
+    ours, theirs = (Timing(sum(one.seconds for one in side)) for side in zip(*timings, strict=True))
+    note = ", ".join(clone.name for clone in named) or "a generated history"
+    yield Row("`audit`, in total", ours, "`ctxlint`", theirs, 0.5, note)

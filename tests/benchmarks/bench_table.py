@@ -3,8 +3,7 @@
 from itertools import product
 
 from tests.benchmarks.data import slugs
-from tests.benchmarks.harness import GOVBOT, Row, timed
-from tests.benchmarks.release import released
+from tests.benchmarks.harness import GOVBOT, RELEASE, Row, timed
 from tests.support.repo import ago
 
 _BYTES = 60 * 10**6
@@ -19,12 +18,12 @@ def measure(folder, chance):
             size += table.write(f"{day},acme/s{repo},{rule},{chance.randrange(3)},{chance.randint(3, 40)}\n")
     ours, theirs = (
         timed(
-            [*govbot, "ingest", "counts.csv"],
+            [govbot, "ingest", "counts.csv"],
             folder,
             1,
             environment={"GOVBOT_DATABASE_URL": f"sqlite:///{n}.db"},
         )
-        for n, govbot in enumerate(([GOVBOT], released(folder)))
+        for n, govbot in enumerate((GOVBOT, RELEASE))
     )
     yield Row(
         "Ingest a 60 MB counts table",

@@ -3,12 +3,13 @@
 import json
 import shutil
 import subprocess
+from base64 import b64encode
 from datetime import UTC, datetime, time
 from itertools import product
+from uuid import UUID
 
 from tests.benchmarks.data import slugs
-from tests.benchmarks.harness import GOVBOT, Row, Timing, in_turn, once, timed
-from tests.benchmarks.release import released
+from tests.benchmarks.harness import GOVBOT, RELEASE, Row, Timing, in_turn, once, timed
 from tests.support.repo import TODAY, Repo, ago, json_lines, receipt, rule
 
 ENGINEERS, SESSIONS, CALLS = 50, 4, 50
@@ -49,17 +50,18 @@ def folded_session(chance, model, day, engineer):
 
 
 def session_in_calls(chance, model, day, engineer):
-    """The same session as release 0.1 published it, with a receipt for each call of the hook."""
+    """The same as release 0.1 published it: a receipt for each call, under the agent's own id."""
     [session] = folded_session(chance, model, day, engineer)
     ran, commands = session["checks_executed"], model["checks_executed"][::3]
     edits = [name for name in ran if name not in commands]
+    name, hour = UUID(int=chance.getrandbits(128)), session["evaluated_at"][:13]
     for call in range(CALLS):
         checked = edits if edits and call % 2 else commands
         yield {
             "schema": model["schema"],
-            "run_id": f"{chance.getrandbits(96):024x}",
+            "run_id": f"{name}:toolu_01{b64encode(chance.randbytes(16), b'xy')[:22].decode()}",
             "contract_version": model["contract_version"],
-            "evaluated_at": f"{session['evaluated_at'][:-3]}{call:02}Z",
+            "evaluated_at": f"{hour}:{call:02}:{chance.randrange(60):02}Z",
             "checks_executed": checked,
             "reasons": [
                 one
@@ -74,7 +76,7 @@ def publishes(chance, model, days, session):
     working = [ago(n) for n in range(2 * days + 7, 0, -1) if ago(n).weekday() < 5][-days:]
     for day, engineer in product(working, range(ENGINEERS)):
         lines = (line for _ in range(SESSIONS) for line in session(chance, model, day, engineer))
-        data = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
+        data = "".join(sorted(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
         when = int(datetime.combine(day, time(19), UTC).timestamp())
         yield (
             f"commit refs/govbot/receipts\ncommitter Engineer {engineer} "
@@ -115,16 +117,15 @@ def from_nothing(govbot, clone, repeats=1):
         clone.git("update-ref", "-d", "refs/govbot/origin/receipts")
         clone.git("gc", "-q", "--prune=now")
 
-    timing = timed([*govbot, "run"], clone.root, repeats, before=forget, environment=LOCAL)
+    timing = timed([govbot, "run"], clone.root, repeats, before=forget, environment=LOCAL)
     published = megabytes(clone.root.parents[1], "origin/shop/.git/objects/pack/*")
     return timing, published, megabytes(clone.root, ".govbot/govbot.db*")
 
 
 def year_of_the_release(folder, chance):
     """Its 2.5 million receipts take too long to make, so a week and a month are drawn out to a year."""
-    govbot = released(folder)
     week, month = (
-        from_nothing(govbot, team(folder / f"calls{days}", chance, days, session_in_calls)[0])
+        from_nothing(RELEASE, team(folder / f"calls{days}", chance, days, session_in_calls)[0])
         for days in (WEEK, MONTH)
     )
     pairs = zip((week[0].seconds, *week[1:]), (month[0].seconds, *month[1:]), strict=True)
@@ -143,7 +144,7 @@ def measure(folder, chance):
         return once([GOVBOT, "run"], repo.root, before=add, environment=LOCAL)
 
     timed([GOVBOT, "run"], week.root, repeats=1, environment=LOCAL)
-    cold, published, stored = from_nothing([GOVBOT], year, repeats=3)
+    cold, published, stored = from_nothing(GOVBOT, year, repeats=3)
     seconds, was_published, was_stored = year_of_the_release(folder, chance)
     note = (
         f"{published:.0f} MB published and {stored:.0f} MB stored, each ≤ a tenth of "

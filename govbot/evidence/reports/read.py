@@ -29,13 +29,14 @@ from govbot.evidence.reports.counts import read_counts
 from govbot.evidence.reports.eslint_json import is_eslint, read_eslint
 from govbot.evidence.reports.junit import read_junit
 from govbot.evidence.reports.rdjson import is_rdjson, is_rdjsonl, read_rdjson, read_rdjsonl
-from govbot.evidence.reports.receipts import holds_receipts, read_receipt_list, read_receipts
+from govbot.evidence.reports.receipts import SCHEMA, holds_receipts, read_receipt_list, read_receipts
 from govbot.evidence.reports.ruff_json import is_ruff, read_ruff
 from govbot.evidence.reports.rule_report import read_rule_report, rule_lists
 from govbot.evidence.reports.sarif import is_sarif, read_sarif
 from govbot.evidence.reports.xml_parsing import is_xml
 
 _HEAD = 64 * 2**10
+_OWN_RECEIPT = f'{{"schema":"{SCHEMA}","'.encode()
 _ARCHIVES = (GZIP, *ZIP)
 _TITLE_IN_BRACKETS = re.compile(rb"\s*\[\w[^\n]*\][^\n]*\n[^{]*$")  # of a table
 
@@ -78,7 +79,8 @@ def _read(stream: IO[bytes], context: ReportContext) -> Iterator[Item]:
         raise Unreadable(
             "this file is empty", "An empty report is no evidence: check the tool that wrote it."
         )
-    for name, limit, starts_like, read in _FORMATS:
+    is_govbots = head.startswith(_OWN_RECEIPT)  # a team publishes thousands of small files of these
+    for name, limit, starts_like, read in () if is_govbots else _FORMATS:
         if starts_like(head):
             return read(read_whole(head, stream, limit, name), context)
     head += stream.readline(MAX_LINE)  # one receipt of many rules may be longer than the head
