@@ -37,8 +37,20 @@ def _map(work: Callable[[T], R], parts: Sequence[T]) -> Iterator[R]:
         return
     from concurrent.futures import ProcessPoolExecutor
 
-    with ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS)) as pool:
+    with ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS), initializer=_end_with_parent) as pool:
         yield from pool.map(work, parts)
+
+
+def _end_with_parent() -> None:
+    """After a `kill -9`, a worker would wait for ever, and hold the locks that it inherited."""
+    import multiprocessing
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def ahead(items: Iterator[T]) -> Iterator[T]:

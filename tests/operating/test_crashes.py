@@ -5,6 +5,7 @@ import random
 import resource
 import signal
 import subprocess
+import sys
 import time
 from contextlib import suppress
 
@@ -89,6 +90,15 @@ def test_a_full_disk_leaves_the_rule_file_whole(repo):
     )
     assert ran.returncode == 3 and "Traceback" not in ran.stderr
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_workers_end_when_govbot_alone_is_killed():
+    work = "from govbot.parallel import in_parts\nfor _ in in_parts(len, range(9), 1): input('ready\\n')"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", work], **pipes) as process:
+        assert process.stdout.readline() == b"ready\n"
+        process.kill()
+        assert process.communicate(timeout=60)[0] == b""  # the pipe stays open while any worker lives
 
 
 def test_killed_during_publish(hub, tmp_path):
