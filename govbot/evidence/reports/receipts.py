@@ -213,6 +213,7 @@ def _checklist(ids: bytes, origin: Origin, tool: str, definitions: bytes) -> Che
     return Checklist(tuple(sorted({_id(name, tool) for name in names})), origin, tool.lower(), digests)
 
 
+@lru_cache(maxsize=4_096)
 def _result(reason: _Reason, tool: str) -> Result:
     stated = _VERDICTS.get(reason.result.lower())
     if not stated:
