@@ -78,7 +78,7 @@ def trials(seed):
 
 @pytest.mark.parametrize("rule", RULES, ids=json.dumps)
 def test_a_search_around_some_lines_finds_what_one_of_the_whole_file_does(monkeypatch, rule):
-    monkeypatch.setattr(vicinity, "_SEARCH_COST", 0)
+    monkeypatch.setattr(vicinity, "_search_cost", lambda _: 0)
     config = {"rule": rule, "utils": {"thrown": {"pattern": "throw new Error($A)"}}}
     query, seen = file_query(json.dumps(config).encode(), "javascript"), 0
     for text, lines in trials(json.dumps(rule)):
@@ -90,7 +90,7 @@ def test_a_search_around_some_lines_finds_what_one_of_the_whole_file_does(monkey
 
 @pytest.mark.parametrize("seed", range(5))
 def test_so_does_a_search_for_syntax_errors(monkeypatch, seed):
-    monkeypatch.setattr(vicinity, "_SEARCH_COST", 0)
+    monkeypatch.setattr(vicinity, "_search_cost", lambda _: 0)
     for text, lines in trials(seed):
         faults = filter(is_fault, SgRoot(text, "javascript").root().find_all(FAULTS))
         assert Source(text, "javascript").first_error(lines) == min(first_lines(faults, lines), default=None)
