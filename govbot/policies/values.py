@@ -24,7 +24,8 @@ def pins(policies: Mapping[str, PolicyFile]) -> dict[str, Pin]:
 
 def within(table: str, known: Mapping[str, Pin]) -> dict[str, Pin]:
     """The values of one policy, or of one of its nested tables."""
-    return {name: known[name] for name in sorted(known) if name.startswith(f"{table}.")}
+    start = f"{table}."
+    return {name: known[name] for name in sorted(name for name in known if name.startswith(start))}
 
 
 def spell(value: Any) -> str:

@@ -1,10 +1,10 @@
 """Edits to the rule files as a whole, with the lock to match."""
 
 from collections.abc import Mapping
-from difflib import unified_diff
 
 from govbot.rules.compile import compile_rules, parse_rule_files
 from govbot.rules.edit import Changes, edit_rules
+from govbot.rules.hunks import hunks
 from govbot.rules.lock import render_lock
 from govbot.rules.lock_style import style_of
 from govbot.settings.keys import Settings
@@ -40,5 +40,6 @@ def diff(before: Files, edits: Mapping[str, bytes | None]) -> str:
     for path, data in edits.items():
         old, new = (decode(side or b"").splitlines() for side in (before.get(path), data))
         names = (f"a/{path}" if path in before else "/dev/null", "/dev/null" if data is None else f"b/{path}")
-        lines += unified_diff(old, new, *names, lineterm="")
+        if changed := list(hunks(old, new)):
+            lines += (f"--- {names[0]}", f"+++ {names[1]}", *changed)
     return "".join(f"{line}\n" for line in lines)

@@ -1,6 +1,7 @@
 """From a repository's rule and policy files to its rule set."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from hashlib import sha256
 
 from msgspec.structs import replace
@@ -47,7 +48,9 @@ def word_counts(files: Files, settings: Settings) -> dict[str, int]:
 
 def compile_rules(files: Files, settings: Settings) -> RuleSet:
     policies, problems = _load_policies(files, Layout(settings))
-    known = pins(policies)
+    known: dict[str, Pin] = {}
+    for policy in policies.values():
+        known |= _pins_in(policy.path, files[policy.path])
     rules: list[Rule] = []
     places: dict[str, Place] = {}
     faulty, templates = set(), {}
@@ -108,6 +111,11 @@ def _load_policies(files: Files, layout: Layout) -> tuple[dict[str, PolicyFile],
         except Unreadable as fault:
             problems.append(fault.at(path))
     return policies, problems
+
+
+@lru_cache(maxsize=1_000)  # history compiles the rules at each commit, which edits few of the policies
+def _pins_in(path: str, data: bytes) -> dict[str, Pin]:
+    return pins({path: load_policy(path, data)})
 
 
 def resolve(rule: Rule, known: Mapping[str, Pin]) -> tuple[Rule, list[str]]:

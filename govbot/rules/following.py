@@ -203,9 +203,8 @@ def _landed(decision: RuleDecision, commit: Commit, before: Rule) -> PastDecisio
 
 
 def _value_changes(before: RuleSet, after: RuleSet, commit: Commit) -> list[ValueChange]:
-    if before.policies == after.policies:
-        return []
-    old, new = pins(before.policies), pins(after.policies)
+    same = {name for name, policy in after.policies.items() if before.policies.get(name) == policy}
+    old, new = (pins({n: p for n, p in side.policies.items() if n not in same}) for side in (before, after))
     return [
         ValueChange(
             name=name,

@@ -72,7 +72,9 @@ def matches_any(glob: str, paths: Collection[str]) -> bool:
     """One that cannot be read is for lint to name, and its check gives errors."""
     with suppress(Unreadable):
         globs = read_globs((glob,))
-        return any(matches(globs, path) for path in paths)
+        texts = {text for pattern, _ in globs for text in pattern.literals}
+        likely = (path for text in texts for path in paths if text in path or not path.isascii())
+        return any(matches(globs, path) for path in likely)
     return True
 
 

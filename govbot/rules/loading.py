@@ -10,7 +10,7 @@ from govbot.dates import today
 from govbot.errors import BadInput
 from govbot.git.command import Git
 from govbot.git.diffs import Commit
-from govbot.git.log import before_first, snapshots
+from govbot.git.log import before_first, continues, snapshots
 from govbot.git.trees import WorkTreeFiles
 from govbot.rules.compile import compile_rules
 from govbot.rules.following import advance
@@ -54,6 +54,24 @@ def from_the_start(git: Git, commit: str, settings: Settings, cut_off: bool) -> 
                 records = replace(from_the_start(git, before, old, cut_off), settings=settings, commit=before)
     catch_up(records, git, commit)
     return records
+
+
+def rewind(records: Records, git: Git, commit: str) -> bool:
+    """Whether the records can go on to `commit`. They go back over commits that changed no rule, if need be.
+
+    So an amend or another branch does not cost the whole history.
+    """
+    reached = records.commit
+    if not reached or reached == commit or continues(git, reached, commit):
+        return bool(reached)
+    fork = git.answer("merge-base", reached, commit)
+    if not fork or not all(fork == tip or continues(git, fork, tip) for tip in (reached, commit)):
+        return False
+    since = Records(settings=records.settings, rules=records.rules, history=History(), commit=fork)
+    catch_up(since, git, reached)
+    if not since.history.steps:
+        records.commit = fork
+    return not since.history.steps
 
 
 def catch_up(records: Records, git: Git, commit: str) -> None:

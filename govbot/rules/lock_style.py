@@ -64,4 +64,6 @@ def _flat(tall: re.Match[str]) -> str:
 
 def _width(line: str) -> int:
     """In columns, as prettier counts them."""
+    if line.isascii():
+        return len(line) + line.count("\t")
     return sum(2 if one == "\t" or east_asian_width(one) in "WF" else not combining(one) for one in line)

@@ -1,7 +1,7 @@
 """Splitting markdown at its headings, and finding the lines that hold no rules."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ _MARKDOWN = MarkdownIt("commonmark").disable(["lheading", "inline", "text_join",
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _BEFORE_HEADING = re.compile(r"(?<=[\r\n])(?=#{1,6}[ \t])")
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?=[\w\"'-])(?:(?!##).*\n)*?(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
+# Most entries hold nothing that could start a fence, a comment or another heading, and need no parser.
+_PLAIN = re.compile(r"(#{1,6}) ([\w./-]+)\r?\n(?:[^#<`~]++|`(?!``)|~(?!~~))*+")
 _PROBE = "\n# probe\n"
 
 
@@ -40,20 +42,29 @@ def outline(text: str) -> Iterator[HeadedBlock]:
         lines = tuple(split_lines(front_matter[0]))
         yield HeadedBlock(0, "", lines, comments=frozenset(range(len(lines))))
         text = text[front_matter.end() :]
-    pieces = _BEFORE_HEADING.split(text)
-    start = 0
+    for piece in split_at_headings(text, lambda piece: _blocks(piece)[-1].unclosed is not None):
+        yield from _blocks(piece)
+
+
+def split_at_headings(text: str, is_open: Callable[[str], bool]) -> Iterator[str]:
+    """Pieces that markdown reads alike on their own. One `is_open` if it would swallow the next heading."""
+    pieces, start = _BEFORE_HEADING.split(text), 0
     while start < len(pieces):
         size = 1
-        while (blocks := _blocks("".join(pieces[start : start + size])))[-1].unclosed is not None:
-            if start + size >= len(pieces):
-                break
-            size *= 2  # the next heading is inside a fence or a comment
-        yield from blocks
+        while start + size < len(pieces) and is_open("".join(pieces[start : start + size])):
+            size *= 2
+        yield "".join(pieces[start : start + size])
         start += size
 
 
 @lru_cache(maxsize=20_000)
 def _blocks(text: str) -> tuple[HeadedBlock, ...]:
+    if plain := _PLAIN.fullmatch(text):
+        return (HeadedBlock(len(plain[1]), plain[2], tuple(split_lines(text))),)
+    return _parsed(text)
+
+
+def _parsed(text: str) -> tuple[HeadedBlock, ...]:
     lines = split_lines(text)
     headings = {0: (0, "")}
     code: set[int] = set()

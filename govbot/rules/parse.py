@@ -1,8 +1,8 @@
 """From markdown to the sections that are rules, with everything rule-like that is not one."""
 
 import re
-from collections.abc import Collection, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache, partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -44,6 +44,16 @@ class RuleFile(NamedTuple):
 
 
 def parse(path: str, text: str, categories: frozenset[str]) -> RuleFile:
+    return _parser_of(path)(text, categories)
+
+
+@lru_cache(maxsize=5_000)
+def _parser_of(path: str) -> Callable[[str, frozenset[str]], RuleFile]:
+    """It remembers the file's last versions, since a commit or a review edits few of many rule files."""
+    return lru_cache(maxsize=2)(partial(_parse, path))
+
+
+def _parse(path: str, text: str, categories: frozenset[str]) -> RuleFile:
     blocks = list(outline(text))
     starts = [0, *accumulate(len(block.lines) for block in blocks)]
     is_rule = [2 <= block.level <= 4 and bool(_fields(block)) for block in blocks]

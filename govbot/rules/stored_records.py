@@ -1,14 +1,14 @@
 """Reading a repository's rules and their history, each commit only once."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from govbot.git.command import Git
-from govbot.git.log import continues
 from govbot.git.trees import WorkTreeFiles
 from govbot.rules.history import History
-from govbot.rules.loading import add_work_tree, catch_up, from_the_start
+from govbot.rules.loading import add_work_tree, catch_up, from_the_start, rewind
 from govbot.rules.records import Records
 from govbot.rules.rule import RuleSet
 from govbot.settings.keys import Settings
@@ -17,7 +17,14 @@ from govbot.store.cache import Cache
 from govbot.store.database import Store
 from govbot.work_tree import WorkTree
 
+T = TypeVar("T")
+
 _HISTORY = Cache("history", Records)
+
+
+def known_of(cache: Cache[T], store: Store, repo: str, line: str) -> T | None:
+    """What is known of a line of history, or else of the work tree's, most of which it usually shares."""
+    return cache.of(line).get(store, repo) or cache.of("work tree").get(store, repo)
 
 
 def history_at(
@@ -30,12 +37,12 @@ def history_at(
     complete: Callable[[Records], None] | None = None,
 ) -> Records:
     own = _HISTORY.of(line).get(store, repo)
-    records = own or _HISTORY.of("work tree").get(store, repo)  # most of which the two usually share
+    records = own or known_of(_HISTORY, store, repo, "work tree")
     if records and (records.history.cut_off or _reads_differently(records.settings, settings)):
         records = None
     if records and own and records.commit == commit and records.settings == settings:
         return records
-    if records and records.commit and (records.commit == commit or continues(git, records.commit, commit)):
+    if records and rewind(records, git, commit):
         catch_up(records, git, commit)
     else:
         records = from_the_start(git, commit, settings, cut_off=git.is_shallow())
