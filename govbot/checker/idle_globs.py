@@ -8,17 +8,19 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from govbot.builtin_checks.arguments import read_globs
+from govbot.builtin_checks.arguments import pathspecs, read_globs
 from govbot.builtin_checks.base import matching
 from govbot.checker.moves import Fate, Fates, Moves
 from govbot.checker.selftests import read_cases
 from govbot.errors import BadInput, Unreadable
 from govbot.git.command import Git
+from govbot.git.log import continues, removals
 from govbot.git.trees import CommitFiles, WorkTreeFiles
 from govbot.rules.history import Life
 from govbot.rules.lint_checks import argument_faults, matches_any, scope_of
 from govbot.rules.records import Records
 from govbot.rules.rule import IdleGlob
+from govbot.rules.stored_records import known_of
 from govbot.settings.layout import Layout
 from govbot.store.cache import Cache
 from govbot.store.database import Store
@@ -40,12 +42,18 @@ def find_idle_globs(
     scopes = [(life.rule, _written(life), *pair) for life in lives for pair in scope_of(life.rule)]
     if not scopes:
         return {}
-    known = None if records.history.cut_off else _FATES.of(line).get(store, repo)
+    known = None if records.history.cut_off else known_of(_FATES, store, repo, line)
     moves = Moves(git, records.commit, known or Fates(), min(written for _, written, _, _ in scopes))
     is_live = cache(partial(matches_any, paths=tree.paths))
+    if git and records.commit:
+        idle = {glob for _, _, _, glob in scopes if not is_live(glob)}
+        moves.fates.by_glob |= _unchanged(git, records.commit, idle, known or Fates())
     found: dict[str, list[IdleGlob]] = {}
     for rule, written, argument, glob in scopes:
-        fate = moves.of_most(glob, written, tree.paths) if is_live(glob) else moves.of_all(glob)
+        if is_live(glob):
+            fate = moves.of_most(glob, written, tree.paths)
+        else:
+            fate = moves.fates.by_glob.get(glob) or moves.of_all(glob)
         if _is_still_covered(fate, rule.arguments[argument]):
             fate = Fate()
         moved_to = "" if rule.pinned else _followed(fate.moved_to, moves, is_live)
@@ -62,6 +70,20 @@ def find_idle_globs(
         slug: [replace(one, has_case=_has_case(one.glob, cases.get(paths[slug], b""))) for one in idle]
         for slug, idle in found.items()
     }
+
+
+def _unchanged(git: Git, tip: str, idle: set[str], known: Fates) -> dict[str, Fate]:
+    """The fates of the globs that have lost no file, found in one walk for all and not in one for each."""
+    goes_on = known.commit and (known.commit == tip or continues(git, known.commit, tip))
+    old = idle & known.by_glob.keys() if goes_on else set()
+    fates: dict[str, Fate] = {}
+    for span, globs in ((f"{known.commit}..{tip}", old), (tip, idle - old)):
+        if len(globs) > 1 and span != f"{tip}..{tip}":
+            found = removals(git, span, "--max-count=-1", pathspecs(tuple(globs)))
+            gone = {path for _, _, paths in found for path in paths}
+            kept = (glob for glob in globs if not matches_any(glob.rstrip("/"), gone))
+            fates |= {glob: known.by_glob[glob] if glob in old else Fate() for glob in kept}
+    return fates
 
 
 def _written(life: Life) -> date:

@@ -46,6 +46,7 @@ class WorkTreeFiles:
 class CommitFiles:
     def __init__(self, git: Git, commit: str) -> None:
         self._git, self._commit = git, commit
+        self._targets: dict[str, str] = {}
 
     @cached_property
     def paths(self) -> dict[str, tuple[str, str]]:
@@ -57,7 +58,11 @@ class CommitFiles:
 
     def link(self, path: str) -> str | None:
         mode, blob = self.paths[path]
-        return os.fsdecode(self._git.blob(blob)) if mode == SYMLINK else None
+        if mode != SYMLINK:
+            return None
+        if blob not in self._targets:  # links to AGENTS.md are all one blob
+            self._targets[blob] = os.fsdecode(self._git.blob(blob))
+        return self._targets[blob]
 
     def read(self, paths: Collection[str]) -> dict[str, bytes]:
         entries = ((path, *self.paths[path]) for path in paths if path in self.paths)

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
@@ -10,7 +11,7 @@ from markdown_it import MarkdownIt
 from govbot.errors import Unreadable
 from govbot.instructions.scope import FRONT_MATTER
 from govbot.instructions.sentences import is_stem, plain
-from govbot.rules.outline import split_lines
+from govbot.rules.outline import split_at_headings, split_lines
 from govbot.text import decode, line_ending
 
 MAX_BYTES = 2**20  # far more than an agent will read
@@ -29,6 +30,7 @@ _KINDS: dict[str, Kind] = {
     "hr": "ruler",
 }
 _LINK_TARGET = re.compile(r"\[[^\]]+\]: \S+(?:\s|$)")
+_PROBE = "# next"
 _LABEL = re.compile(r"\*\*[^*.\n]+\*\*")
 
 
@@ -100,23 +102,40 @@ def _blocks(text: str, lines: list[str]) -> list[Block]:
 
 
 def _parsed(text: str, lines: list[str]) -> Iterator[Block]:
-    tokens, shown = _MARKDOWN.parse(text), text.split("\n")
+    """A section at a time, since each version of a file has few that the one before did not."""
+    first, left = 0, len(text)
+    for piece in split_at_headings(text, _is_open):
+        left -= len(piece)
+        for kind, start, end, title, level, _ in _outline(piece + _PROBE)[:-1] if left else _outline(piece):
+            own = lines[first + start : first + end]
+            if kind in LISTED:
+                rest = textwrap.dedent("\n".join(own[1:])) if own[1:] else ""
+                own = [BULLET.sub("", own[0], count=1), rest]
+            words = title if kind == "heading" else "\n".join(own).strip()
+            is_link = kind not in ("heading", *LISTED) and _LINK_TARGET.match(words)
+            yield Block("other" if is_link else kind, first + start, first + end, words, level)
+        first += piece.count("\n")
+
+
+def _is_open(piece: str) -> bool:
+    return _outline(piece + _PROBE)[-1][:2] != ("heading", piece.count("\n"))
+
+
+@lru_cache(maxsize=5_000)
+def _outline(text: str) -> tuple[Block, ...]:
+    """Its blocks, of which only the headings have their words."""
+    tokens, lines, blocks = _MARKDOWN.parse(text), text.split("\n"), []
     for index, token in enumerate(tokens):
         is_item = token.type == "list_item_open" and token.level == 1
         if not token.map or not (is_item or token.level == 0) or token.type.endswith("list_open"):
             continue
         start, end = token.map
-        while end > start + 1 and not shown[end - 1].strip():
+        while end > start + 1 and not lines[end - 1].strip():
             end -= 1
-        kind, words = _KINDS.get(token.type, "other"), "\n".join(lines[start:end]).strip()
-        if is_item:
-            rest = textwrap.dedent("\n".join(lines[start + 1 : end]))
-            words = f"{BULLET.sub('', lines[start], count=1)}\n{rest}".strip()
-            yield Block("step" if token.info else "item", start, end, words)
-        elif kind == "heading":
-            yield Block(kind, start, end, tokens[index + 1].content, int(token.tag[1]))
-        else:
-            yield Block("other" if _LINK_TARGET.match(words) else kind, start, end, words)
+        kind = ("step" if token.info else "item") if is_item else _KINDS.get(token.type, "other")
+        heading = (tokens[index + 1].content, int(token.tag[1])) if kind == "heading" else ("", 0)
+        blocks.append(Block(kind, start, end, *heading))
+    return tuple(blocks)
 
 
 def _with_parents(blocks: list[Block]) -> list[Block]:

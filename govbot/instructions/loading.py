@@ -1,11 +1,12 @@
 """Reading a repository's instruction files and their history, each commit only once."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import msgspec
 
 from govbot.dates import today
-from govbot.git.command import SYMLINK, Git
+from govbot.git.blobs import read_blobs
+from govbot.git.command import SYMLINK, Git, GitError
 from govbot.git.log import changed_blobs
 from govbot.instructions.agent_files import INSTRUCTION_FILE, INSTRUCTION_GLOBS
 from govbot.instructions.files import (
@@ -18,12 +19,14 @@ from govbot.instructions.files import (
 )
 from govbot.instructions.quotes import Values
 from govbot.instructions.statements import InstructionIndex
-from govbot.instructions.trails import Trails, Version, advance
+from govbot.instructions.trails import Follower, Trails, Version
 from govbot.policies.values import pins
 from govbot.rules.records import Records
 from govbot.settings.layout import Layout
 
 _GONE = Version("", ())
+# git walks a history four times as fast with these as with the globs themselves.
+_ENDINGS = sorted({"*" + glob[glob.rindex(".") :] for glob in INSTRUCTION_GLOBS})
 
 
 class Followed(msgspec.Struct):
@@ -35,6 +38,10 @@ class Followed(msgspec.Struct):
     trails: Trails = msgspec.field(default_factory=Trails)
     is_whole: bool = True  # False if a version of a file could not be had
     unseen: frozenset[str] = frozenset()  # other files that were imported at some time
+
+    @property
+    def last_step(self) -> str:
+        return next(reversed(self.trails.steps), "")
 
 
 def values_of(records: Records) -> Values:
@@ -68,33 +75,42 @@ def follow(followed: Followed, git: Git, commit: str, records: Records) -> None:
     def is_followed(path: str) -> bool:
         return path in followed.others or bool(INSTRUCTION_FILE.search(path))
 
-    # The rule files' commits are steps too, so that a deletion has its place among the others.
+    def is_step(path: str) -> bool:
+        """The rule files' commits are steps too, so that a deletion has its place among the others."""
+        return is_followed(path) or layout.is_rule_file(path)
+
     layout, since = Layout(records.settings), followed.commit or followed.start
-    paths = [f":(glob)**/{glob}" for glob in INSTRUCTION_GLOBS] + [f":(glob){layout.stem}*{layout.ending}"]
-    steps = changed_blobs(git, [*paths, *(f":(literal){p}" for p in followed.others)], since, commit, today())
+    paths = [*_ENDINGS, *(f":(literal){path}" for path in followed.others), f"{layout.stem}*{layout.ending}"]
+    steps = [step for step in changed_blobs(git, paths, since, commit, today()) if any(map(is_step, step[2]))]
     if since and not followed.commit:
         entries = git.entries(since, [""]).items()
         steps.insert(0, (since, today(), {path: blob for path, (mode, blob) in entries if mode != SYMLINK}))
     steps = [(sha, day, {p: b for p, b in changes.items() if is_followed(p)}) for sha, day, changes in steps]
-    blobs = {blob for _, _, changes in steps for blob in changes.values() if blob}
-    missing = git.obtain(blobs)
-    with git.blobs(()) as read:
-        for sha, day, changes in steps:
-            at_hand = {path: blob for path, blob in changes.items() if blob and blob not in missing}
-            files = {path: read_file(path, read(blob)) for path, blob in at_hand.items()}
-            versions = {path: _version(file, changes[path] or "") for path, file in files.items()}
-            advance(
-                followed.trails, sha, day, {path: _GONE for path in changes if not changes[path]} | versions
-            )
-            imported = (name for file in files.values() for name in imports_of(file))
-            followed.unseen |= {name for name in imported if not is_followed(name) and name[:3] != "../"}
+    blobs = [blob for _, _, changes in steps for blob in changes.values() if blob]
+    missing, follower = git.obtain(set(blobs)), Follower(followed.trails)
+    contents = read_blobs(git, [blob for blob in blobs if blob not in missing])
+    for sha, day, changes in steps:
+        at_hand = (path for path, blob in changes.items() if blob and blob not in missing)
+        files = {path: read_file(path, _next_of(contents)) for path in at_hand}
+        versions = {path: _version(file, changes[path] or "") for path, file in files.items()}
+        follower.advance(sha, day, {path: _GONE for path in changes if not changes[path]} | versions)
+        imported = (name for file in files.values() for name in imports_of(file))
+        followed.unseen |= {name for name in imported if not is_followed(name) and name[:3] != "../"}
+    next(contents, None)  # which ends git's process
     followed.commit, followed.is_whole = commit, not missing
+
+
+def _next_of(contents: Iterator[tuple[str, bytes | None]]) -> bytes:
+    blob, data = next(contents)
+    if data is None:
+        raise GitError(f"git cannot read the object {blob}. Run `git fsck`.")
+    return data
 
 
 def reading_of(files: InstructionFiles, trails: Trails, records: Records) -> InstructionIndex:
     """With the files as they stand for one more step, which is how uncommitted edits come in."""
     now = {path: _version(file, "uncommitted") for path, file in files.items()}
-    advance(trails, "", today(), dict.fromkeys(trails.files, _GONE) | now)
+    Follower(trails).advance("", today(), dict.fromkeys(trails.files, _GONE) | now)
     return InstructionIndex(files, trails, records.history, values_of(records))
 
 

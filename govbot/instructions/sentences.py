@@ -1,6 +1,7 @@
 """Telling an instruction from a description, by the way English words an order."""
 
 import re
+from functools import lru_cache
 
 
 def _any_of(words: str) -> str:
@@ -77,6 +78,7 @@ _STATEMENT = re.compile(
 _AFTERTHOUGHT = re.compile(rf"(?: [—–]|;|, (?:so|please)) (?!no |place |split |stop |stay |clean ){_VERBS} ")
 
 
+@lru_cache(maxsize=50_000)
 def plain(text: str) -> str:
     """On one line, without emphasis, link targets or a leading emoji. Code keeps its backticks."""
     words = " ".join(text.replace("’", "'").replace("❌", "Never: " * text.startswith("❌")).split())

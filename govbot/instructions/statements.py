@@ -5,6 +5,7 @@ Words count as withheld only when nothing suggests that an agent still reads the
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -34,14 +35,22 @@ class Spot(NamedTuple):
         return Place(self.file.path, self.passage.line)
 
 
+class _Reach(NamedTuple):
+    """The files that bear on all the rules that have one `stated_in`."""
+
+    stated: set[str]
+    covering: list[InstructionFile]  # those that an agent in their scope reads
+    own: set[InstructionFile]  # those that they name, or that have the very same scope
+    in_sight: list[InstructionFile]  # with those beside them, and those that any of these points to
+    gone: list[Trail]  # what an agent in their scope once read
+
+
 class _Search(NamedTuple):
-    """One rule, the files that an agent in its scope reads, and the passages there that are its quote."""
+    """One rule, and the passages that are its quote."""
 
     life: Life
     quotes: list[Quote]  # the one that was found first
-    stated: set[str]
-    covering: list[InstructionFile]
-    own: set[InstructionFile]  # those that it names, or that have the very same scope
+    reach: _Reach
     hits: list[Spot]
 
 
@@ -58,6 +67,12 @@ class InstructionIndex:
                 self._trails_in[path].append(trail)
             for words in {words for wording in trail.wordings for words in wording}:
                 self._trails_saying[words].append(trail)
+        self._gone_from: defaultdict[Scope, list[Trail]] = defaultdict(list)
+        for path, its in self._trails_in.items():
+            # A file that was only imported may have been read in any scope.
+            folder = scope_of(path).folder if INSTRUCTION_FILE.search(path) else ""
+            self._gone_from[Scope(folder)] += (trail for trail in its if trail.gone)
+        self._reach = cache(self._find_reach)
         passages = [
             (Spot(f, p), trails.at(f.path, n)) for f in files.values() for n, p in enumerate(f.passages)
         ]
@@ -67,7 +82,7 @@ class InstructionIndex:
         searches = [self._search(life) for life in self._lives.values() if life.rule.stated_in]
         self._claims: defaultdict[Place, dict[str, bool]] = defaultdict(dict)  # is its lead-in quoted too?
         for search in (one for one in searches if not one.life.deleted):
-            for hit in (hit for hit in search.hits if hit.file in search.own):
+            for hit in (hit for hit in search.hits if hit.file in search.reach.own):
                 self._claims[hit.place][search.life.rule.slug] = search.quotes[0].matches(
                     hit.passage.gists[0]
                 )
@@ -112,19 +127,27 @@ class InstructionIndex:
             ],
         )
 
-    def _search(self, life: Life) -> _Search:
-        named = {self._by_name.get(path) or path for path in life.rule.stated_in}
+    def _find_reach(self, stated_in: tuple[str, ...]) -> _Reach:
+        named = {self._by_name.get(path) or path for path in stated_in}
         scopes = {scope_of(one) if isinstance(one, str) else one.scope for one in named}
         loaded = (f for f in self.files.values() if f.is_loaded or f in named)
         covering = [f for f in loaded if f in named or any(map(f.scope.covers, scopes))]
-        quotes, hits = quotes_in(life.quotes[-1], self.values), []
+        stated = {*stated_in, *(one.path for one in named if not isinstance(one, str))}
+        own = {file for file in covering if file in named or file.scope in scopes}
+        folders = {file.scope.folder for file in own if not file.scope.globs}
+        beside = (f for f in self.files.values() if f.is_loaded and f.scope.folder in folders)
+        in_sight = dict.fromkeys(one for file in (*covering, *beside) for one in (file, *file.points_to))
+        homes = set(map(scope_of, stated))
+        gone = [t for scope, its in self._gone_from.items() if any(map(scope.covers, homes)) for t in its]
+        return _Reach(stated, covering, own, list(in_sight), gone)
+
+    def _search(self, life: Life) -> _Search:
+        reach, quotes, hits = self._reach(life.rule.stated_in), quotes_in(life.quotes[-1], self.values), []
         for quote in quotes:
-            if hits := [Spot(file, passage) for file in covering for passage in find(quote, file)]:
+            if hits := [Spot(file, passage) for file in reach.covering for passage in find(quote, file)]:
                 quotes = [quote]
                 break
-        stated = {*life.rule.stated_in, *(one.path for one in named if not isinstance(one, str))}
-        own = {file for file in covering if file in named or file.scope in scopes}
-        return _Search(life, quotes, stated, covering, own, hits)
+        return _Search(life, quotes, reach, hits)
 
     def _rivals(self, spot: Spot, search: _Search) -> dict[str, bool]:
         claims = self._claims.get(spot.place, {})
@@ -136,7 +159,7 @@ class InstructionIndex:
         others = [hit for hit in search.hits if any(self._rivals(hit, search).values())]
         hits = [hit for hit in search.hits if hit not in others or quote.matches(hit.passage.gists[0])]
         generated = [hit for hit in hits if hit.file.is_generated_at(hit.passage)]
-        own = [hit for hit in hits if hit.file in search.own and hit not in generated]
+        own = [hit for hit in hits if hit.file in search.reach.own and hit not in generated]
         quote, trails = self._trails_of(search, may_be_former=not own)
         followed = [
             spot
@@ -153,7 +176,7 @@ class InstructionIndex:
         if own:
             statement.places = tuple(hit.place for hit in own)
             statement.has_wrong_value = any(quote.gist not in hit.passage.gists for hit in own)
-            is_moved = search.stated.isdisjoint(hit.file.path for hit in own)
+            is_moved = search.reach.stated.isdisjoint(hit.file.path for hit in own)
             is_wider = any(reaches_further(search.life.rule, hit.file.scope) for hit in own)
             statement.reworded = bool(followed) or is_moved or is_wider or statement.has_wrong_value
         elif followed:
@@ -173,37 +196,26 @@ class InstructionIndex:
             cause = "agents would still read much the same words here"
             statement.obstacle, statement.is_echoed = _at(echo, cause, "Remove them, or reword them."), True
         if not statement.places and not statement.obstacle:
-            days = (trail.gone for trail in (*trails, *self._former_echoes(search, quote)) if trail.gone)
+            echoed = (one for one in search.reach.gone if echoes(one.wordings[-1][0], quote.gist))
+            days = (trail.gone for trail in (*trails, *echoed) if trail.gone)
             statement.withheld_since = max(days, default=search.life.quoted)
         return statement
 
     def _echoes(self, search: _Search, quote: Quote, hits: Sequence[Spot]) -> Iterator[Place]:
         """Where an agent in the rule's scope can read its words, or nearly those, besides the `hits`."""
-        folders = {file.scope.folder for file in search.own if not file.scope.globs}
-        beside = (f for f in self.files.values() if f.is_loaded and f.scope.folder in folders)
-        read = dict.fromkeys(one for file in (*search.covering, *beside) for one in (file, *file.points_to))
-        for file in (one for one in read if not (hits and one.is_generated)):
+        for file in (one for one in search.reach.in_sight if not (hits and one.is_generated)):
             ours, like = _lines_of(hits, file), file.pieces_like(quote.gist)
             yield from (Place(file.path, n) for n, text in like if n not in ours and echoes(text, quote.gist))
 
-    def _former_echoes(self, search: _Search, quote: Quote) -> Iterator[Trail]:
-        """The passages that said the same to an agent in its scope, in files that may be gone too."""
-        scopes = {scope_of(path) for path in search.stated}
-        for path, trails in self._trails_in.items():
-            # A file that was only imported may have been read in any scope.
-            folder = scope_of(path).folder if INSTRUCTION_FILE.search(path) else ""
-            if any(map(Scope(folder).covers, scopes)):
-                yield from (t for t in trails if t.gone and echoes(t.wordings[-1][0], quote.gist))
-
     def _trails_of(self, search: _Search, may_be_former: bool) -> tuple[Quote, list[Trail]]:
         """The passages of its files that ever were its quote, or failing that an earlier quote."""
-        paths = search.stated | {file.path for file in search.own}
+        paths = search.reach.stated | {file.path for file in search.reach.own}
         former = [Quote(text, self.values) for text in reversed(search.life.quotes[:-1]) if may_be_former]
         for quote in (*search.quotes, *former):
             wordings = filter(quote.matches, self._trails_saying) if quote.pattern else [quote.gist]
             alike = {id(trail): trail for words in wordings for trail in self._trails_saying.get(words, ())}
             if found := [
-                t for t in alike.values() if (paths if t.gone else search.stated).intersection(t.paths)
+                t for t in alike.values() if (paths if t.gone else search.reach.stated).intersection(t.paths)
             ]:
                 return quote if quote in search.quotes else search.quotes[0], found
         return search.quotes[-1], []
@@ -213,7 +225,8 @@ class InstructionIndex:
     ) -> list[Spot]:
         """A rewording that git does not show: one from before the entry, or written after the words left."""
         left = max((trail.left for trail in trails), default=0)
-        spots = (Spot(file, p) for file in search.covering if file in search.own for p in file.passages)
+        own = (file for file in search.reach.covering if file in search.reach.own)
+        spots = (Spot(file, passage) for file in own for passage in file.passages)
         later = (spot for spot in spots if spot.passage.is_prose and self.trail(spot).arrived >= left)
         free = [spot for spot in later if not self._rivals(spot, search)]
         if inside:
@@ -230,7 +243,7 @@ class InstructionIndex:
         last = max((trail.left for trail in latest.values()), default=0)
         removals = []
         for path, trail in latest.items():
-            if trail.left == last or not search.stated.isdisjoint(trail.paths):
+            if trail.left == last or not search.reach.stated.isdisjoint(trail.paths):
                 left = sorted(
                     (t for t in self._trails_in[path] if t.blob), key=lambda t: -max(t.arrived, t.left)
                 )
@@ -242,7 +255,7 @@ class InstructionIndex:
         self, search: _Search, own: list[Spot], others: list[Spot], inside: Place | None
     ) -> Problem | None:
         """Why taking out the rule's own passages would not withhold it, or could not be done."""
-        for file in search.covering:
+        for file in search.reach.covering:
             if file.problem:
                 return file.problem
         for path in search.life.rule.stated_in:
@@ -308,10 +321,10 @@ def only_explains(passage: Passage, words: str) -> bool:
 def _within_others(search: _Search, hits: Sequence[Spot]) -> Iterator[Place]:
     """Where the quote is only part of a passage, or stands in a heading or a table."""
     part = search.quotes[-1].gist
-    for file in search.covering:
+    for file in search.reach.covering:
         whole = _lines_of(hits, file)
-        lines = (line for line, piece in file.pieces_like(part) if holds(piece, part))
-        yield from (Place(file.path, line) for line in lines if line not in whole)
+        others = ((line, piece) for line, piece in file.pieces_like(part) if line not in whole)
+        yield from (Place(file.path, line) for line, piece in others if holds(piece, part))
 
 
 def _lines_of(hits: Sequence[Spot], file: InstructionFile) -> set[int]:

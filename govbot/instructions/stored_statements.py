@@ -3,6 +3,7 @@
 from hashlib import sha256
 
 import msgspec
+from msgspec.structs import replace
 
 from govbot.dates import today
 from govbot.git.command import Git
@@ -11,14 +12,22 @@ from govbot.instructions.audit.outdated import Memory, find_outdated
 from govbot.instructions.files import InstructionFiles, Tree
 from govbot.instructions.loading import Followed, follow, instruction_files, other_files, reading_of
 from govbot.instructions.outdated_rules import by_rule
-from govbot.instructions.trails import Trails
 from govbot.rules.outdated import Outdated
 from govbot.rules.records import Records
 from govbot.rules.rule import Statements
+from govbot.rules.stored_records import known_of
 from govbot.store.cache import Cache
 from govbot.store.database import Store
 
-_STATEMENTS = Cache("statements", tuple[str, Statements])  # after a digest of all that they depend on
+
+class _Stated(msgspec.Struct):
+    stamp: str  # a digest of all that they depend on but history
+    commit: str | None
+    last_step: str | None  # the last commit to an instruction or rule file; None if git lacked a version
+    statements: Statements
+
+
+_STATEMENTS = Cache("statements", _Stated)
 _TRAILS = Cache("trails", Followed)
 _OUTDATED = Cache("outdated", tuple[str, dict[str, Outdated]])
 _MEMORY = Cache("audit", Memory)
@@ -37,7 +46,6 @@ def read_instructions(
     ]
     history = records.history
     state = [
-        records.commit,
         history.steps,
         history.cut_off,
         records.digest,
@@ -49,7 +57,7 @@ def read_instructions(
     records.statements = _statements(store, repo, git, files, records, line, stamp)
     if audits:
         records.outdated = _outdated(
-            store, repo, git, tree, files, records, line, f"{stamp} {len(tree.paths)}"
+            store, repo, git, tree, files, records, line, f"{stamp} {records.commit} {len(tree.paths)}"
         )
 
 
@@ -66,7 +74,7 @@ def _outdated(
     known = _OUTDATED.of(line).get(store, repo)
     if known and known[0] == stamp:
         return known[1]
-    memory = _MEMORY.of(line).get(store, repo) or Memory()
+    memory = known_of(_MEMORY, store, repo, line) or Memory()
     dismissed = {one.id for one in records.settings.audit.dismissed}
     findings = find_outdated(git, records.commit, tree, files, memory).findings
     outdated = by_rule((one for one in findings if one.id not in dismissed), files, records)
@@ -80,26 +88,40 @@ def _statements(
 ) -> Statements:
     """Where each rule's words stand. Only what happened since the first `stated_in` can matter to that."""
     known = _STATEMENTS.of(line).get(store, repo)
-    if known and known[0] == stamp:
-        return known[1]
-    trails = Trails()
-    if git and records.commit and records.history.stated_in:
-        first = records.history.first_stated
-        fresh = Followed(git.commit_of(f"{first}^") if first else records.commit, other_files(files, records))
-        followed = _TRAILS.of(line).get(store, repo)
-        if not followed or not _can_go_on(followed, fresh, git, records.commit):
-            followed = fresh
-        follow(followed, git, records.commit, records)
-        while followed.unseen:  # agents read those too for a while, which may put off a trial's start
-            followed = Followed(followed.start, followed.others | followed.unseen)
-            follow(followed, git, records.commit, records)
-        _TRAILS.of(line).put(store, repo, followed)
-        trails = followed.trails
-    statements = reading_of(files, trails, records).summary(records.rules.offered, records.settings.rule_file)
-    _STATEMENTS.of(line).put(store, repo, (stamp, statements))
+    if known and (known.stamp, known.commit) == (stamp, records.commit):
+        return known.statements
+    followed = _followed(store, repo, git, files, records, line)
+    last_step = followed.last_step if followed.is_whole else None
+    if known and last_step is not None and (known.stamp, known.last_step) == (stamp, last_step):
+        statements = known.statements
+    else:
+        index = reading_of(files, followed.trails, records)
+        statements = index.summary(records.rules.offered, records.settings.rule_file)
+    _STATEMENTS.of(line).put(store, repo, _Stated(stamp, records.commit, last_step, statements))
     return statements
 
 
-def _can_go_on(known: Followed, wanted: Followed, git: Git, commit: str) -> bool:
-    is_alike = known.is_whole and known.start == wanted.start and known.others >= wanted.others
-    return is_alike and (known.commit == commit or continues(git, known.commit or "", commit))
+def _followed(
+    store: Store, repo: str, git: Git | None, files: InstructionFiles, records: Records, line: str
+) -> Followed:
+    if not git or not records.commit or not records.history.stated_in:
+        return Followed(None, frozenset())
+    first = records.history.first_stated
+    fresh = Followed(git.commit_of(f"{first}^") if first else records.commit, other_files(files, records))
+    followed = known_of(_TRAILS, store, repo, line)
+    followed = (followed and _resumed(followed, fresh, git, records.commit)) or fresh
+    follow(followed, git, records.commit, records)
+    while followed.unseen:  # agents read those too for a while, which may put off a trial's start
+        followed = Followed(followed.start, followed.others | followed.unseen)
+        follow(followed, git, records.commit, records)
+    _TRAILS.of(line).put(store, repo, followed)
+    return followed
+
+
+def _resumed(known: Followed, wanted: Followed, git: Git, commit: str) -> Followed | None:
+    """After an amend or on another branch it still holds, unless a commit left behind is one of its steps."""
+    if known.is_whole and known.start == wanted.start and known.others >= wanted.others:
+        for reached in (known.commit, known.last_step):
+            if reached and (reached == commit or continues(git, reached, commit)):
+                return replace(known, commit=reached)
+    return None

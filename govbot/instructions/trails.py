@@ -49,32 +49,61 @@ class _Change(NamedTuple):
     wording: Wording
 
 
-def advance(state: Trails, commit: str, day: date, changed: Mapping[str, Version]) -> None:
-    """Add one commit. An empty `commit` is the work tree."""
-    step = state.steps[commit] = len(state.steps) + 1
-    lost, came = _differences(state, changed)
-    moves: Counter[tuple[str, str]] = Counter()
-    for old, new in _pairs(lost, came, _gone(state, {new.path for new in came}) if came else []):
-        trail, state.files[new.path][new.position] = state.trails[old.position], old.position
-        if trail.gone:
-            trail.arrived, trail.left, trail.gone = step, 0, None
-        trail.wordings += [new.wording] * (trail.wordings[-1] != new.wording)
-        trail.paths += [new.path] * (trail.paths[-1] != new.path)
-        moves[old.path, new.path] += 1
-    present = {number for path in changed for number in state.files[path]}
-    for old in (old for old in lost if old.position not in present):
-        trail = state.trails[old.position]
-        trail.left, trail.gone, trail.blob = step, day, state.blobs[old.path]
-    if unpaired := [new for new in came if state.files[new.path][new.position] < 0]:
-        born = {trail.wordings[-1]: trail.born for trail in reversed(state.trails) if not trail.gone}
-        for new in unpaired:  # a copy is as old as its original
-            state.files[new.path][new.position] = len(state.trails)
-            state.trails.append(Trail([new.wording], [new.path], born.get(new.wording, day), step))
-    for (source, target), _ in moves.most_common():
-        if not changed[source].blob:  # the file was renamed, so what it had lost belongs in the new one
-            for trail in (trail for trail in state.trails if trail.gone and trail.paths[-1] == source):
-                trail.paths.append(target)
-    state.blobs |= {path: version.blob for path, version in changed.items()}
+class Follower:
+    """Adds commits to trails. It knows where to look, so that a commit costs only the files that it edits."""
+
+    def __init__(self, state: Trails) -> None:
+        self._state = state
+        # The trails that have had each path and each wording. Some have another by now.
+        self._numbers: defaultdict[str | Wording, set[int]] = defaultdict(set)
+        for number in range(len(state.trails)):
+            self._note(number)
+
+    def advance(self, commit: str, day: date, changed: Mapping[str, Version]) -> None:
+        """An empty `commit` is the work tree."""
+        state = self._state
+        step = state.steps[commit] = len(state.steps) + 1
+        lost, came = _differences(state, changed)
+        moves: Counter[tuple[str, str]] = Counter()
+        for old, new in _pairs(lost, came, self._gone({new.path for new in came})):
+            trail, state.files[new.path][new.position] = state.trails[old.position], old.position
+            if trail.gone:
+                trail.arrived, trail.left, trail.gone = step, 0, None
+            trail.wordings += [new.wording] * (trail.wordings[-1] != new.wording)
+            trail.paths += [new.path] * (trail.paths[-1] != new.path)
+            self._note(old.position)
+            moves[old.path, new.path] += 1
+        present = {number for path in changed for number in state.files[path]}
+        for old in (old for old in lost if old.position not in present):
+            trail = state.trails[old.position]
+            trail.left, trail.gone, trail.blob = step, day, state.blobs[old.path]
+        for new in (new for new in came if state.files[new.path][new.position] < 0):
+            number = state.files[new.path][new.position] = len(state.trails)
+            state.trails.append(Trail([new.wording], [new.path], self._born(new.wording) or day, step))
+            self._note(number)
+        for (source, target), _ in moves.most_common():
+            if not changed[source].blob:  # the file was renamed, so what it had lost belongs in the new one
+                for old in self._gone({source}):
+                    state.trails[old.position].paths.append(target)
+                    self._note(old.position)
+        state.blobs |= {path: version.blob for path, version in changed.items()}
+
+    def _note(self, number: int) -> None:
+        trail = self._state.trails[number]
+        self._numbers[trail.paths[-1]].add(number)
+        self._numbers[trail.wordings[-1]].add(number)
+
+    def _born(self, wording: Wording) -> date | None:
+        """A copy is as old as its original."""
+        trails = (self._state.trails[number] for number in sorted(self._numbers[wording]))
+        return next((one.born for one in trails if not one.gone and one.wordings[-1] == wording), None)
+
+    def _gone(self, paths: set[str]) -> list[_Change]:
+        """What these files have lost, the latest first."""
+        trails = self._state.trails
+        numbers = (n for p in paths for n in self._numbers[p] if trails[n].gone and trails[n].paths[-1] == p)
+        ordered = sorted(numbers, key=lambda n: (-trails[n].left, n))
+        return [_Change(trails[n].paths[-1], n, -1, trails[n].wordings[-1]) for n in ordered]
 
 
 def _differences(state: Trails, changed: Mapping[str, Version]) -> tuple[list[_Change], list[_Change]]:
@@ -94,13 +123,6 @@ def _differences(state: Trails, changed: Mapping[str, Version]) -> tuple[list[_C
                 lost += (_Change(path, before[n], hunk, old[n]) for n in range(i, i_end))
                 came += (_Change(path, n, hunk, wordings[n]) for n in range(j, j_end))
     return lost, came
-
-
-def _gone(state: Trails, paths: set[str]) -> list[_Change]:
-    """What these files lost in earlier commits, the latest first."""
-    gone = ((n, trail) for n, trail in enumerate(state.trails) if trail.gone and trail.paths[-1] in paths)
-    ordered = sorted(gone, key=lambda pair: -pair[1].left)
-    return [_Change(trail.paths[-1], number, -1, trail.wordings[-1]) for number, trail in ordered]
 
 
 def _pairs(

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from govbot.git.walk import Step, pages_back
@@ -25,12 +26,17 @@ class Birth(NamedTuple):
     path: str  # what the file was called then
 
 
+def _whole(name: str) -> re.Pattern[str]:
+    return re.compile(rf"{re.escape(name)}(?<!\w{re.escape(name)})(?!\w)")
+
+
 class Past:
     def __init__(self, clone: Clone) -> None:
         self.clone = clone
         self.steps: list[Step] = []  # the newest first, so that a step's index is its age
         self.lacks_blobs = False
         self._texts: dict[str, str] = {"": ""}
+        self._whole = cache(_whole)  # there may be more names than `re` remembers
 
     def births(self, mentions: Collection[Mention]) -> dict[Mention, Birth]:
         """Words that are not committed have none, nor have those in a version that cannot be read."""
@@ -85,8 +91,8 @@ class Past:
         return max(moved, key=lambda other: len(posixpath.commonprefix([other, path])), default=None)
 
     def _holds(self, blob: str, mention: Mention) -> bool:
-        text, name = self._texts.get(blob, ""), re.escape(mention.reference.text)
-        return mention.reference.text in text and bool(re.search(rf"{name}(?<!\w{name})(?!\w)", text))
+        text, name = self._texts.get(blob, ""), mention.reference.text
+        return name in text and bool(self._whole(name).search(text))
 
     def _load(self, blobs: set[str]) -> None:
         for blob, data in self.clone.read(blobs - self._texts.keys()):

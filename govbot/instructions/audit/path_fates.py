@@ -43,10 +43,18 @@ class PathFates:
         self._renames = cache(lambda age: renames_in(self._git, past.steps[age]))
 
     @cached_property
+    def _removals(self) -> dict[int, list[str]]:
+        """The files that each step removed, by its age. Few remove any."""
+        removed = ([path for path, (_, new) in step.edits.items() if not new] for step in self._past.steps)
+        return {age: paths for age, paths in enumerate(removed) if paths}
+
+    @cached_property
     def _removed(self) -> PathIndex:
         """All that any step removed. Most names are not in it, and need no list of older files."""
-        edits = (edit for step in self._past.steps for edit in step.edits.items())
-        return PathIndex(path for path, (_, after) in edits if not after)
+        return PathIndex(path for paths in self._removals.values() for path in paths)
+
+    def _removed_from(self, place: str) -> Iterator[tuple[int, list[str]]]:
+        return ((age, files) for age, paths in self._removals.items() if (files := files_at(place, paths)))
 
     def verdict(self, reference: Reference, home: Home, age: int, is_elsewhere: bool) -> Verdict | None:
         """None if the commit still has it, and only the work tree does not."""
@@ -77,9 +85,8 @@ class PathFates:
     def _exits(self, place: str | None) -> Iterator[_Exit]:
         """From each place that it has had, until it is gone or reaches the one that it has now."""
         while place and not self._index_at(0).has(place):
-            age = next(age for age, step in enumerate(self._past.steps) if _removed(place, step))
+            age, files = next(self._removed_from(place))
             step, renames = self._past.steps[age], self._renames(age)
-            files = _removed(place, step)
             new = new_place(place, files, renames or {})
             may_live_on = renames is None or any(path in renames for path in files) or self._lives_on(place)
             yield _Exit(step, place, files, new, may_live_on)
@@ -87,18 +94,14 @@ class PathFates:
 
     def _lives_on(self, place: str) -> bool:
         """Whether any of its files left in a commit that added one of much the same name."""
-        for step in self._past.steps:
-            if stems := set(map(stem, _removed(place, step))):
-                added = (path for path, (before, _) in step.edits.items() if not before)
-                if any(stem(part) in stems for path in added for part in path.split("/")[-2:]):
-                    return True
+        for age, files in self._removed_from(place):
+            stems = set(map(stem, files))
+            added = (path for path, (before, _) in self._past.steps[age].edits.items() if not before)
+            if any(stem(part) in stems for path in added for part in path.split("/")[-2:]):
+                return True
         return False
 
     def _is_hidden(self, place: str) -> bool:
         """Whether it is in a submodule or behind a link, where git cannot see."""
         files, parts = self._past.clone.files, place.split("/")
         return files.get(place) == SUBMODULE or any("/".join(parts[:n]) in files for n in range(len(parts)))
-
-
-def _removed(place: str, step: Step) -> list[str]:
-    return [path for path in files_at(place, step.edits) if not step.edits[path][1]]
