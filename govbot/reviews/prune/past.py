@@ -2,17 +2,19 @@
 
 from datetime import date, timedelta
 from functools import cache
+from itertools import filterfalse
 
-from govbot.builtin_checks.arguments import pathspecs
 from govbot.git.command import Git
+from govbot.git.log import arrivals
 from govbot.git.trees import CommitFiles
-from govbot.instructions.agent_files import INSTRUCTION_GLOBS
+from govbot.instructions.agent_files import INSTRUCTION_FILE
 from govbot.instructions.files import find_files
 from govbot.instructions.loads import Load, loads
 from govbot.instructions.scope import scope_of
 from govbot.lifecycle.status import TrackedRule
 from govbot.reviews.facts import ReviewFacts
 from govbot.reviews.prune.report import PruneHistory, days_shown
+from govbot.rules.lint_checks import matches_any
 from govbot.rules.lint_checks import scope_of as globs_of
 from govbot.rules.values import read_list
 
@@ -28,15 +30,13 @@ def read_history(git: Git, facts: ReviewFacts) -> PruneHistory:
 
     since = facts.today - timedelta(facts.settings.prune.untouched_days)
     start = last_of(since)
+    # An edit to an instruction file, such as a review's, is no work in its folder.
+    changed = [*filterfalse(INSTRUCTION_FILE.search, arrivals(git, start, facts.base))] if start else []
 
     @cache
     def is_untouched(scope: tuple[str, ...]) -> bool:
-        """An edit to an instruction file, such as a review's, is no work in its folder."""
-        others = (f":(glob,exclude)**/{glob}" for glob in INSTRUCTION_GLOBS)
-        specs = pathspecs(scope)
-        return bool(start and specs) and not git.text(
-            "rev-list", "-1", f"{start}..{facts.base}", "--", *specs, *others
-        )
+        globs = [glob for glob in scope if not glob.startswith("!")]
+        return bool(start and globs) and not any(matches_any(glob, changed) for glob in globs)
 
     return PruneHistory(
         {day: loads_at(last_of(day)) for day in days_shown(facts.today, facts.settings)},
