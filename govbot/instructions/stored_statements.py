@@ -12,6 +12,7 @@ from govbot.instructions.audit.outdated import Memory, find_outdated
 from govbot.instructions.files import InstructionFiles, Tree
 from govbot.instructions.loading import Followed, follow, instruction_files, other_files, reading_of
 from govbot.instructions.outdated_rules import by_rule
+from govbot.instructions.statements import InstructionIndex
 from govbot.rules.outdated import Outdated
 from govbot.rules.records import Records
 from govbot.rules.rule import Statements
@@ -29,6 +30,7 @@ class _Stated(msgspec.Struct):
 
 _STATEMENTS = Cache("statements", _Stated)
 _TRAILS = Cache("trails", Followed)
+_WHOLE_TRAILS = Cache("trails from the first commit", Followed)
 _OUTDATED = Cache("outdated", tuple[str, dict[str, Outdated]])
 _MEMORY = Cache("audit", Memory)
 
@@ -59,6 +61,21 @@ def read_instructions(
         records.outdated = _outdated(
             store, repo, git, tree, files, records, line, f"{stamp} {records.commit} {len(tree.paths)}"
         )
+
+
+def read_whole_history(
+    store: Store, repo: str, git: Git, files: InstructionFiles, records: Records
+) -> tuple[InstructionIndex, bool]:
+    """What `read_from_the_start` gives, for the cost of the commits since the last time."""
+    followed = Followed(None, other_files(files, records))
+    if records.commit:
+        known = None if records.history.cut_off else _WHOLE_TRAILS.get(store, repo)
+        if known and known.others == followed.others:
+            followed = _resumed(known, followed, git, records.commit) or followed
+        follow(followed, git, records.commit, records)
+        if not records.history.cut_off:
+            _WHOLE_TRAILS.put(store, repo, followed)
+    return reading_of(files, followed.trails, records), followed.is_whole
 
 
 def _outdated(

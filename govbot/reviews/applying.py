@@ -8,7 +8,8 @@ from govbot.errors import ForgeError
 from govbot.git.command import GitError
 from govbot.git.trees import CommitFiles
 from govbot.instructions.adopt.entries import adopt
-from govbot.instructions.loading import instruction_files, read_from_the_start
+from govbot.instructions.loading import instruction_files
+from govbot.instructions.stored_statements import read_whole_history
 from govbot.repository import Repository
 from govbot.reviews import messages
 from govbot.reviews.branches import read_branches
@@ -70,9 +71,8 @@ def carry_out(
         records, today = facts.records, facts.today
         tree = CommitFiles(repo.git, facts.base)
         found = instruction_files(tree, records)
-        adoption = adopt(
-            read_from_the_start(repo.git, found, records)[0], records, files(), tree.paths, today
-        )
+        index, _ = read_whole_history(store, repo.name, repo.git, found, records)
+        adoption = adopt(index, records, files(), tree.paths, today)
         return report_addition(report_for(store, facts, files(), repo.git, prune), adoption, records.settings)
 
     examples = examples_of(store, repo.git, facts)

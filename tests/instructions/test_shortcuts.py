@@ -10,20 +10,7 @@ from govbot.instructions.document import Document
 from tests.instructions.support import SLUG, WORDS, edit, start
 from tests.support.repo import ago, rule
 
-_LINES = [
-    "# a",
-    "## b | c",
-    "--|--",
-    "- item",
-    "  - more",
-    "1. step",
-    "```",
-    "  ```",
-    "<!--",
-    "-->",
-    "<p>x",
-    "",
-]
+_LINES = ["# a", "## b | c", "--|--", "- item", "  - more", "1. step", "```", "  ```", "<!--", "-->", ""]
 
 
 def afresh(repo):
@@ -31,7 +18,7 @@ def afresh(repo):
     return repo.statuses()
 
 
-@given(st.lists(st.sampled_from([*_LINES, "Never:", "> quoted", "==="]), max_size=14))
+@given(st.lists(st.sampled_from([*_LINES, "Never:", "> quoted", "<p>x", "==="]), max_size=14))
 def test_a_file_reads_the_same_a_section_at_a_time(lines):
     text = "\n".join(lines)
     with pytest.MonkeyPatch.context() as patch:
@@ -70,6 +57,17 @@ def test_another_branch_is_read_as_if_for_the_first_time(repo, left_behind):
     assert repo.statuses() == afresh(repo)
     assert shown == repo.govbot("show", SLUG, "--json").json
     assert repo.status()["withheld_since"] == str(ago(30))
+
+
+def test_adopt_dates_instructions_alike_with_and_without_a_database(repo):
+    start(repo, quiet=False).statuses()
+    for age, words in ((90, "Never round a price twice."), (40, "Always name the currency.")):
+        repo.write("AGENTS.md", f"{repo.read('AGENTS.md')}- {words}\n")
+        repo.commit(ago(age))
+        remembered = repo.govbot("adopt").out
+    shutil.rmtree(repo.root / ".govbot")
+    assert f"created_at: {ago(40)}" in remembered and remembered == repo.govbot("adopt").out
+    assert not (repo.root / ".govbot").exists()
 
 
 def test_of_several_globs_that_match_nothing_only_the_one_whose_files_moved_is_broken(repo):

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from govbot.errors import BadInput
 from govbot.instructions.adopt.entries import Adoption, adopt
+from govbot.instructions.adopt.past import past_of
 from govbot.instructions.agent_files import INSTRUCTION_GLOBS
 from govbot.instructions.document import NotProse
 from govbot.instructions.files import Tree, find_files
-from govbot.instructions.loading import instruction_files, read_from_the_start
+from govbot.instructions.loading import instruction_files
 from govbot.instructions.owners import default_owner, owner_to_write
 from govbot.rules.changes import diff
 from govbot.rules.compile import refuse_faults
-from govbot.rules.loading import read_records_afresh
 from govbot.settings.layout import is_prose
 from govbot.work_tree import WorkTree
 
@@ -32,7 +32,8 @@ def plan_adoption(
 ) -> AdoptionPlan:
     tree, files = work_tree.tree(), dict(work_tree.files())
     only = {path for start in given for path in _named(work_tree, tree, start)} if given else None
-    records = read_records_afresh(work_tree, files)
+    past = past_of(work_tree, files)
+    records = past.records
     refuse_faults(records.rules)
     found = instruction_files(tree, records, only or ())
     if not found:
@@ -48,7 +49,7 @@ def plan_adoption(
         raise BadInput(
             "\n".join([*faults, "Nothing was changed. To leave a file out, add it to `instructions.ignore`."])
         )
-    index, is_whole = read_from_the_start(work_tree.git, found, records)
+    index, is_whole = past.read(found)
     files |= work_tree.cases()
     owner = owner_to_write(work_tree, files, owner)
     adoption = adopt(index, records, files, tree.paths, today, only, owner, every_bullet)
