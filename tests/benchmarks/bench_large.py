@@ -1,23 +1,18 @@
-"""Each command at its usual size and at ten times that. Run it with `make bench ONLY=large`."""
+"""Ten times the rules, commits to the rule file, reports and runs. It needs PostgreSQL."""
 
 import json
 import subprocess
 
 from tests.benchmarks.data import receipts, rule_file, slugs, write_fleet
-from tests.benchmarks.harness import GOVBOT, Row, timed
+from tests.benchmarks.tenfold import run, tenfold
 from tests.support.databases import running_postgres
 from tests.support.repo import RULES, Repo, ago
 
-_PROPORTION = 12  # ten times, and some room for a noisy machine
-_PAYLOAD = {
+AN_EDIT = {
     "hook_event_name": "PreToolUse",
     "tool_name": "Write",
     "tool_input": {"file_path": "a", "content": "b"},
 }
-
-
-def run(folder, *arguments, **options):
-    return timed([GOVBOT, *arguments], folder, repeats=1, **options)
 
 
 def rules(folder, chance, scale):
@@ -37,9 +32,9 @@ def rules(folder, chance, scale):
     lines += ["review --dry-run", "prune --dry-run", "backtest", "doctor"]
     lines += [f"keep {names[0]} --reason Needed", f"audit {RULES}"]
     for line in lines:
-        yield f"`{line.split()[0]}`, 3,000 rules", run(folder, *line.split())
-    stdin = json.dumps(_PAYLOAD).encode()
-    yield "`hook`, 3,000 rules", timed([GOVBOT, "hook", "claude"], folder, stdin=stdin)
+        yield f"`{line.split()[0]}`, 3,000 rules", run(folder, line)
+    stdin = json.dumps(AN_EDIT).encode()
+    yield "`hook`, 3,000 rules", run(folder, "hook claude", stdin=stdin)
 
 
 def commits(folder, chance, scale):
@@ -63,8 +58,8 @@ def files(folder, chance, scale):
     repo = Repo(folder)
     for number, line in enumerate(receipts(chance, {"shop": slugs(chance)}, 5_000 * scale, 90)):
         repo.write(f"reports/{number % 100}/{number}.json", line)
-    yield "`ingest`, 50,000 small files", run(folder, "ingest", "reports")
-    yield "`ingest`, the same again", run(folder, "ingest", "reports")
+    yield "`ingest`, 50,000 small files", run(folder, "ingest reports")
+    yield "`ingest`, the same again", run(folder, "ingest reports")
 
 
 def months(folder, chance, scale):
@@ -78,12 +73,10 @@ def months(folder, chance, scale):
             ):
                 yield (
                     f"{work}, ten fleet months, {name}",
-                    run(folder, *line.split(), environment=environment),
+                    run(folder, line, environment=environment),
                 )
     (folder / "fleet.jsonl").unlink()
 
 
 def measure(folder, chance):
-    for part in (rules, commits, files, months):
-        usual, large = (dict(part(folder / f"{part.__name__}{scale}", chance, scale)) for scale in (1, 10))
-        yield from (Row(work, large[work], "a tenth of it", usual[work], _PROPORTION) for work in usual)
+    return tenfold(folder, chance, rules, commits, files, months)
