@@ -49,6 +49,8 @@ def signing_command(kind: Literal["override", "approval"], help: str) -> Callabl
             name = subject.rpartition("@")[0]
             say(f"  {line if line and name == 'command' else _WORDS.get(name, name.removeprefix('file:'))}")
         say(f"Commit {path} with the change.")
+        if work_tree.git and work_tree.git.answer("check-ignore", "--", path):
+            say("git ignores that file, so add it with `git add -f`.")
 
     command.__doc__ = help
     return command

@@ -43,6 +43,14 @@ def test_an_overridden_violation_is_waived(overridden):
     assert (status["violations_90d"], status["waived_90d"]) == (1, 1)
 
 
+def test_the_signer_is_told_if_git_ignores_the_entry(overridden):
+    sign = ("override", SLUG, "--reason", "Outage", "--base", "main")
+    assert "git add -f" not in overridden.govbot(*sign).out
+    overridden.write(".git/info/exclude", "*.json\n")
+    overridden.write("prod/b", "one\n")
+    assert "git add -f" in overridden.govbot(*sign).out
+
+
 def test_it_survives_a_windows_checkout(overridden):
     for path in (overridden.entry, "prod/a"):
         overridden.write(path, overridden.read(path).replace("\n", "\r\n"))
