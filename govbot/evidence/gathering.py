@@ -1,7 +1,7 @@
 """Ingesting a repository's own sources. Whatever they name, they count for that repository alone."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
@@ -28,14 +28,14 @@ from govbot.git.blobs import read_blobs
 from govbot.git.command import SYMLINK, Git, GitError, within_limit
 from govbot.git.log import arrivals, commit_time, commit_times, versions
 from govbot.git.outbox import outbox_of
-from govbot.git.remote import RECEIPTS_REF, Tips, last_fetched
+from govbot.git.remote import RECEIPTS_REF, Tips, known_default, last_fetched
 from govbot.repository import Repository
 from govbot.settings.keys import SetAside, Settings
 from govbot.settings.layout import REPORT_ENDINGS
 from govbot.store.cache import Cache
 from govbot.store.database import Store
 from govbot.text import one_line
-from govbot.work_tree import WorkTree
+from govbot.work_tree import WorkTree, settings_at
 
 _SOURCES = "the committed sources"
 _PUBLISHED = Cache("published", str)  # the last commit whose reports were read
@@ -56,18 +56,34 @@ def gather_work_tree(store: Store, work_tree: WorkTree, into: Ingested) -> None:
 def gather_at_hand(store: Store, work_tree: WorkTree) -> None:
     """Ingest what needs no network: the work tree's sources, and published receipts as last fetched."""
     gather_work_tree(store, work_tree, Ingested())
-    if work_tree.git and (tip := last_fetched(work_tree.git).receipts):
-        gather_published(store, work_tree.name, work_tree.git, tip, Ingested())
-    elif work_tree.git and outbox_of(work_tree.git).exists() and not _PUBLISHED.get(store, work_tree.name):
+    if not (git := work_tree.git):
+        return
+    repo, tips = work_tree.name, last_fetched(git)
+    if tips.receipts:
+        gather_published(store, repo, git, tips.receipts, Ingested())
+    elif not _PUBLISHED.get(store, repo):
         cause = "the team's receipts have not been fetched here, so run `govbot review --dry-run`"
         doubt = Doubt(digest(RECEIPTS_REF), RECEIPTS_REF, cause, today())
-        record_doubts(store, {RECEIPTS_REF: [(work_tree.name, doubt)]}, work_tree.name)
+        may_lack_some = outbox_of(git).exists() or (not tips.default and _team_publishes(git))
+        record_doubts(store, {RECEIPTS_REF: [(repo, doubt)] * may_lack_some}, repo)
+
+
+def _team_publishes(git: Git) -> bool:
+    """Whether origin's default branch is set up to, since only the network could say if anyone has."""
+    if not git.origin_url() or not (tip := known_default(git)):
+        return False
+    with suppress(BadInput):
+        if (settings := settings_at(git, tip)) and (settings.publish or settings.artifacts.workflows):
+            return True
+    return bool(git.answer("grep", "-l", "govbot", tip, "--", ".github/workflows", ".gitea/workflows"))
 
 
 def gather_remote(store: Store, repo: "Repository", tips: Tips, into: Ingested) -> None:
     """Ingest its published receipts, committed reports and artifacts."""
     if tips.receipts:
         gather_published(store, repo.name, repo.git, tips.receipts, into)
+    else:
+        record_doubts(store, {RECEIPTS_REF: []}, repo.name)
     settings = _settings(store, repo, tips.default)
     if tips.default and settings.sources:
         _gather_committed(store, repo, tips.default, settings.sources, into)

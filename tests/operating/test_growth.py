@@ -124,6 +124,28 @@ def test_a_first_publish_downloads_no_receipts_and_leaves_the_clone_as_it_was(cl
     assert on_origin(clone) == (3, 1)
 
 
+@pytest.mark.parametrize("has_published", [True, False])
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [("govbot.toml", "publish = true\n"), (".github/workflows/ci.yml", "run: govbot publish\n")],
+)
+def test_a_new_clone_of_a_team_that_publishes_proposes_no_lowering_until_it_has_asked(
+    clone, path, text, has_published
+):
+    first = clone("first")
+    record(first, *quiet_runs(SLUG))
+    first.write(path, text)
+    first.commit()
+    assert first.status()["proposal"] == "lower"
+    first.git("push", "-q", "origin", "HEAD", *[f":{REF}"] * (not has_published))
+    laptop = clone("laptop")
+    record(laptop, *quiet_runs(SLUG))
+    assert laptop.status()["proposal"] == "keep"
+    laptop.govbot("review", "--dry-run")
+    assert laptop.govbot("status", "--json").json["doubts"] == []
+    assert laptop.status()["proposal"] == (None if has_published else "lower")
+
+
 def test_a_clone_that_lacks_its_teams_receipts_proposes_no_lowering(clone):
     laptop = clone("laptop")
     record(laptop, *quiet_runs(SLUG))
