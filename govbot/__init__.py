@@ -1,3 +1,3 @@
 """A lifecycle for the rules that teams write for their coding agents."""
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
