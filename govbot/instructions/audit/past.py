@@ -88,7 +88,7 @@ class Past:
             for other, (before, after) in step.edits.items()
             if self._holds(before, mention) and not self._holds(after, mention)
         )
-        return max(moved, key=lambda other: len(posixpath.commonprefix([other, path])), default=None)
+        return max(moved, key=lambda other: len(posixpath.commonpath([other, path])), default=None)
 
     def _holds(self, blob: str, mention: Mention) -> bool:
         text, name = self._texts.get(blob, ""), mention.reference.text
