@@ -33,8 +33,9 @@ class Terminal:
         started, seen = time.perf_counter(), b""
         os.write(self.descriptor, key)
         while words not in seen:
-            assert select.select([self.descriptor], [], [], 120)[0], f"{words} never showed"
-            seen = seen[-len(words) :] + os.read(self.descriptor, 2**20)
+            assert time.perf_counter() - started < 60, f"{words} never showed"
+            if select.select([self.descriptor], [], [], 1)[0]:
+                seen = seen[-len(words) :] + os.read(self.descriptor, 2**20)
         return time.perf_counter() - started
 
     def rest(self, seconds=0.15):

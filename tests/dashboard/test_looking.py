@@ -2,6 +2,7 @@ import re
 
 import pytest
 from rich.cells import cell_len
+from textual.events import Key
 
 from tests.support.dashboard import dashboard
 from tests.support.repo import RULES, TODAY, ago, receipt, rule, span
@@ -61,6 +62,14 @@ async def test_search_covers_flags_and_forgives_one_typo(shop):
             await user.type(query)
             assert slugs(user) == found, query
             await user.press("escape")
+
+
+async def test_keys_that_arrive_together_with_the_slash_are_all_searched_for(shop):
+    async with dashboard(shop.root, (200, 50)) as user:
+        for character in "/forbidden/no-jq":
+            user.app.post_message(Key({"/": "slash", "-": "minus"}.get(character, character), character))
+        await user.press("u")
+        assert "“forbidden/no-jqu”" in user.text
 
 
 async def test_it_shows_what_agents_load_and_what_is_on_trial(shop):

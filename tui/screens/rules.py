@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 from textual import on
+from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
@@ -42,7 +43,15 @@ class RulesScreen(Page):
     AUTO_FOCUS = "RuleTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         OPEN,
-        Binding("slash", "search", "Search", id="search", tooltip="Find by name, text, flag or owner"),
+        # With priority, the box has the focus before the next key, which a slow link may bring along.
+        Binding(
+            "slash",
+            "search",
+            "Search",
+            id="search",
+            tooltip="Find by name, text, flag or owner",
+            priority=True,
+        ),
         Binding("f", "filter", "Filter", id="filter", tooltip="Filter by flag, severity, owner and more"),
         Binding("m", "mine", "Mine", False, id="mine", tooltip="Show only your rules, or all of them again"),
         Binding("s", "sort", "Sort", id="sort", tooltip="Choose the order, or reverse it"),
@@ -142,7 +151,8 @@ class RulesScreen(Page):
             self.dashboard.edit(status, instruction)
 
     def action_search(self) -> None:
-        search = self.query_one(Input)
+        if (search := self.query_one(Input)) is self.focused:
+            raise SkipAction  # it is the slash of a slug
         search.display = True
         self.set_focus(search)
 
