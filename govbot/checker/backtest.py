@@ -118,7 +118,7 @@ def replay(
     rules, missing = list(filter(can_replay, book.rules)), None
     if not rules or not commits:
         return []
-    if git.is_partial():  # the files are fetched together, and only if a rule reads their lines
+    if git.is_partial:  # the files are fetched together, and only if a rule reads their lines
         blobs = blobs_of(git, [one.sha for one in commits])
         missing = git.obtain(blobs) if any(find_check(rule.check).reads_lines for rule in rules) else blobs
     # Most of the time goes on git's diffs, which it makes on one core.

@@ -100,7 +100,7 @@ def gather_own(store: Store, repo: str, git: Git, commit: str | None, records: R
     book = book._replace(rules=tuple(rule for rule in book.rules if rule.slug not in records.rules.faulty))
     # A light mirror fetches files as they are read, which the replay's own processes have no token for.
     read = [".gitattributes", *(rule.arguments["rule"] for rule in book.rules if "rule" in rule.arguments)]
-    if any(find_check(rule.check).reads_lines for rule in book.rules) and git.is_partial():
+    if any(find_check(rule.check).reads_lines for rule in book.rules) and git.is_partial:
         git.obtain([blob for _, blob in git.entries(records.commit, read).values()])
     progress = _replay_new(store, repo, git, commit, records, book, before)
     progress.tested = _run_cases(store, repo, git, records, book, before.tested)
@@ -135,7 +135,7 @@ def _replay_new(
         slug: compare(so_far.get(slug) or Comparison(wanted[slug][1]), number, replayed)
         for number, slug in enumerate(slugs)
     }
-    return _Gathered(commit, wanted, is_whole=not (lacks_files and git.is_partial()), comparisons=comparisons)
+    return _Gathered(commit, wanted, is_whole=not (lacks_files and git.is_partial), comparisons=comparisons)
 
 
 def _run_cases(store: Store, repo: str, git: Git, records: Records, book: Rulebook, tested: str) -> str:

@@ -105,7 +105,7 @@ def gather_published(store: Store, repo: str, git: Git, tip: str, into: Ingested
     new, now = arrivals(git, last if last and git.commit_of(last) else None, tip), datetime.now(UTC)
     doubts = {f"{RECEIPTS_REF}:{path}": list[tuple[str | None, Doubt]]() for path in new}
     blobs = {path: one.blob for path, one in new.items() if one.blob}
-    git.obtain(blobs.values() if git.is_partial() else ())
+    git.obtain(blobs.values() if git.is_partial else ())
     said = {path: blob for path, blob in blobs.items() if path.startswith(DOUBTS_FOLDER)}
     for path, (_, data) in zip(said, read_blobs(git, said.values()), strict=True):
         if doubt := read_published(data or b"", min(day_of(new[path].at), now.date())):

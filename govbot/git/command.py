@@ -1,9 +1,11 @@
 """Running git in one repository, and reading its files."""
 
 import os
+import re
 import subprocess
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from govbot.errors import BadInput, GovbotError
@@ -20,6 +22,8 @@ _GIT = (
 )
 _QUIET = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
 _TIMEOUT = 900
+_OBJECT_ID = re.compile("[0-9a-f]{40,}")
+_MOST_LISTINGS = 12
 
 
 class GitError(GovbotError):
@@ -30,6 +34,9 @@ class Git:
     def __init__(self, folder: Path, environment: Mapping[str, str] | None = None) -> None:
         self.folder = folder
         self.environment = dict(environment or {})
+        # A cycle asks these again and again, and each answer takes a process.
+        self._listings: dict[tuple[str, ...], bytes] = {}
+        self._obtained: set[str] = set()
 
     def call(
         self, *arguments: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None
@@ -95,7 +102,11 @@ class Git:
 
     def entries(self, commit: str, paths: Sequence[str]) -> dict[str, tuple[str, str]]:
         """The mode and blob of each file at or below `paths`."""
-        listing = self.output("ls-tree", "-r", "-z", "--full-tree", commit, "--", *(p or "." for p in paths))
+        question = ("ls-tree", "-r", "-z", "--full-tree", commit, "--", *(p or "." for p in paths))
+        if (listing := self._listings.get(question)) is None:
+            listing = self.output(*question)
+            if _OBJECT_ID.fullmatch(commit) and len(self._listings) < _MOST_LISTINGS:
+                self._listings[question] = listing
         entries = (os.fsdecode(entry).partition("\t") for entry in listing.split(b"\0") if entry)
         return {path: (about[:6], about[12:]) for about, _, path in entries if about[7:11] == "blob"}
 
@@ -121,8 +132,8 @@ class Git:
     @contextmanager
     def blobs(self, needed: Iterable[str]) -> Iterator[Callable[[str], bytes]]:
         """A reader of blobs by id. Past the size limit it gives only enough to show that."""
-        if len(needed := set(needed)) > 1 and self.is_partial():
-            self._fetch_missing(needed)
+        if len(needed := set(needed) - self._obtained) > 1 and self.is_partial:
+            self._obtained |= needed - self._fetch_missing(needed)
         with self.stream("cat-file", "--batch") as git:
             requests, answers = git.stdin, git.stdout
             assert requests and answers
@@ -141,12 +152,13 @@ class Git:
 
             yield read
 
+    @cached_property
     def is_partial(self) -> bool:
         return self.answer("config", "--get", "remote.origin.promisor") == "true"
 
     def obtain(self, blobs: Collection[str]) -> set[str]:
         """Fetch these together where a partial clone lacks them, and give those that cannot be had."""
-        if blobs and self.is_partial():
+        if blobs and self.is_partial:
             return self._fetch_missing(set(blobs))
         answers = self.text("cat-file", "--batch-check", stdin="\n".join(blobs).encode()) if blobs else ""
         return {line.split()[0] for line in answers.splitlines() if line.endswith(" missing")}
@@ -156,10 +168,8 @@ class Git:
         present = self.text("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
         missing = blobs.difference(present.split())
         fetch = ("fetch", "--no-tags", "--no-write-fetch-head", "--filter=blob:none", "--stdin", "origin")
-        wanted = "\n".join(missing).encode()
-        failed = (
-            missing and self.call("-c", "fetch.negotiationAlgorithm=noop", *fetch, stdin=wanted).returncode
-        )
+        options = ("-c", "fetch.negotiationAlgorithm=noop", "-c", "maintenance.auto=false")
+        failed = missing and self.call(*options, *fetch, stdin="\n".join(missing).encode()).returncode
         return missing if failed else set()
 
     def unchanged_files(self) -> set[str]:
