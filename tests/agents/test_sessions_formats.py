@@ -1,6 +1,7 @@
 """The shapes of transcript that the installed agents do not write in a short run, such as older ones."""
 
 import json
+from compression import zstd
 from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
@@ -128,9 +129,28 @@ def test_what_a_script_spells_out(source, expected):
 def test_files_that_cannot_be_placed_are_named(shop):
     file = rollout(shop, *codex_call("shell_command", {"command": "git push"}))
     file.write_text(file.read_text()[40:])
-    file.with_suffix(".jsonl.zst").touch()
     write(".claude/projects/shop/one.jsonl", '{"type": "user", "cwd": "/ho')
-    assert replay(shop) == ({}, 0, [None, 1, 1])
+    assert replay(shop) == ({}, 0, [1, 1])
+
+
+def test_a_compressed_transcript_counts_as_the_plain_one_did(shop):
+    file = rollout(shop, *codex_call("shell_command", {"command": "git push"}))
+    plain = replay(shop)
+    assert plain == ({"push": 1}, 1, [])
+    file.with_suffix(".jsonl.zst").write_bytes(zstd.compress(file.read_bytes()))
+    assert replay(shop) == plain
+    file.unlink()
+    assert replay(shop) == plain
+
+
+@pytest.mark.parametrize("kept", [10, -10])
+def test_a_compressed_transcript_that_is_cut_short_is_named_and_gives_no_pass(shop, kept):
+    calls = (one for _ in range(2_000) for one in codex_call("shell_command", {"command": "ls"}))
+    file = rollout(shop, *calls)
+    file.with_suffix(".jsonl.zst").write_bytes(zstd.compress(file.read_bytes())[:kept])
+    file.unlink()
+    judged, _, unread = replay(shop)
+    assert (judged, unread) == ({}, [None])
 
 
 def test_gemini_s_single_document(shop, monkeypatch):

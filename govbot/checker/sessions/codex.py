@@ -30,6 +30,7 @@ from govbot.checker.sessions.transcripts import (
     first_records,
     read_lines,
     seconds,
+    stem_of,
 )
 
 _SHELL_TOOLS = ("shell", "shell_command", "exec_command", "container.exec", "local_shell")
@@ -98,21 +99,16 @@ _patch = decoder(dict[str, str])
 
 
 def transcripts() -> Iterator[Path]:
-    return _files("rollout-*.jsonl")
-
-
-def compressed() -> Iterator[Path]:
-    return _files("rollout-*.jsonl.zst")
-
-
-def _files(pattern: str) -> Iterator[Path]:
-    for folder in ("sessions", "archived_sessions"):
-        yield from (agent_folder("CODEX_HOME", ".codex") / folder).rglob(pattern)
+    """While Codex is compressing one, it is there in both forms, and the plain one counts."""
+    for name in ("sessions", "archived_sessions"):
+        folder = agent_folder("CODEX_HOME", ".codex") / name
+        yield from folder.rglob("rollout-*.jsonl")
+        yield from (one for one in folder.rglob("rollout-*.jsonl.zst") if not one.with_suffix("").exists())
 
 
 def describe(path: Path) -> Transcript | None:
     """Without its first record, a file may be a subagent's."""
-    own, is_damaged = path.stem[-_ID_LENGTH:], False
+    own, is_damaged = stem_of(path)[-_ID_LENGTH:], False
     for record in first_records(path, _record):
         is_damaged |= record is None
         if record and (first := record.payload) and first.cwd:

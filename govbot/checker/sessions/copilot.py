@@ -49,7 +49,7 @@ class _Event(Struct, rename="camel", gc=False):
 
 class _Context(Struct, rename="camel", gc=False):
     cwd: str = ""
-    context: "_Context | None" = None
+    context: _Context | None = None
     selected_model: str | None = None
 
     @property

@@ -9,7 +9,7 @@ from govbot.checker.sessions import claude, codex, copilot, gemini
 from govbot.checker.sessions.days import SessionDay
 from govbot.checker.sessions.finding import Family
 from govbot.checker.sessions.judge import Bench, SessionJudge
-from govbot.checker.sessions.transcripts import Act, Call, Delegation, Transcript, TurnEnd, Unread
+from govbot.checker.sessions.transcripts import Act, Call, Delegation, Transcript, TurnEnd, Unread, stem_of
 from govbot.dates import SECONDS_A_DAY
 
 _READERS: dict[str, Callable[[Transcript], Iterator[Act]]] = {
@@ -51,7 +51,7 @@ def _acts(transcript: Transcript, family: Family) -> Iterator[Call | TurnEnd | U
     missing = set[str]()
     for act in _READERS[transcript.agent](transcript):
         if isinstance(act, Delegation):
-            if not any(one.path.stem.endswith(act.subagent) for one in family.transcripts):
+            if not any(stem_of(one.path).endswith(act.subagent) for one in family.transcripts):
                 missing.add(act.subagent)
         elif not (transcript.is_subagent and isinstance(act, TurnEnd)):
             yield act

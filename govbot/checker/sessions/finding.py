@@ -12,7 +12,6 @@ from govbot.checker.sessions import claude, codex, copilot, gemini
 from govbot.checker.sessions.transcripts import DAMAGED, Transcript
 from govbot.checker.sessions.worktrees import Worktrees
 from govbot.errors import Problem
-from govbot.text import plural
 from govbot.work_tree import WorkTree
 
 
@@ -29,7 +28,7 @@ _Describe = Callable[[Path], Transcript | None]
 def find_families(work_tree: WorkTree, worktrees: Worktrees) -> tuple[list[Family], list[Problem]]:
     """With the files of which it cannot be told whose they are."""
     stamps: dict[Transcript, tuple[int, int]] = {}
-    problems = list(_compressed())
+    problems: list[Problem] = []
     for path, describe in _files(work_tree, worktrees):
         try:
             about, transcript = path.stat(), describe(path)
@@ -65,12 +64,6 @@ def _by_digest(work_tree: WorkTree, worktrees: Worktrees) -> dict[str, str]:
     within = {Path(), *(above for one in map(Path, holders) for above in (one, *one.parents))}
     folders = (str(root / one) for root in worktrees.roots for one in within)
     return {sha256(os.fsencode(folder)).hexdigest(): folder for folder in folders}
-
-
-def _compressed() -> Iterator[Problem]:
-    if paths := sorted(codex.compressed()):
-        cause = f"Codex has compressed {plural(len(paths), 'transcript')}, such as this one"
-        yield Problem(str(paths[0]), None, cause, "Unpack them with `unzstd` to have them replayed.")
 
 
 def _related(transcripts: list[Transcript]) -> Iterable[list[Transcript]]:

@@ -48,7 +48,7 @@ class _Record(Struct, rename="camel", gc=False):
     session_id: str = ""
     kind: str = ""
     messages: list[Raw] = []
-    update: "_Record | None" = field(name="$set", default=None)
+    update: _Record | None = field(name="$set", default=None)
     patch: Raw = field(name="$patch", default=NULL)
     rewind_to: str = field(name="$rewindTo", default="")
 
@@ -101,7 +101,7 @@ def read(transcript: Transcript) -> Iterator[Act]:
     yield from filter(None, [reader.answered])
 
 
-def _read_document(path: Path, reader: "_Reader") -> Iterator[Act]:
+def _read_document(path: Path, reader: _Reader) -> Iterator[Act]:
     if not (document := _document(path)):
         yield Unread(None, "this file is cut short or damaged")
         return

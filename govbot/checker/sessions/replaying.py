@@ -113,7 +113,7 @@ def _digest(*parts: object) -> str:
 def _read_cache(work_tree: WorkTree) -> dict[str, Counted]:
     try:
         return msgspec.msgpack.decode(work_tree.path(_CACHE).read_bytes(), type=dict[str, Counted])
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return {}
 
 

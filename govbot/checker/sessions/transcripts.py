@@ -3,17 +3,17 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from errno import EIO
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
 from govbot.checker.edits import Edit, read_codex_patch
 from govbot.checker.hooks.payloads import tool_call
-
-T = TypeVar("T")
 
 NULL = msgspec.Raw(b"null")
 DAMAGED = (msgspec.DecodeError, ValueError, RecursionError)
@@ -36,6 +36,10 @@ class Transcript(NamedTuple):
     started: str = ""  # as the file gives the time, which sorts in order
     is_subagent: bool = False
     shares: tuple[str, ...] = ()  # ids that it has in common with the files whose history it may repeat
+
+
+def stem_of(path: Path) -> str:
+    return Path(path.name.removesuffix(".zst")).stem
 
 
 class Call(Struct, gc=False):
@@ -80,7 +84,7 @@ def agent_folder(variable: str, name: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / name)
 
 
-def decoder(shape: type[T]) -> Callable[[bytes | msgspec.Raw], T]:
+def decoder[T](shape: type[T]) -> Callable[[bytes | msgspec.Raw], T]:
     strictly = msgspec.json.Decoder(shape).decode
 
     def decode(data: bytes | msgspec.Raw) -> T:
@@ -92,9 +96,25 @@ def decoder(shape: type[T]) -> Callable[[bytes | msgspec.Raw], T]:
     return decode
 
 
-def first_records(path: Path, decode: Callable[[bytes], T]) -> Iterator[T | None]:
+@contextmanager
+def _opened(path: Path, buffer: int = -1) -> Iterator[Iterable[bytes]]:
+    """Codex compresses its older transcripts."""
+    if path.suffix != ".zst":
+        with path.open("rb", buffer) as file:
+            yield file
+        return
+    from compression import zstd  # noqa: PLC0415 (some builds of Python lack it)
+
+    try:
+        with zstd.open(path) as packed:
+            yield packed
+    except (zstd.ZstdError, EOFError) as error:
+        raise OSError(EIO, "it is cut short or damaged") from error
+
+
+def first_records[T](path: Path, decode: Callable[[bytes], T]) -> Iterator[T | None]:
     """For as long as they are asked for. None stands for one that is damaged."""
-    with path.open("rb") as file:
+    with _opened(path) as file:
         for line in filter(bytes.strip, file):
             try:
                 yield decode(line)
@@ -103,7 +123,7 @@ def first_records(path: Path, decode: Callable[[bytes], T]) -> Iterator[T | None
 
 
 def read_lines(path: Path, read: Callable[[bytes, int], Iterable[Act]]) -> Iterator[Act]:
-    with path.open("rb", _BUFFER) as file:
+    with _opened(path, _BUFFER) as file:
         for number, line in enumerate(file, 1):
             try:
                 yield from read(line, number)
