@@ -21,11 +21,18 @@ inputs:
 runs:
   using: composite
   steps:
+    - uses: actions/setup-python@6d4fd22b20465ccc0f7354476588e8df7c9ca0e0 # v7.1.0
+      id: python
+      with:
+        python-version: "3.14"
+        update-environment: false
     # Without -I, a venv.py in the checked-out change would run in place of Python's own.
     - run: |
-        python3 -I -m venv "$RUNNER_TEMP/govbot"
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/govbot"
         "$RUNNER_TEMP/govbot/bin/pip" install -q -c "$GITHUB_ACTION_PATH/requirements.txt" "$GITHUB_ACTION_PATH"
       shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
     - if: ${{ inputs.command == 'check' }}
       run: '"$RUNNER_TEMP/govbot/bin/govbot" check --base "$BASE" --format github'
       shell: bash

@@ -23,7 +23,14 @@ jobs:
           fetch-depth: 0
           ref: ${{ github.event.pull_request.head.sha || github.sha }}
           persist-credentials: false
-      - run: pipx install "${GOVBOT_PACKAGE:?Set it at the top of this workflow}"
+      - uses: actions/setup-python@6d4fd22b20465ccc0f7354476588e8df7c9ca0e0 # v7.1.0
+        id: govbot-python
+        with:
+          python-version: "3.14"
+          update-environment: false
+      - run: pipx install --python "$PYTHON" "${GOVBOT_PACKAGE:?Set it at the top of this workflow}"
+        env:
+          PYTHON: ${{ steps.govbot-python.outputs.python-path }}
 
       # Your project's set-up goes here. A rule such as `run: npm test` needs its tools:
       # - run: npm ci
@@ -55,7 +62,14 @@ jobs:
         with:
           ref: ${{ github.base_ref }}
           persist-credentials: false
-      - run: pipx install "${GOVBOT_PACKAGE:?Set it at the top of this workflow}"
+      - uses: actions/setup-python@6d4fd22b20465ccc0f7354476588e8df7c9ca0e0 # v7.1.0
+        id: govbot-python
+        with:
+          python-version: "3.14"
+          update-environment: false
+      - run: pipx install --python "$PYTHON" "${GOVBOT_PACKAGE:?Set it at the top of this workflow}"
+        env:
+          PYTHON: ${{ steps.govbot-python.outputs.python-path }}
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: govbot-receipts

@@ -51,7 +51,14 @@ jobs:
           # After a review, GitHub would otherwise check out the pull request.
           ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false
-      - run: pipx install "${GOVBOT_PACKAGE:?Set it at the top of this workflow}"
+      - uses: actions/setup-python@6d4fd22b20465ccc0f7354476588e8df7c9ca0e0 # v7.1.0
+        id: govbot-python
+        with:
+          python-version: "3.14"
+          update-environment: false
+      - run: pipx install --python "$PYTHON" "${GOVBOT_PACKAGE:?Set it at the top of this workflow}"
+        env:
+          PYTHON: ${{ steps.govbot-python.outputs.python-path }}
       - run: govbot run --prune
         env:
           GITHUB_TOKEN: ${{ github.token }}
