@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .PHONY: demo test test-slow lint docs agents actions simulate bench pins
@@ -33,11 +33,11 @@ bench: .venv/ready .venv-bench/ready .venv-bench/release/ready .venv-bench/bin/c
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 pins:
-	uv pip compile -q pyproject.toml --extra postgres --group dev --universal --python-version 3.11 \
-		--no-header --no-annotate -o requirements.txt
+	uv pip compile -q pyproject.toml --extra postgres --group dev --universal --upgrade \
+		--python-version $(shell cat .python-version) --no-header --no-annotate -o requirements.txt
 
-.venv/ready: requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
+.venv/ready: requirements.txt pyproject.toml .python-version
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install -q -r requirements.txt
 	$(BIN)/pip install -q --no-deps -e .
 	@touch $@

@@ -5,39 +5,46 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+from itertools import batched
+from typing import TYPE_CHECKING
 
 from govbot.errors import GovbotError
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
-T = TypeVar("T")
-R = TypeVar("R")
 
 Progress = Callable[[int, int], None]  # done, of so many
 
 _MOST_WORKERS = 8
 
 
-def in_parts(
+def workers() -> int:
+    """One for each core that this process may use."""
+    return min(os.process_cpu_count() or 1, _MOST_WORKERS)
+
+
+def in_parts[T, R](
     work: Callable[[Sequence[T]], R], items: Sequence[T], size: int, progress: Progress | None = None
 ) -> Iterator[R]:
     """The result for each part, in order."""
-    parts = [items[start : start + size] for start in range(0, len(items), size)]
+    parts = list(batched(items, size))
     for number, result in enumerate(_map(work, parts), 1):
         yield result
         if progress:
             progress(number, len(parts))
 
 
-def _map(work: Callable[[T], R], parts: Sequence[T]) -> Iterator[R]:
+def _map[T, R](work: Callable[[T], R], parts: Sequence[T]) -> Iterator[R]:
     if len(parts) < 2 or not _may_fork():
         yield from map(work, parts)
         return
     from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
 
-    with ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS), initializer=_end_with_parent) as pool:
+    # Python's own choice would have each worker import govbot again.
+    context = get_context("fork" if sys.platform == "linux" else None)
+    with ProcessPoolExecutor(workers(), context, _end_with_parent) as pool:
         yield from pool.map(work, parts)
 
 
@@ -53,7 +60,7 @@ def _end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def ahead(items: Iterator[T]) -> Iterator[T]:
+def ahead[T](items: Iterator[T]) -> Iterator[T]:
     """The items, each made in another process while the caller handles the one before."""
     if sys.platform != "linux" or not _may_fork():
         yield from items
@@ -77,7 +84,7 @@ def ahead(items: Iterator[T]) -> Iterator[T]:
         maker.join()
 
 
-def _send(items: Iterator[T], receiving: "Connection", sending: "Connection") -> None:
+def _send[T](items: Iterator[T], receiving: Connection, sending: Connection) -> None:
     receiving.close()  # so that sending fails, and ends this, if the caller is killed
     with suppress(BrokenPipeError, KeyboardInterrupt):
         try:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class Repository:
     name: str
     git: Git
-    forge: "Forge | None"
+    forge: Forge | None
     has_origin: bool = True
     work_tree: WorkTree | None = None  # its work tree; a fleet's mirror has none
     dry_run: bool = False
@@ -81,7 +81,7 @@ class Repository:
             self.notes.append(text)
 
 
-def repository_of(work_tree: WorkTree, dry_run: bool = False, clients: "Clients | None" = None) -> Repository:
+def repository_of(work_tree: WorkTree, dry_run: bool = False, clients: Clients | None = None) -> Repository:
     if not work_tree.git:
         raise BadInput(f"{work_tree.root} is not a git repository, and reviews are made of commits.")
     url = work_tree.git.origin_url()
@@ -104,7 +104,7 @@ def repository_of(work_tree: WorkTree, dry_run: bool = False, clients: "Clients 
     return repo
 
 
-def _hosted(access: ForgeAccess, url: str, work_tree: WorkTree, clients: "Clients | None") -> "Forge":
+def _hosted(access: ForgeAccess, url: str, work_tree: WorkTree, clients: Clients | None) -> Forge:
     from govbot.forge.api import Forge
     from govbot.forge.client import Clients
 

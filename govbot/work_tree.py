@@ -98,7 +98,7 @@ class WorkTree:
                 self.path(relative).unlink(missing_ok=True)
 
     @cached_property
-    def home(self) -> "WorkTree":
+    def home(self) -> WorkTree:
         """The same, but reading and writing where the clone keeps its receipts, which outlive a worktree."""
         home = copy(self)
         home.root = home_of(self.root)

@@ -5,19 +5,16 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from threading import Thread
-from typing import TypeVar
 
 from textual.dom import DOMNode
 
 from govbot.errors import GovbotError, describe
 from govbot.text import printable
 
-T = TypeVar("T")
-
 CURSOR_AT_REST = 0.08  # seconds; the `delay` of a load that follows a cursor
 
 
-def load(
+def load[T](
     node: DOMNode,
     group: str,
     call: Callable[[], T],
@@ -45,7 +42,7 @@ def load(
     node.run_worker(work, group=group, exclusive=replaces)  # type: ignore[arg-type]
 
 
-async def _in_thread(call: Callable[[], T], must_finish: bool) -> T:
+async def _in_thread[T](call: Callable[[], T], must_finish: bool) -> T:
     """Quitting waits for Textual's own threads, which would mean waiting for the network."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()

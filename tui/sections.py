@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from textual.content import Content
 
@@ -20,11 +20,9 @@ from govbot.tui.views.board import Board
 from govbot.tui.views.source import Source
 from govbot.tui.widgets.table import Column
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
-class ReviewsTab(Generic[T]):
+class ReviewsTab[T]:
     lead: str
     rows: Sequence[T]
     columns: Sequence[Column[T]]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import partial
 from hashlib import sha256
-from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -28,8 +27,6 @@ from govbot.store.opening import open_store
 from govbot.store.repositories import pruned_on, record_prune, revision
 from govbot.text import plural
 from govbot.work_tree import WorkTree
-
-T = TypeVar("T")
 
 _SETTLED = Cache("settled", tuple[str, PlanResult])  # a plan that changed nothing, after what it went by
 
@@ -77,7 +74,7 @@ class CycleResult:
         }
 
 
-def cycle(store: Store, repo: Repository, gathered: Ingested, act: Callable[[Fetched], T]) -> T:
+def cycle[T](store: Store, repo: Repository, gathered: Ingested, act: Callable[[Fetched], T]) -> T:
     """Fetch, gather, then decide and act. On a store that is behind, a rule that fires could look silent."""
     repo.deepen()
     if repo.work_tree:  # first, so that it is kept even if the forge is down
@@ -90,7 +87,7 @@ def cycle(store: Store, repo: Repository, gathered: Ingested, act: Callable[[Fet
     return act(fetched)
 
 
-def cycle_here(
+def cycle_here[T](
     work_tree: WorkTree, act: Callable[[Store, Repository, date, Fetched], T], day: date, dry_run: bool
 ) -> tuple[T, Ingested]:
     """One cycle for a command that a person typed, and what it gathered."""

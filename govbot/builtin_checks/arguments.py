@@ -42,7 +42,7 @@ def read_pattern(source: str) -> Pattern:
         raise Unreadable(f"is not a regular expression: {error}", fix) from None
     try:
         literals = _required_texts(import_module("re._parser").parse(source))
-    except (ImportError, AttributeError, TypeError, ValueError):
+    except ImportError, AttributeError, TypeError, ValueError:
         literals = [""]  # the parser is private to `re`, and without it every line is searched
     if ignores_case:
         literals = [text.lower() if text.isascii() else "" for text in literals]
@@ -103,7 +103,7 @@ def _read_glob(glob: str) -> tuple[Pattern, bool]:
     deep = glob + "*" * (glob.endswith("/*") and not glob.startswith("!"))
     try:
         read = lookup_pattern("gitignore")(composed(deep))
-    except (ValueError, re.error):
+    except ValueError, re.error:
         read = None
     if read is None or read.include is None:
         raise Unreadable(f"holds {glob}, which is not a glob", "Write it as in .gitignore.")

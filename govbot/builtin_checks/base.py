@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 from unicodedata import normalize
 
 from govbot.builtin_checks.events import Event, Globs, Occasion, Outcome, Prepared, Rulebook
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from govbot.builtin_checks.events import Cover, Kind
     from govbot.policies.load import PolicyFile
 
-T = TypeVar("T")
 
 # A `scope` is globs outside which the rule is silent. A `timeout` says nothing of the rule, as an `age` does.
 ArgumentKind = Literal[
@@ -49,7 +48,7 @@ class Machine(Hashable, Protocol):
     book: Rulebook
     root: Path
     now: float
-    as_of: "date | None"
+    as_of: date | None
     written_by_hand: dict[str, int]  # files already known not to be generated, and by how many first lines
 
     def read(self, path: str) -> bytes | None:
@@ -82,11 +81,11 @@ class Machine(Hashable, Protocol):
     def trusted_file(self, path: str) -> bytes | None:
         """One such file, which is read only once."""
 
-    def policy(self, name: str) -> "PolicyFile": ...
+    def policy(self, name: str) -> PolicyFile: ...
 
     def call_function(self, rule: Prepared, event: Event) -> Outcome: ...
 
-    def signed(self, kind: "Kind", slug: str, subjects: Mapping[str, float]) -> "Cover":
+    def signed(self, kind: Kind, slug: str, subjects: Mapping[str, float]) -> Cover:
         """Which of the subjects a valid entry covers, made no later than the time given for each."""
 
 
@@ -114,7 +113,7 @@ EXCEPT = Argument("globs", "globs to leave out")
 TRIGGER = Argument("pattern", "a pattern; the rule is in scope only where an added line matches it")
 
 
-def shared(event: Event, machine: Machine, key: Hashable, make: Callable[[], T]) -> T:
+def shared[T](event: Event, machine: Machine, key: Hashable, make: Callable[[], T]) -> T:
     """What `make` gives, which is made only once for all the rules that judge these changes."""
     made = _made_for(event.changes, machine)
     value: T = made[key] if key in made else made.setdefault(key, make())

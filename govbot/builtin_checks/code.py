@@ -1,7 +1,6 @@
 """`code`: no ast-grep match takes in an added line."""
 
 from collections.abc import Mapping
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from govbot.builtin_checks.base import EXCEPT, TRIGGER, Argument, Check, CheckError, Machine, shared
@@ -52,7 +51,7 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     return Outcome("pass", "No added code matches.") if any_whole else out_of_scope("No changed file parses.")
 
 
-def _query(rule: Prepared, grammar: str, machine: Machine) -> "Query":
+def _query(rule: Prepared, grammar: str, machine: Machine) -> Query:
     from govbot.builtin_checks.syntax import file_query, pattern_query
 
     path = rule.arguments.get("rule")
@@ -69,9 +68,6 @@ def _query(rule: Prepared, grammar: str, machine: Machine) -> "Query":
 def _verify(arguments: Mapping[str, Any]) -> None:
     if "pattern" in arguments and "rule" in arguments:
         raise Unreadable("the check code takes `pattern` or `rule`, and not both", "Remove one.")
-    if not find_spec("ast_grep_py"):
-        fix = "Install govbot with Python 3.14 or earlier, or add ast-grep-py, which may need Rust to build."
-        raise Unreadable("the check code needs the package ast-grep-py, which is not installed", fix)
     if "pattern" in arguments:
         from govbot.builtin_checks.syntax import pattern_query
 

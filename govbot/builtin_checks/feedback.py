@@ -25,7 +25,7 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
         try:
             if line.strip() and _argv(record := msgspec.json.decode(line, type=_Record)) == wanted:
                 records.append((number, record))
-        except (ValueError, RecursionError, msgspec.DecodeError):
+        except ValueError, RecursionError, msgspec.DecodeError:
             damaged = number
     if damaged > (records[-1][0] if records else 0):
         return abstain(f"{log}:{damaged}", f"{log}:{damaged} cannot be read, and may be the latest record.")

@@ -64,7 +64,7 @@ class Source:
         firsts = ((_first_line(node, lines), node) for node in found.values())
         return sorted(Match(line, "".join(node.text().split())) for line, node in firsts if line)
 
-    def _parsed(self) -> "_Tree":
+    def _parsed(self) -> _Tree:
         self._tree = self._tree or _Tree(self._text, self._grammar)
         return self._tree
 
@@ -80,7 +80,7 @@ class _Tree:
         return self._near.get(lines) or self._near.setdefault(lines, Vicinity(self.root, lines))
 
     @cached_property
-    def as_calls(self) -> "_Tree":
+    def as_calls(self) -> _Tree:
         """Rust's grammar leaves a macro's arguments as bare tokens. Here they are a call's."""
         return _Tree(_MACRO.sub(" ", self._text), self._grammar)
 

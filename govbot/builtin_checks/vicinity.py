@@ -36,7 +36,7 @@ class Vicinity:
         return places if (len(places) - 1) * cost < len(self._text) else [self._node]
 
     @cached_property
-    def _parts(self) -> "list[Vicinity] | None":
+    def _parts(self) -> list[Vicinity] | None:
         """Those of its children that take in a line. None if it is better searched whole."""
         lines = self._lines
         if self._depth == _DEEPEST or len(lines) * 2 > self._text.count("\n"):

@@ -1,6 +1,5 @@
 """Replaying a branch's history, to see what today's rules would have made of it."""
 
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
@@ -23,7 +22,7 @@ from govbot.git.authors import agent_of
 from govbot.git.command import Git, GitError
 from govbot.git.diffs import Change
 from govbot.git.replay import Landed, blobs_of, landed, patches
-from govbot.parallel import Progress, in_parts
+from govbot.parallel import Progress, in_parts, workers
 from govbot.rules.history import Life
 from govbot.text import one_line, shorten
 
@@ -145,7 +144,7 @@ def _task_size(commits: int, rules: Sequence[Prepared]) -> int:
     """Each task's git unpacks the files afresh, so tasks are few, unless parsing takes longer than git."""
     if any(rule.check == "code" for rule in rules):
         return _FEWEST_A_TASK
-    cores = os.cpu_count() or 1
+    cores = workers()
     tasks = cores * ceil(commits / (cores * _MOST_A_TASK))
     return max(ceil(commits / tasks), _FEWEST_A_TASK)
 

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
-from typing import TypeVar, cast
+from typing import cast
 
 from govbot.builtin_checks import find_check
 from govbot.builtin_checks.events import Prepared, Rulebook
@@ -18,8 +18,6 @@ from govbot.parallel import Progress, ahead
 from govbot.rules.loading import from_the_start
 from govbot.rules.rule import RuleSet
 from govbot.work_tree import WorkTree
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -80,7 +78,7 @@ def _of_commits(
 
 
 @contextmanager
-def _meanwhile(work: Callable[[], T]) -> Iterator[Callable[[], T]]:
+def _meanwhile[T](work: Callable[[], T]) -> Iterator[Callable[[], T]]:
     """Start work in another process, and give a call that waits for its result."""
     with closing(cast("Generator[T]", ahead(step() for step in (list, work)))) as results:
         next(results)  # the first step does nothing, but asking for it starts the process

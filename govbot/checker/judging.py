@@ -5,14 +5,11 @@ import signal
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from govbot.builtin_checks import find_check
 from govbot.builtin_checks.base import CheckError
 from govbot.builtin_checks.events import Event, Judged, Outcome, Prepared, Rulebook
 from govbot.checker.machine import HAS_TIMER, LocalMachine
-
-T = TypeVar("T")
 
 
 def judge(event: Event, machine: LocalMachine) -> list[Judged]:
@@ -60,7 +57,7 @@ def evaluate(rules: Iterable[Prepared], event: Event, machine: LocalMachine) -> 
         signal.signal(signal.SIGVTALRM, previous)
 
 
-def with_time_limits(work: Callable[[], T], folder: Path) -> T:
+def with_time_limits[T](work: Callable[[], T], folder: Path) -> T:
     """Do work that evaluates many events. Off the main thread, one other process then serves them all."""
     from threading import current_thread, main_thread
 

@@ -34,7 +34,7 @@ class LocalMachine:
         book: Rulebook,
         home: Path | None = None,
         judged_at: str | None = None,
-        as_of: "date | None" = None,
+        as_of: date | None = None,
     ) -> None:
         self.root = root
         self.home = home or root
@@ -47,7 +47,7 @@ class LocalMachine:
         self._generated: dict[tuple[str | None, str], bool] = {}
 
     @cached_property
-    def git(self) -> "Git":
+    def git(self) -> Git:
         from govbot.git.command import Git
 
         return Git(self.home)
@@ -135,7 +135,7 @@ class LocalMachine:
         except GovbotError:  # read alone, a file that is at fault stops only its own rule
             return {}
 
-    def policy(self, name: str) -> "PolicyFile":
+    def policy(self, name: str) -> PolicyFile:
         from govbot.policies.load import load_policy
 
         if not (path := self.book.policies.get(name)):
@@ -152,7 +152,7 @@ class LocalMachine:
 
         return call_function(rule, event, self)
 
-    def signed(self, kind: "Kind", slug: str, subjects: Mapping[str, float]) -> "Cover":
+    def signed(self, kind: Kind, slug: str, subjects: Mapping[str, float]) -> Cover:
         from govbot.checker.audit_log import signed
 
         return signed(self, kind, slug, subjects)

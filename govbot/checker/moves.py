@@ -106,5 +106,5 @@ def _moved_glob(glob: str, moves: Mapping[str, str]) -> str:
 def _what_changed(move: tuple[str, str]) -> tuple[str, str]:
     """The two paths without the folders and name that they end in alike."""
     old, new = (path.split("/") for path in move)
-    same = sum(takewhile(bool, map(eq, reversed(old), reversed(new))))
+    same = sum(takewhile(bool, map(eq, reversed(old), reversed(new), strict=False)))
     return "/".join(old[: len(old) - same]), "/".join(new[: len(new) - same])

@@ -9,12 +9,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO, TypeVar
+from typing import IO
 
 from govbot.builtin_checks.base import CheckError
 from govbot.git.discovery import clean_environment
-
-T = TypeVar("T")
 
 _KEPT_BYTES = 16_384
 _LONGEST_WAIT = 86_400
@@ -59,7 +57,7 @@ def _tail(file: IO[bytes]) -> str:
     return file.read().decode(errors="replace")
 
 
-def in_child(call: Callable[[], T], folder: Path, seconds: float = _LONGEST_WAIT) -> T:
+def in_child[T](call: Callable[[], T], folder: Path, seconds: float = _LONGEST_WAIT) -> T:
     with TemporaryDirectory(prefix="govbot-") as scratch:
         answer = Path(scratch, "answer")
         # -P keeps the work tree off the import path, where a change could put a govbot of its own.

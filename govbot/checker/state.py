@@ -52,7 +52,7 @@ def load(root: Path, name: str) -> dict[str, object]:
     """Nothing if it is missing or damaged: all of it can be worked out again."""
     try:
         value = json.loads((root / ".govbot" / name).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
     return value if isinstance(value, dict) else {}
 

@@ -31,7 +31,7 @@ class ArtifactProgress(Struct, frozen=True, omit_defaults=True):
 
     def after(
         self, made: Mapping[int, datetime], left: Collection[int], failed: Collection[int]
-    ) -> "ArtifactProgress":
+    ) -> ArtifactProgress:
         """Once all that were listed have been tried, but for those `left`."""
         again = {*failed, *(self.again.keys() & left)}
         untried = set(left) - again

@@ -107,7 +107,7 @@ class FewProblems:
 def read_published(data: bytes, arrived: date) -> Doubt | None:
     try:
         doubt = msgspec.json.decode(data, type=Doubt)
-    except (msgspec.DecodeError, ValueError):
+    except msgspec.DecodeError, ValueError:
         return None
     words = {name: shorten(one_line(getattr(doubt, name)), 200) for name in ("id", "source", "cause")}
     return replace(doubt, day=min(doubt.day, arrived), **words)

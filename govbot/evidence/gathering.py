@@ -78,7 +78,7 @@ def _team_publishes(git: Git) -> bool:
     return bool(git.answer("grep", "-l", "govbot", tip, "--", ".github/workflows", ".gitea/workflows"))
 
 
-def gather_remote(store: Store, repo: "Repository", tips: Tips, into: Ingested) -> None:
+def gather_remote(store: Store, repo: Repository, tips: Tips, into: Ingested) -> None:
     """Ingest its published receipts, committed reports and artifacts."""
     if tips.receipts:
         gather_published(store, repo.name, repo.git, tips.receipts, into)
@@ -133,7 +133,7 @@ def _next_of(contents: Iterator[tuple[str, bytes | None]], blob: str) -> bytes:
 
 
 def _gather_committed(
-    store: Store, repo: "Repository", commit: str, sources: Sequence[str], into: Ingested
+    store: Store, repo: Repository, commit: str, sources: Sequence[str], into: Ingested
 ) -> None:
     """Ingest the reports on the default branch. A mirror has no work tree, and a clone's may lag."""
     git, last = repo.git, _COMMITTED.get(store, repo.name)
@@ -167,7 +167,7 @@ def _gather_committed(
 
 def _overwritten(
     git: Git, sources: Sequence[str], since: str | None, commit: str, present: Container[str]
-) -> list["_Blob"]:
+) -> list[_Blob]:
     """The reports that were since replaced or removed, any of which may have held a violation."""
     past = [_Blob(*version) for version in versions(git, sources, since, commit)]
     latest = {blob.path: blob for blob in past}
@@ -207,7 +207,7 @@ def _content(read: Callable[[str], bytes], blob: str) -> bytes:
         raise Unreadable(str(error).rstrip(".")) from None
 
 
-def _settings(store: Store, repo: "Repository", commit: str | None) -> Settings:
+def _settings(store: Store, repo: Repository, commit: str | None) -> Settings:
     known = None if repo.work_tree else _SETTINGS.get(store, repo.name)
     if known and known[0] == commit:
         return known[1]

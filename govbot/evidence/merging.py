@@ -2,18 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import TypeVar
 
 from govbot.builtin_checks.events import BY_WEIGHT
 from govbot.dates import SECONDS_A_DAY
 from govbot.evidence.runs import Checklist, Result, Run
 
-T = TypeVar("T")
-
 _MOST_OPEN = 50_000  # sessions held in memory. One that is cut in two still counts once
 
 
-def fold_sessions(items: Iterable[Run | T]) -> Iterator[Run | T]:
+def fold_sessions[T](items: Iterable[Run | T]) -> Iterator[Run | T]:
     """The items, with each session's receipts of a day made one. It keeps the id of the first."""
     sessions: dict[tuple[object, ...], Run] = {}
     for item in items:

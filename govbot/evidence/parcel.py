@@ -7,6 +7,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import sha256
+from itertools import batched
 
 import msgspec
 
@@ -62,11 +63,9 @@ def counts_tables(evidence: Iterable[Run | Count]) -> Iterator[bytes]:
     rows = sorted(
         (datetime.fromtimestamp(c.at, UTC).isoformat(), c.rule, c.violations, c.runs) for c in counts
     )
-    for start in range(0, len(rows), _TABLE_ROWS):
+    for some in batched(rows, _TABLE_ROWS):
         text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(
-            [("date", "rule", "violations", "runs"), *rows[start : start + _TABLE_ROWS]]
-        )
+        csv.writer(text, lineterminator="\n").writerows([("date", "rule", "violations", "runs"), *some])
         yield text.getvalue().encode()
 
 

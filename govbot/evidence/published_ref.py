@@ -3,7 +3,7 @@
 import random
 import time
 from collections.abc import Iterable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import msgspec
 
@@ -12,8 +12,6 @@ from govbot.evidence.parcel import Parcel, name_for
 from govbot.git import remote
 from govbot.git.command import Git, GitError
 from govbot.git.commits import commit_tree, write_tree
-
-T = TypeVar("T")
 
 Edits = dict[str, bytes | None]  # None removes the file
 
@@ -51,7 +49,7 @@ def push(git: Git, tip: str | None, parcel: Parcel, note: Note | None = None) ->
     return tip, {}
 
 
-def last_note(git: Git, tip: str | None, key: str, shape: type[T]) -> T | None:
+def last_note[T](git: Git, tip: str | None, key: str, shape: type[T]) -> T | None:
     """The value of the latest such note, if there is one that can be read."""
     search = ("log", "-1", "--basic-regexp", f"--grep=^{key}: ", "--format=%B")
     message = git.text(*search, tip, "--") if tip else ""

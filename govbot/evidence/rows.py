@@ -32,10 +32,10 @@ class Batch:
     def __len__(self) -> int:
         return len(self.runs) + len(self.counts)
 
-    def __reduce__(self) -> tuple[Callable[[bytes], "Batch"], tuple[bytes]]:
+    def __reduce__(self) -> tuple[Callable[[bytes], Batch], tuple[bytes]]:
         return _decoded, (_ENCODE(self),)  # several times faster than pickling each value
 
-    def extend(self, other: "Batch") -> None:
+    def extend(self, other: Batch) -> None:
         self.checklists |= other.checklists
         self.runs += other.runs
         self.counts += other.counts

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from itertools import chain
+from itertools import batched, chain
 from operator import eq, itemgetter
 from typing import Any
 
@@ -32,7 +32,7 @@ _COPIES = (
 def ingested_stamps(store: Store, keys: Sequence[str]) -> dict[str, str]:
     stamps: dict[str, str] = {}
     with store.reading() as connection:
-        for some in _in_batches(keys):
+        for some in batched(keys, BATCH):
             wanted = col(StoredReport.key).in_(some)
             stamps.update(
                 connection.execute(select(StoredReport.key, StoredReport.stamp).where(wanted)).all()
@@ -112,10 +112,6 @@ class RunWriter:
         )
 
 
-def _in_batches(items: Sequence[Any]) -> Iterator[Sequence[Any]]:
-    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
-
-
 def _with_ids(rows: Iterable[tuple[Any, ...]], ids: Mapping[str, int]) -> list[tuple[Any, ...]]:
     return [(ids[row[0]],) + row[1:] for row in rows]  # noqa: RUF005 (which is slower)
 
@@ -142,7 +138,7 @@ def _merge_copies(connection: Connection, rows: Sequence[tuple[Any, ...]], days:
     changed = [key for key in before if before[key] != after[key]]
     for key in changed:
         values = dict(zip(_RUN.c.keys(), after[key], strict=True))
-        connection.execute(_RUN.update().where(*map(eq, _RUN.primary_key, key)).values(values))
+        connection.execute(_RUN.update().where(*map(eq, _RUN.primary_key, key, strict=True)).values(values))
         _note(days, ((key[0], copies[key][3]) for copies in (before, after)))
     return len(changed)
 
@@ -159,7 +155,7 @@ def _mark_days(
     if not any(days.values()):
         return
     changes = {"revision": StoredRepository.revision + 1, "ingested_at": now or StoredRepository.ingested_at}
-    for some in _in_batches(sorted(days)):
+    for some in batched(sorted(days), BATCH):
         connection.execute(update(StoredRepository).where(col(StoredRepository.id).in_(some)).values(changes))
     has_days = exists().where(col(StoredDay.repository_id) == StoredRepository.id)
     kept = set(connection.scalars(select(StoredRepository.id).where(has_days)))
@@ -179,7 +175,7 @@ def replace_runs(
     `whole` is how their ids start, and a time from which they are all there is. So passes of commits that
     history no longer has go. A hit stays.
     """
-    earlier: list[ColumnElement[bool]] = [_RUN.c.run_id.in_(some) for some in _in_batches(ids)]
+    earlier: list[ColumnElement[bool]] = [_RUN.c.run_id.in_(some) for some in batched(ids, BATCH)]
     if whole:
         earlier.append(
             _RUN.c.run_id.startswith(whole[0]) & (_RUN.c.at >= whole[1]) & (_RUN.c.violations == 0)

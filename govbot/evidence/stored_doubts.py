@@ -50,7 +50,7 @@ def record_doubts(
         with store.writing() as connection:
             changed = {number for number, _, _ in settled}
             for key in settled:
-                connection.execute(_DOUBTS.delete().where(*map(eq, _DOUBTS.primary_key, key)))
+                connection.execute(_DOUBTS.delete().where(*map(eq, _DOUBTS.primary_key, key, strict=True)))
             for (repo, report, name), doubt in fresh.items():
                 changed.add(number := ensure_repository(store, connection, repo) if repo else ANY_REPOSITORY)
                 row = {

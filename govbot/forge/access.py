@@ -136,7 +136,7 @@ def _app_key() -> str:
         return key.replace("\\n", "\n")
     try:
         return Path(key).read_text()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise BadInput("GOVBOT_APP_KEY must hold the App's private key, or the path of its file.") from None
 
 

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import msgspec
 import requests
@@ -23,8 +23,6 @@ from govbot.forge.access import ForgeAccess
 from govbot.forge.refusals import fix_for
 from govbot.forge.shapes import User, Viewing
 from govbot.text import one_line, shorten
-
-T = TypeVar("T")
 
 # PyGithub's default repeats a POST that met a 502, which may already have opened the pull request.
 _READS_ONLY = Retry(
@@ -45,7 +43,7 @@ class Answer(NamedTuple):
     headers: Mapping[str, str]
     text: str
 
-    def read(self, shape: type[T]) -> T:
+    def read[T](self, shape: type[T]) -> T:
         try:
             return msgspec.json.decode(self.text, type=shape)
         except msgspec.DecodeError as error:
@@ -150,7 +148,9 @@ class Client:
             # Only its query is taken, so no answer can send the token to another address.
             answer = self.request("GET", f"{path}?{following.partition('?')[2]}")
 
-    def listed(self, path: str, shape: type[list[T]], query: Mapping[str, object] | None = None) -> list[T]:
+    def listed[T](
+        self, path: str, shape: type[list[T]], query: Mapping[str, object] | None = None
+    ) -> list[T]:
         return [item for page in self.pages(path, query) for item in page.read(shape)]
 
     def _pace(self, creates: bool) -> None:

@@ -4,7 +4,7 @@ import re
 import zlib
 from base64 import b64decode, b64encode
 from datetime import date
-from typing import Literal, TypeVar
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -64,8 +64,6 @@ class ForgeView(Struct, kw_only=True):
     etag: str = ""
 
 
-T = TypeVar("T")
-
 _HIDDEN = re.compile(r"^<!-- govbot:([A-Za-z0-9+/=]+) -->\s*$", re.MULTILINE)
 
 
@@ -92,11 +90,11 @@ def is_notice(body: str) -> bool:
     return _reveal(body, list[str]) is not None
 
 
-def _reveal(body: str, shape: type[T]) -> T | None:
+def _reveal[T](body: str, shape: type[T]) -> T | None:
     # The last one counts, since a rule's text is quoted above it and could hold a look-alike.
     for packed in _HIDDEN.findall(body)[-1:]:
         try:
             return msgspec.json.decode(zlib.decompressobj().decompress(b64decode(packed), 2**20), type=shape)
-        except (ValueError, zlib.error, msgspec.DecodeError):
+        except ValueError, zlib.error, msgspec.DecodeError:
             break
     return None

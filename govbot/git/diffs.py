@@ -123,7 +123,7 @@ def hunk_dropping(lines: Iterable[str]) -> str:
 
 class Commit(NamedTuple):
     sha: str
-    day: "date"
+    day: date
     author: str
     message: str
     at: int = 0  # seconds since the epoch

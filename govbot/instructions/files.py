@@ -51,8 +51,8 @@ class InstructionFile:
     is_loaded: bool = True  # False if it is here only because a rule or the user names it
     only: tuple[str, ...] | None = None  # the headings that are tracked, if not all are
     ignored: tuple[str, ...] = ()  # headings
-    sources: tuple["InstructionFile", ...] = ()  # from which a tool may have written it
-    points_to: tuple["InstructionFile", ...] = ()  # other prose that it tells agents to read
+    sources: tuple[InstructionFile, ...] = ()  # from which a tool may have written it
+    points_to: tuple[InstructionFile, ...] = ()  # other prose that it tells agents to read
 
     @cached_property
     def document(self) -> Document:
@@ -104,7 +104,7 @@ class InstructionFile:
         is_copy = 2 * copied > len(self.passages) or any(map(self._is_written_from, self.sources))
         return is_copy or says_it_is_generated(self.document, self.managed)
 
-    def _is_written_from(self, source: "InstructionFile") -> bool:
+    def _is_written_from(self, source: InstructionFile) -> bool:
         """By name, which still holds when the source has changed and the tool has not run since."""
         ours, theirs = (posixpath.basename(file.path).partition(".")[0] for file in (self, source))
         is_main = self.scope == source.scope and self.path == posixpath.join(self.scope.folder, f"{ours}.md")

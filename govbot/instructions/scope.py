@@ -39,7 +39,7 @@ class Scope(NamedTuple):
             return f"!{self.below(glob[1:])}"
         return posixpath.join(re.sub(r"[][*?!#]", r"\\\g<0>", self.folder), glob)
 
-    def covers(self, other: "Scope") -> bool:
+    def covers(self, other: Scope) -> bool:
         """Whether an agent that reads the other file always reads this one too."""
         is_above = not self.folder or f"{other.folder}/".startswith(f"{self.folder}/")
         return self == other or (is_above and not self.globs and not self.on_request)

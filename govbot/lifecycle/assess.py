@@ -102,7 +102,7 @@ def _track(
     life: Life,
     evidence: Evidence,
     doubts: Sequence[Doubt],
-    measurer: "_Measurer",
+    measurer: _Measurer,
     now: date,
 ) -> TrackedRule:
     as_of, limits = measurer.as_of, measurer.limits

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, TypeVar
+from typing import IO
 
 from govbot.errors import BadInput, Unreadable
 from govbot.policies.load import PolicyFile, load_policy
@@ -16,8 +16,6 @@ from govbot.policies.values import pins
 from govbot.settings.layout import MAX_FILE_BYTES
 from govbot.text import decode, did_you_mean
 from govbot.work_tree import WorkTree
-
-T = TypeVar("T")
 
 _LIMIT = f"{MAX_FILE_BYTES // 2**20} MB"
 
@@ -60,7 +58,7 @@ def render_file(work_tree: WorkTree, path: Path) -> str:
     return fill_prompt(text, known)
 
 
-def judge_file(policy: PolicyFile, path: Path, judge: Callable[[Iterator[str], str], T]) -> T:
+def judge_file[T](policy: PolicyFile, path: Path, judge: Callable[[Iterator[str], str], T]) -> T:
     """Give `judge` the lines of a file of decisions, and its name."""
     try:
         with _opened(path) as file:

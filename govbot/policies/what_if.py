@@ -79,7 +79,7 @@ def _read_list(text: str, old: list[Any]) -> list[Any]:
         return [_read(item.strip(), old[0] if old else "") for item in text.split(",") if item.strip()]
     try:
         items: list[Any] = FROM_JSON.decode(text)
-    except (msgspec.DecodeError, ArithmeticError, RecursionError):
+    except msgspec.DecodeError, ArithmeticError, RecursionError:
         raise Unreadable("it needs a list", 'Write it as a,b or as ["a", "b"].') from None
     for item in items:
         if old and _kind(item) not in map(_kind, old):

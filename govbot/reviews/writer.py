@@ -28,7 +28,7 @@ Addition = Callable[
 ]  # a prune's report and new entries, and the opening of its body
 
 
-def ask(forge: "Forge", pull: Thread, owner: str) -> Asked | None:
+def ask(forge: Forge, pull: Thread, owner: str) -> Asked | None:
     """How the owner was asked to review, if that could be done."""
     if forge.ask_for_review(pull, owner):
         return "owner"
@@ -39,7 +39,7 @@ def ask(forge: "Forge", pull: Thread, owner: str) -> Asked | None:
     return "mentioned"
 
 
-def ask_owners(forge: "Forge", pull: Thread, review: Review, facts: ReviewFacts) -> None:
+def ask_owners(forge: Forge, pull: Thread, review: Review, facts: ReviewFacts) -> None:
     """Each other person or team whose rules the pull request changes."""
     owners = {facts.rules[decision.slug].status.owner for decision in review.decisions} - {review.owner}
     for owner in sorted(filter(None, owners)):
@@ -115,7 +115,7 @@ class ReviewWriter:
         return bool(self._review.found and self._review.found.edited)
 
     @property
-    def _forge(self) -> "Forge":
+    def _forge(self) -> Forge:
         assert self._repo.forge
         return self._repo.forge
 

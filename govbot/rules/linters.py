@@ -111,7 +111,7 @@ def settings_in(tool: str, reported: str, path: str, data: bytes) -> bytes:
             return data
         if name == "ruff" and re.fullmatch(r"[a-z]+\d*\*?", reported):
             found = _ruff_settings(found, reported.rstrip("*"))
-    except (ValueError, AttributeError, TypeError, RecursionError):
+    except ValueError, AttributeError, TypeError, RecursionError:
         return data
     return json.dumps(found, sort_keys=True, default=str).encode() if found else b""
 

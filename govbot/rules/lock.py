@@ -30,7 +30,7 @@ def is_fresh(lock: bytes, rules: Iterable[Rule]) -> bool:
     """However a formatter has laid it out."""
     try:
         return _spaced(lock) == render_lock(rules)
-    except (msgspec.DecodeError, RecursionError):
+    except msgspec.DecodeError, RecursionError:
         return False
 
 

@@ -61,7 +61,7 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
             names.append("expires_at")
         return names
 
-    def believed(self, today: date, limits: Lifecycle) -> "Rule":
+    def believed(self, today: date, limits: Lifecycle) -> Rule:
         impossible = self.impossible_dates(today, limits)
         return replace(self, **dict.fromkeys(impossible)) if impossible else self
 

@@ -1,7 +1,6 @@
 """Reading a repository's rules and their history, each commit only once."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -17,12 +16,10 @@ from govbot.store.cache import Cache
 from govbot.store.database import Store
 from govbot.work_tree import WorkTree
 
-T = TypeVar("T")
-
 _HISTORY = Cache("history", Records)
 
 
-def known_of(cache: Cache[T], store: Store, repo: str, line: str) -> T | None:
+def known_of[T](cache: Cache[T], store: Store, repo: str, line: str) -> T | None:
     """What is known of a line of history, or else of the work tree's, most of which it usually shares."""
     return cache.of(line).get(store, repo) or cache.of("work tree").get(store, repo)
 

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from posixpath import normpath
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import msgspec
 from msgspec.structs import fields, replace
@@ -13,8 +13,6 @@ from govbot.errors import BadInput, Unreadable
 from govbot.settings.keys import Settings
 from govbot.settings.layout import SETTINGS_FILE
 from govbot.text import decode, did_you_mean
-
-T = TypeVar("T", bound=msgspec.Struct)
 
 
 def read_settings(data: bytes | None) -> Settings:
@@ -36,7 +34,7 @@ def read_settings(data: bytes | None) -> Settings:
         raise BadInput(str(fault.at(SETTINGS_FILE))) from None
 
 
-def read_toml(path: str, data: bytes, shape: type[T]) -> T:
+def read_toml[T: msgspec.Struct](path: str, data: bytes, shape: type[T]) -> T:
     try:
         table = tomllib.loads(decode(data))
         _refuse_unknown_keys(table, shape, "")

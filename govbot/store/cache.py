@@ -3,7 +3,7 @@
 import zlib
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 import msgspec
 from sqlmodel import col, delete, select
@@ -14,11 +14,9 @@ from govbot.store.database import Store
 from govbot.store.repositories import ensure_repository, id_of, mark_changed
 from govbot.store.tables import CacheEntry, StoredRepository, table
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
-class Cache(Generic[T]):
+class Cache[T]:
     """One value of this shape for each repository."""
 
     key: str
@@ -74,7 +72,7 @@ def packed_json(content: bytes | None) -> bytes:
     return data if version.decode() == __version__ else b""
 
 
-def unpack(content: bytes | None, shape: type[T]) -> T | None:
+def unpack[T](content: bytes | None, shape: type[T]) -> T | None:
     try:
         return msgspec.json.Decoder(shape, float_hook=Decimal).decode(packed_json(content))
     except msgspec.DecodeError:

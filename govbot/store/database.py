@@ -65,7 +65,7 @@ class Store:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
-    def insert(self, table: Table) -> "sqlite.Insert | postgresql.Insert":
+    def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         if self.is_sqlite:
             return sqlite.insert(table)
         from sqlalchemy.dialects import postgresql
@@ -118,7 +118,7 @@ def _address(url: str) -> URL:
     """With the driver that govbot uses, whichever one it names. SQLAlchemy 2.0 would choose psycopg2."""
     try:
         address = make_url(url.strip())
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         raise BadInput(f"GOVBOT_DATABASE_URL cannot be read. {_FORMS}") from None
     kind = address.get_backend_name().lower()
     if kind in ("postgresql", "postgres"):

@@ -15,7 +15,7 @@ found = [
 ]
 os.environ.pop("GOVBOT_DATABASE_URL", None)  # made-up runs must never reach a real store
 seed = int(os.environ.get("SEED", random.randrange(10**6)))
-print(f"Seed {seed}, {os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
+print(f"Seed {seed}, {os.process_cpu_count()} cores, Python {sys.version.split()[0]}\n")
 print("| Work | govbot | Peer | Ratio | Target | Note |\n|---|---|---|---|---|---|", flush=True)
 missed = 0
 for name in sys.argv[1:] or [name for name in found if name not in ONLY_IF_NAMED]:

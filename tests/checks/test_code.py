@@ -116,14 +116,6 @@ def test_what_ast_grep_cannot_use_is_a_lint_error_and_no_pass(repo, fields, said
     assert result(repo) == "error"
 
 
-def test_without_ast_grep_a_rule_gives_an_error_that_says_what_to_install(repo, monkeypatch):
-    repo.commit_rules(block("code", language="python", pattern="print($A)"))
-    repo.write("a.py", "x = 1\n")
-    monkeypatch.setitem(sys.modules, "ast_grep_py", None)
-    assert "add ast-grep-py" in repo.govbot("lint", status=1).out
-    assert result(repo) == "error"
-
-
 def test_a_large_file_does_not_use_up_the_time_for_patterns(repo):
     repo.write("govbot.toml", "[check]\npattern_seconds = 0.1\n")
     repo.commit_rules(block("code", language="rust", pattern="`$A.unwrap()`", in_="*.rs"))

@@ -1,6 +1,6 @@
 """The frame that dialogs share, and the one that asks for a line of text."""
 
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -10,10 +10,8 @@ from textual.widgets import Footer, Input, Static
 
 from govbot.tui.text import line
 
-T = TypeVar("T")
 
-
-class Dialog(ModalScreen[T]):
+class Dialog[T](ModalScreen[T]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "Cancel")]
 
     def __init__(self, heading: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -14,18 +14,16 @@ from govbot.tui.text import line
 from govbot.tui.themes import MUTED
 from govbot.tui.widgets.table import Column, Table
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
-class Choice(Generic[T]):
+class Choice[T]:
     value: T
     label: str
     note: str = ""
     is_on: bool = False
 
 
-class Picker(Dialog[None], Generic[T]):
+class Picker[T](Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", show=False),
         Binding("down", "move(1)", "Move", key_display="↑↓"),

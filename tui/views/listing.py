@@ -55,11 +55,11 @@ class View(Struct, frozen=True):
     order: str = URGENCY
     backwards: bool = False
 
-    def toggled(self, facet: Facet) -> "View":
+    def toggled(self, facet: Facet) -> View:
         others = tuple(chosen for chosen in self.facets if chosen != facet)
         return replace(self, facets=others if facet in self.facets else (*others, facet))
 
-    def sorted_by(self, order: str) -> "View":
+    def sorted_by(self, order: str) -> View:
         """Choosing the same order again turns it round."""
         return replace(self, order=order, backwards=order == self.order and not self.backwards)
 

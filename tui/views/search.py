@@ -20,7 +20,7 @@ class _Texts(NamedTuple):
     flags: set[str]
     descriptions: set[str]
 
-    def matching(self, fits: Callable[[str], object]) -> "_Texts":
+    def matching(self, fits: Callable[[str], object]) -> _Texts:
         return _Texts(*({text for text in texts if fits(text.lower())} for texts in self))
 
 

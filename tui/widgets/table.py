@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
@@ -15,14 +15,12 @@ from textual.visual import Visual
 
 from govbot.tui.themes import LABEL, MUTED
 
-T = TypeVar("T")
-
 _GUTTER = _GAP = 2
 _MOST_KEPT = 1_000
 
 
 @dataclass(frozen=True)
-class Column(Generic[T]):
+class Column[T]:
     title: str
     width: int  # the least, if it grows
     cell: Callable[[T], Content]
@@ -30,7 +28,7 @@ class Column(Generic[T]):
     right: bool = False
 
 
-class Table(ScrollView, Generic[T], can_focus=True):
+class Table[T](ScrollView, can_focus=True):
     ALLOW_SELECT = False
     COMPONENT_CLASSES: ClassVar[set[str]] = {"table--header", "table--cursor", "table--row"}
     BINDINGS: ClassVar[list[BindingType]] = [

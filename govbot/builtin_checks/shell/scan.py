@@ -21,7 +21,7 @@ class Unclear(Exception):
 
 
 class Simple:
-    def __init__(self, piped_from: "Simple | None" = None) -> None:
+    def __init__(self, piped_from: Simple | None = None) -> None:
         self.words: list[str] = []
         self.input: list[str] = []  # its here-documents and here-strings
         self.piped_from = piped_from

@@ -82,7 +82,7 @@ def _print_prompt(work_tree: WorkTree) -> None:
         note("Every rule has a check already, so there is no task.")
 
 
-def _print_summary(done: "Adoption", written: bool) -> None:
+def _print_summary(done: Adoption, written: bool) -> None:
     for path, count in Counter(rule.path for rule in done.rules).items():
         say(f"{path}: {plural(count, 'instruction')}", bold=True)
         for rule in (rule for rule in done.rules if rule.path == path and rule.check != "judgement"):

@@ -59,7 +59,7 @@ def command(
     output.exit_if_faults(here.records.rules.faults if here else [])
 
 
-def _print_all(store: "Store", day: date, wanted: Filter, as_json: bool) -> None:
+def _print_all(store: Store, day: date, wanted: Filter, as_json: bool) -> None:
 
     if as_json and wanted == Filter():
         with output.progress_bar("Assessing") as progress:
@@ -73,7 +73,7 @@ def _print_all(store: "Store", day: date, wanted: Filter, as_json: bool) -> None
 
 
 def _print(
-    store: "Store",
+    store: Store,
     repo: str | None,
     day: date,
     statuses: list[Status],

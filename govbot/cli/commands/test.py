@@ -92,7 +92,7 @@ def _print_gate(gate: Gate) -> None:
         )
 
 
-def _print(done: "SelfTests", marks: Counter[str], work_tree: WorkTree) -> None:
+def _print(done: SelfTests, marks: Counter[str], work_tree: WorkTree) -> None:
     for one in done.cases:
         if one.mark != "ok":
             say(f"{one.mark.replace('_', ' ')} {one.rule}: {one_line(one.case)} ({one.kind})", "red")

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import TypeVar
 
 import msgspec
 
 from govbot.errors import Problem, Unreadable
 from govbot.text import one_line, shorten
 
-_T = TypeVar("_T")
 _LINE = re.compile(rb"[^\n]*\n?")
 
 NO_MESSAGE = msgspec.Raw(b"null")  # a message is searched as it is written, and never kept
@@ -28,7 +26,7 @@ def is_list(data: bytes | bytearray) -> bool:
     return bool(re.match(rb"\s*\[", data))
 
 
-def decode(data: bytes | bytearray | msgspec.Raw, shape: type[_T], what: str) -> _T:
+def decode[T](data: bytes | bytearray | msgspec.Raw, shape: type[T], what: str) -> T:
     try:
         return msgspec.json.decode(data, type=shape, strict=False)
     except RecursionError:
@@ -39,12 +37,12 @@ def decode(data: bytes | bytearray | msgspec.Raw, shape: type[_T], what: str) ->
         raise Unreadable(cause, fix) from None
 
 
-def decode_list(data: bytearray | msgspec.Raw, shape: type[_T], what: str) -> Iterator[_T]:
+def decode_list[T](data: bytearray | msgspec.Raw, shape: type[T], what: str) -> Iterator[T]:
     """One at a time, since all of them at once take more memory than the file."""
     return (decode(item, shape, what) for item in decode(data, list[msgspec.Raw], what))
 
 
-def decode_lines(data: bytearray, shape: type[_T], what: str, path: str) -> Iterator[_T | Problem]:
+def decode_lines[T](data: bytearray, shape: type[T], what: str, path: str) -> Iterator[T | Problem]:
     for number, line in enumerate(_LINE.finditer(data), 1):
         try:
             if line[0].strip():

@@ -111,7 +111,7 @@ def _read_json(data: bytearray, context: ReportContext) -> Iterator[Item]:
         document = json.loads(data)
     except json.JSONDecodeError as error:
         raise Unreadable(f"line {error.lineno} is not valid JSON: {error.msg}", "Write it again.") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise Unreadable("this JSON is not UTF-8, or is nested too deeply", "Write it again.") from None
     for is_format, read in _JSON_FORMATS:
         if is_format(document):

@@ -217,7 +217,7 @@ def _components(tool: sarif_log.Tool) -> list[sarif_log.Component]:
 def _place(finding: SarifResult) -> str:
     try:
         where = msgspec.json.decode(finding.locations, type=list[Location], strict=False)[0].physical_location
-    except (ValueError, IndexError, msgspec.DecodeError):
+    except ValueError, IndexError, msgspec.DecodeError:
         return ""  # a finding counts with or without a place
     path = _SCHEME_HOST_OR_QUERY.sub("", where.artifact_location.uri or "")
     return place(unquote(path), where.region.start_line)

@@ -25,7 +25,7 @@ class Home(NamedTuple):
     scope: str
 
     @classmethod
-    def of(cls, file: InstructionFile) -> "Home":
+    def of(cls, file: InstructionFile) -> Home:
         return cls(posixpath.dirname(file.path), file.scope.folder)
 
     def places(self, reference: Reference) -> list[str]:

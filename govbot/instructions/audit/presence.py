@@ -1,6 +1,7 @@
 """Which scripts, targets and symbols a commit lacks, searching only what changed since the last time."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import batched
 
 from govbot.git.walk import commits_left_behind, edits_between
 from govbot.instructions.audit.clone import Clone
@@ -61,8 +62,8 @@ def _search(names: set[Name], files: Mapping[str, str], clone: Clone, memory: Me
 def absent_from(names: Collection[Name], paths: Sequence[str], tree: Tree) -> set[Name]:
     """Those that none of these files holds. They are read in order, and no more of them than it takes."""
     search = Search(names)
-    for start in range(0, len(paths), _BATCH):
-        for path, data in tree.read(list(filter(search.reads, paths[start : start + _BATCH]))).items():
+    for some in batched(paths, _BATCH):
+        for path, data in tree.read(list(filter(search.reads, some))).items():
             if found := search.mentioned(path, data):
                 search = Search(search.names - found)
         if not search.names:

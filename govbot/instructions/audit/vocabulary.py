@@ -3,14 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Annotated, Generic, Literal, NamedTuple, TypeVar
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
 Phrases = tuple[Annotated[str, Meta(pattern=r"\w")], ...]
 Name = Annotated[str, Meta(pattern=r"^[\w-]+$")]
 Form = Literal["plain", "s", "ing", "ed", "noun", "move"]
-T = TypeVar("T")
 
 _WORD = re.compile(r"\w+(?:['’]\w+)?|[,;:()|→—]")
 
@@ -60,7 +59,7 @@ class Action(NamedTuple):
     everyday: bool = False
 
 
-class Phrasebook(Generic[T]):
+class Phrasebook[T]:
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
         self._by_first: dict[str, list[tuple[list[str], T]]] = defaultdict(list)
         for phrase, meaning in entries:

@@ -130,7 +130,7 @@ def _code_lines(name: str, data: bytes) -> list[bytes]:
 def _scripts(data: bytes) -> Collection[str]:
     try:
         package = json.loads(data)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return ()
     scripts = package.get("scripts") if isinstance(package, dict) else None
     return scripts if isinstance(scripts, dict) else ()

@@ -102,7 +102,7 @@ def is_recent(call, item):
     since = call.request.query.get("since")
     try:
         return since is None or item.updated_at >= datetime.fromisoformat(since)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise invalid("Issue", "The since parameter needs to be in ISO 8601 format", field="since") from None
 
 

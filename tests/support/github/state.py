@@ -57,7 +57,7 @@ class Issue:
 
 @dataclass(kw_only=True)
 class Pull(Issue):
-    head_repo: "Repo"
+    head_repo: Repo
     head: str
     head_sha: str
     base: str
@@ -77,7 +77,7 @@ class Run:
     event: str
     branch: str
     sha: str
-    head_repo: "Repo"
+    head_repo: Repo
     created_at: datetime
 
 
@@ -101,7 +101,7 @@ class Repo:
     pushed_at: datetime
     permissions: dict[str, str]
     teams: dict[str, int]
-    parent: "Repo | None" = None
+    parent: Repo | None = None
     default_branch: str = "main"
     private: bool = False
     archived: bool = False
