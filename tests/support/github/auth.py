@@ -53,7 +53,10 @@ def verify_app(hub, request):
     token = request.headers.get("Authorization", "").removeprefix("Bearer ")
     try:
         claims = jwt.decode(
-            token, app_key().public_key(), algorithms=["RS256"], options={"require": ["exp", "iat", "iss"]}
+            token,
+            jwt.Key.load(app_key().public_key(), "RS256"),
+            algorithms=["RS256"],
+            options={"require": ["exp", "iat", "iss"]},
         )
     except jwt.PyJWTError:
         raise ApiError(401, "A JSON web token could not be decoded") from None
