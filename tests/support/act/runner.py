@@ -55,7 +55,6 @@ class Runner:
             "PIP_NO_COMPILE": "0",  # pip reads this one backwards: 0 compiles nothing ahead of use
             "PIP_FIND_LINKS": str(TOOLS / "wheels"),
             "PIPX_BIN_DIR": f"{folder}/bin",
-            "PIPX_DEFAULT_PYTHON": "/bin/false",  # a runner's own may be any version
             "TOOL_PYTHON": sys.executable,
         }
         self.package = str(self._build_govbot())
