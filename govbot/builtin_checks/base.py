@@ -3,10 +3,11 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 from unicodedata import normalize
 
 from govbot.builtin_checks.events import Event, Globs, Occasion, Outcome, Prepared, Rulebook
+from govbot.named_tuple import NamedTuple
 
 if TYPE_CHECKING:
     from datetime import date
@@ -48,7 +49,7 @@ class Machine(Hashable, Protocol):
     book: Rulebook
     root: Path
     now: float
-    as_of: date | None
+    as_of: "date | None"  # noqa: UP037 (datetime is not imported)
     written_by_hand: dict[str, int]  # files already known not to be generated, and by how many first lines
 
     def read(self, path: str) -> bytes | None:

@@ -5,9 +5,10 @@ A hook imports this on every tool call, so it does without msgspec, which takes 
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from govbot.git.diffs import Change, Message
+from govbot.named_tuple import NamedTuple
 
 # What an event offers a rule. `edit` is one pending edit, and `diff` a whole change. `start` and `stop`
 # come with an agent's own state files, `turn` with all that it did, and `check` is any run of `govbot check`.

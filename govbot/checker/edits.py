@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from govbot.git.diffs import Change, lines_of, patch_between, text_of
+from govbot.named_tuple import NamedTuple
 
 
 class Edit(NamedTuple):

@@ -6,7 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from govbot.named_tuple import NamedTuple
 
 if TYPE_CHECKING:
     from datetime import date
@@ -123,7 +125,7 @@ def hunk_dropping(lines: Iterable[str]) -> str:
 
 class Commit(NamedTuple):
     sha: str
-    day: date
+    day: "date"  # noqa: UP037 (datetime is not imported)
     author: str
     message: str
     at: int = 0  # seconds since the epoch

@@ -233,7 +233,8 @@ from govbot.cli.hooking import run_hook
 used = set()
 sys.addaudithook(lambda event, _: used.add(event.partition(".")[0]))
 run_hook("claude")
-print(*used & {"socket", "subprocess", "sqlite3"}, *sys.modules.keys() & {"msgspec", "typer", "markdown_it"})
+heavy = {"msgspec", "typer", "markdown_it", "annotationlib"}
+print(*used & {"socket", "subprocess", "sqlite3"}, *sys.modules.keys() & heavy)
 """
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import NamedTuple
 
 from govbot.builtin_checks.shell.programs import (
     GIT_OPTIONS,
@@ -15,6 +14,7 @@ from govbot.builtin_checks.shell.programs import (
     spellings_of,
 )
 from govbot.builtin_checks.shell.scan import Simple
+from govbot.named_tuple import NamedTuple
 
 # Programs that start another, each with the words that come before it. With none, it comes at once.
 _RUNNERS: dict[str, tuple[str, ...]] = {

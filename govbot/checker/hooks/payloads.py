@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from govbot.checker.edits import Edit, read_codex_patch
+from govbot.named_tuple import NamedTuple
 
 Moment = Literal["start", "prompt", "tool", "after tool", "stop", "subagent start", "subagent stop"]
 Payload = Mapping[str, Any]

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 from govbot.builtin_checks.events import Judged
 from govbot.checker.hooks.payloads import Moment, Payload
+from govbot.named_tuple import NamedTuple
 
 Reply = dict[str, object]
 
