@@ -28,7 +28,11 @@ actions: .tools/actions/ready
 simulate: .venv/ready
 	$(BIN)/python -m tests.simulation
 
+# It times govbot as users install it, since an editable install starts more slowly.
 bench: .venv/ready .venv-bench/ready .venv-bench/release/ready .venv-bench/bin/ctxlint
+	$(PYTHON) -m venv .venv-bench/checkout
+	rm -rf build
+	.venv-bench/checkout/bin/pip install -q -c requirements.txt ".[postgres]"
 	$(BIN)/python -m tests.benchmarks $(ONLY)
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.

@@ -2,9 +2,8 @@
 
 import json
 import shutil
-import sys
 
-from tests.benchmarks.harness import GOVBOT, PEERS, Row, in_turn, once
+from tests.benchmarks.harness import GOVBOT, PEERS, PYTHON, Row, in_turn, once
 from tests.support.repo import Repo, rule
 
 COMMANDS = [
@@ -67,7 +66,7 @@ def measure(folder, chance):
         commands = [
             [GOVBOT, "hook", "claude"],
             [PEERS / "agentlint", "check", "--event", "PreToolUse"],
-            [sys.executable, "-c", "pass"],
+            [PYTHON, "-c", "pass"],
             *([_conftest(folder)] if tool == "Bash" and shutil.which("conftest") else []),
         ]
         calls_of = (once(one, repo.root, stdin=stdin, environment={"HOME": str(folder)}) for one in commands)

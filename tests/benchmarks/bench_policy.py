@@ -1,14 +1,13 @@
 """Verifying declared decisions, beside only parsing them."""
 
 import json
-import sys
 from pathlib import Path
 
-from tests.benchmarks.harness import GOVBOT, Row, timed
+from tests.benchmarks.harness import GOVBOT, PYTHON, Row, timed
 from tests.support.repo import Repo
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples/policy"
-PARSE = [sys.executable, "-c", "import json, sys\nfor line in open(sys.argv[1]): json.loads(line)"]
+PARSE = [PYTHON, "-c", "import json, sys\nfor line in open(sys.argv[1]): json.loads(line)"]
 
 
 def refund(chance):

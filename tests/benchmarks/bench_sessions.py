@@ -2,12 +2,11 @@
 
 import json
 import shutil
-import sys
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
 from tests.benchmarks.bench_hook import thirty_rules
-from tests.benchmarks.harness import GOVBOT, Row, in_turn, once
+from tests.benchmarks.harness import GOVBOT, PYTHON, Row, in_turn, once
 from tests.support.repo import Repo, ago, rule
 
 BYTES = 10**9
@@ -158,7 +157,7 @@ def measure(folder, chance):
     first, again, loads = in_turn(
         once(replay, repo.root, environment=environment, before=forget),
         once(replay, repo.root, environment=environment),
-        once([sys.executable, "-c", _LOADS, home], repo.root),
+        once([PYTHON, "-c", _LOADS, home], repo.root),
         rounds=3,
     )
     peer, note = "`json.loads` on each line", f"{sessions:,} sessions, {records:,} records"

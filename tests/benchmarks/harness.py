@@ -8,9 +8,9 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryFile
 
-GOVBOT = str(Path(sys.executable).with_name("govbot"))
 PEERS = Path(os.environ.get("GOVBOT_BENCH_PEERS", Path(__file__).parents[2] / ".venv-bench/bin"))
 RELEASE = PEERS.parent / "release/bin/govbot"  # 0.1
+GOVBOT, PYTHON = (str(PEERS.parent / "checkout/bin" / name) for name in ("govbot", "python"))
 
 # Bytecode must be cached on both sides, and the developer's own settings must not leak in.
 ENVIRONMENT = {
