@@ -146,11 +146,9 @@ def measure(folder, chance):
     timed([GOVBOT, "run"], week.root, repeats=1, environment=LOCAL)
     cold, published, stored = from_nothing(GOVBOT, year, repeats=3)
     seconds, was_published, was_stored = year_of_the_release(folder, chance)
-    note = (
-        f"{published:.0f} MB published and {stored:.0f} MB stored, each ≤ a tenth of "
-        f"{was_published:.0f} MB and {was_stored:.0f} MB"
-    )
-    holds = published <= was_published / 10 and stored <= was_stored / 10
+    sizes = {"published": (published, was_published), "stored": (stored, was_stored)}
+    note = "; ".join(f"{ours:.0f} MB {name} (≤ {was / 10:.0f})" for name, (ours, was) in sizes.items())
+    holds = all(ours <= was / 10 for ours, was in sizes.values())
     yield Row("A cycle with no database, a team year", cold, "0.1", Timing(seconds), 0.1, note, holds)
     calls = {
         f"`{name}`": [once([GOVBOT, name], one.root) for one in (year, week)] for name in ("status", "check")
