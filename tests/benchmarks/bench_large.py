@@ -34,7 +34,8 @@ def rules(folder, chance, scale):
     for line in lines:
         yield f"`{line.split()[0]}`, 3,000 rules", run(folder, line)
     stdin = json.dumps(AN_EDIT).encode()
-    yield "`hook`, 3,000 rules", run(folder, "hook claude", stdin=stdin)
+    for when in ("the first time", "again"):
+        yield f"`hook`, 3,000 rules, {when}", run(folder, "hook claude", stdin=stdin)
 
 
 def commits(folder, chance, scale):
