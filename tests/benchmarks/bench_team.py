@@ -9,11 +9,11 @@ from itertools import product
 from uuid import UUID
 
 from tests.benchmarks.data import slugs
-from tests.benchmarks.harness import GOVBOT, RELEASE, Row, Timing, in_turn, once, timed
+from tests.benchmarks.harness import GOVBOT, RELEASE, Row, in_turn, once, timed
 from tests.support.repo import TODAY, Repo, ago, json_lines, receipt, rule
 
 ENGINEERS, SESSIONS, CALLS = 50, 4, 50
-WEEK, MONTH, YEAR = 5, 25, 250  # working days
+WEEK, YEAR = 5, 250  # working days
 LOCAL = {"GOVBOT_FORGE": "none"}
 CHECKS = [
     {"check": "command"},
@@ -99,8 +99,10 @@ def team(folder, chance, days, session=folded_session):
     model = {
         key: made[key] for key in ("schema", "contract_version", "checks_executed", "govbot_definitions")
     }
-    stream = "".join(publishes(chance, model, days, session)).encode()
-    subprocess.run(["git", "fast-import", "--quiet"], cwd=origin.root, input=stream, check=True)
+    command = ["git", "fast-import", "--quiet"]
+    with subprocess.Popen(command, cwd=origin.root, stdin=subprocess.PIPE, text=True) as git:
+        git.stdin.writelines(publishes(chance, model, days, session))
+    assert git.returncode == 0
     origin.git("repack", "-adfq")
     return Repo(folder / "clone/shop", f"file://{origin.root}"), names
 
@@ -122,16 +124,6 @@ def from_nothing(govbot, clone, repeats=1):
     return timing, published, megabytes(clone.root, ".govbot/govbot.db*")
 
 
-def year_of_the_release(folder, chance):
-    """Its 2.5 million receipts take too long to make, so a week and a month are drawn out to a year."""
-    week, month = (
-        from_nothing(RELEASE, team(folder / f"calls{days}", chance, days, session_in_calls)[0])
-        for days in (WEEK, MONTH)
-    )
-    pairs = zip((week[0].seconds, *week[1:]), (month[0].seconds, *month[1:]), strict=True)
-    return [short + (long - short) * (YEAR - WEEK) / (MONTH - WEEK) for short, long in pairs]
-
-
 def measure(folder, chance):
     (week, week_names), (year, year_names) = (team(folder / str(days), chance, days) for days in (WEEK, YEAR))
 
@@ -145,11 +137,13 @@ def measure(folder, chance):
 
     timed([GOVBOT, "run"], week.root, repeats=1, environment=LOCAL)
     cold, published, stored = from_nothing(GOVBOT, year, repeats=3)
-    seconds, was_published, was_stored = year_of_the_release(folder, chance)
+    before, was_published, was_stored = from_nothing(
+        RELEASE, team(folder / "calls", chance, YEAR, session_in_calls)[0]
+    )
     sizes = {"published": (published, was_published), "stored": (stored, was_stored)}
     note = "; ".join(f"{ours:.0f} MB {name} (≤ {was / 10:.0f})" for name, (ours, was) in sizes.items())
     holds = all(ours <= was / 10 for ours, was in sizes.values())
-    yield Row("A cycle with no database, a team year", cold, "0.1", Timing(seconds), 0.1, note, holds)
+    yield Row("A cycle with no database, a team year", cold, "0.1", before, 0.1, note, holds)
     calls = {
         f"`{name}`": [once([GOVBOT, name], one.root) for one in (year, week)] for name in ("status", "check")
     }
