@@ -207,6 +207,23 @@ def test_a_passage_is_only_about_what_is_gone_if_nothing_else_is_left_of_it(repo
     assert [finding["is_only_subject"] for finding in stale(repo)] == list(passages.values())
 
 
+@pytest.mark.parametrize(
+    ("line", "is_its_own"),
+    [
+        ("async listThreads(first: number, done: () => void): Promise<void> {", True),
+        ('listThreads(first = 100, order = "new") {', True),
+        ("listThreads(first: 100) {", False),
+        ("listThreads(after: $cursor) {", False),
+        ('listThreads("open") {', False),
+        ("listThreads(function () {", False),
+    ],
+)
+def test_a_name_that_was_only_called_may_be_another_service_s(repo, line, is_its_own):
+    start(repo, "Get the ids from `listThreads`.", files={"src/threads.js": f"{line}\n}}\n"})
+    remove(repo, "src")
+    assert names(repo) == ["listThreads"] * is_its_own
+
+
 def test_words_are_followed_to_another_file_and_a_removal_into_its_merge(repo):
     start(repo, "Read `docs/`, and call `charge_card`.", "CLAUDE.md")
     repo.git("switch", "-c", "tidy")

@@ -33,7 +33,7 @@ _DEFINITIONS = (
     r"^\s*(?:\w+, )*NAME(?:, \w+)*(?:: [^=]+)? :?= ",
     r"^\s*(?:\w+ )*NAME\(.*\).*{$",
 )
-_RECOMMENDS = re.compile(r"(?i)\b(?:use|using|prefer|call|run|set|pass|via|with)\b| --?[a-z]")
+_RECOMMENDS = re.compile(r"(?i)\b(?:use|using|prefer|call|run|get|read|set|pass|via|with)\b| --?[a-z]")
 _IMPORT = re.compile(r"\b(?:import|from|require)\b")
 _COMMENT_LINE = re.compile(r"\s*(?:#|//|/\*|--)")
 

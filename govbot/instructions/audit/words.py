@@ -29,7 +29,9 @@ _DECLARATIONS = (
     r"|struct|enum|trait|model|message|define|macro_rules!) +(?:self\.)?NAME\b",
     r"^\s*(?:export |pub )?type NAME\b *[^,\s]",
     r"^\s*(?:self\.|this\.|export )?NAME(?:\??: [^=]+)? *[:?]?= ",
-    r"^\s*(?!(?:if|for|while|return|await|match|switch)\b)(?:[\w<>\[\]*&]+ )*NAME(?:<.*>)?\(.*\)[^=]*{\s*$",
+    # A method. A call or a query may open a block too, but it is given values, or leaves a bracket open.
+    r"^\s*(?!(?:if|for|while|return|await|match|switch)\b)(?:[\w<>\[\]*&]+ )*NAME(?:<.*>)?"
+    r"""\((?![^=]*(?:["'`]|(?:: |, |(?<=\())[\d$]))(?:[^()]|\([^()]*\))*\)[^=]*{\s*$""",
     r"(?i:env)\w*(?:\.get|::var)?\W{1,2}NAME\b",  # a variable that it reads
 )
 _RULE = re.compile(r"(?m)^@?([^\s:#=][^:#\n]*?)::?(?![:=])")
