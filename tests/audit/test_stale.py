@@ -224,6 +224,12 @@ def test_a_name_that_was_only_called_may_be_another_service_s(repo, line, is_its
     assert names(repo) == ["listThreads"] * is_its_own
 
 
+def test_a_name_that_code_only_spoke_of_was_never_the_code_s(repo):
+    start(repo, "`NEEDS_WORK` ends a task.", files={"src/lint.py": 'say("End with `NEEDS_WORK`.")\n'})
+    remove(repo, "src")
+    assert names(repo) == []
+
+
 def test_words_are_followed_to_another_file_and_a_removal_into_its_merge(repo):
     start(repo, "Read `docs/`, and call `charge_card`.", "CLAUDE.md")
     repo.git("switch", "-c", "tidy")
