@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +20,7 @@ def simulate(seed):
 
 if __name__ == "__main__":
     first, seeds = (*map(int, sys.argv[1:]), *(0, 20)[len(sys.argv) - 1 :])
-    with ProcessPoolExecutor() as pool:
+    with ProcessPoolExecutor(mp_context=get_context("fork")) as pool:
         total = sum(pool.map(simulate, range(first, first + seeds)), Counter())
     print(*(f"{count:6,} {name}" for name, count in total.items()), sep="\n")
     sys.exit(not keeps_its_promises(total))
