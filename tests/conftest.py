@@ -22,9 +22,8 @@ _ALSO_ON_REAL_SERVERS = ("test_database.py", "test_trial.py")
 
 
 def pytest_xdist_auto_num_workers():
-    return min(
-        2 * os.process_cpu_count(), 8
-    )  # tests spend much of their time waiting for the disk and the dashboard
+    # Tests spend much of their time waiting for the disk and the dashboard.
+    return min(2 * os.process_cpu_count(), 8)
 
 
 @pytest.hookimpl(tryfirst=True)

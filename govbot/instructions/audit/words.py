@@ -124,9 +124,8 @@ def _code_lines(name: str, data: bytes) -> list[bytes]:
     for found in _whole(name).finditer(data):
         start, end = data.rfind(b"\n", 0, found.start()) + 1, data.find(b"\n", found.end())
         end = len(data) if end < 0 else end
-        is_quoted = (
-            data[found.start() - 1 : found.end() + 1] == b"`%b`" % found[0]
-        )  # in a message or a prompt
+        # In backticks, it is a word of a message or a prompt.
+        is_quoted = data[found.start() - 1 : found.end() + 1] == b"`%b`" % found[0]
         if end - start <= _LONGEST_LINE and not (is_quoted or _COMMENT.search(data[start : found.start()])):
             lines.append(data[start:end])
     return lines
