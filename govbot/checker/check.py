@@ -177,8 +177,8 @@ def made_stale(work_tree: WorkTree, pending: PendingCheck) -> list[Stale]:
     changes = pending.event.changes
     if not pending.merge_base or not any(one.removed or one.moved_from or one.dropped for one in changes):
         return []
-    from govbot.instructions.audit.removals import removed_names  # noqa: PLC0415 (markdown-it and PyYAML, 80 ms)
-    from govbot.instructions.files import find_files  # noqa: PLC0415
+    from govbot.instructions.audit.removals import removed_names
+    from govbot.instructions.files import find_files
 
     git, until = git_of(work_tree), pending.machine.judged_at
     tree = CommitFiles(git, until) if until else work_tree.tree()

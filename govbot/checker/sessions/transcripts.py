@@ -103,7 +103,7 @@ def _opened(path: Path, buffer: int = -1) -> Iterator[Iterable[bytes]]:
         with path.open("rb", buffer) as file:
             yield file
         return
-    from compression import zstd  # noqa: PLC0415 (some builds of Python lack it)
+    from compression import zstd  # some builds of Python lack it
 
     try:
         with zstd.open(path) as packed:

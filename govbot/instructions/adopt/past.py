@@ -29,10 +29,9 @@ def past_of(work_tree: WorkTree, files: Files) -> Past:
 
 
 def _remembered(work_tree: WorkTree, git: Git, files: Files) -> Past:
-    # These import SQLModel, which is slow.
-    from govbot.instructions.stored_statements import read_whole_history  # noqa: PLC0415
-    from govbot.rules.stored_records import work_tree_history  # noqa: PLC0415
-    from govbot.store.opening import open_store  # noqa: PLC0415
+    from govbot.instructions.stored_statements import read_whole_history
+    from govbot.rules.stored_records import work_tree_history
+    from govbot.store.opening import open_store
 
     def read(found: InstructionFiles) -> tuple[InstructionIndex, bool]:
         with open_store(work_tree) as store:
