@@ -24,7 +24,7 @@ runs:
     - uses: actions/setup-python@6d4fd22b20465ccc0f7354476588e8df7c9ca0e0 # v7.1.0
       id: python
       with:
-        python-version: "3.14"
+        python-version: "3.15"
         update-environment: false
     # Without -I, a venv.py in the checked-out change would run in place of Python's own.
     - run: |

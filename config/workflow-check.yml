@@ -26,7 +26,7 @@ jobs:
       - uses: actions/setup-python@6d4fd22b20465ccc0f7354476588e8df7c9ca0e0 # v7.1.0
         id: govbot-python
         with:
-          python-version: "3.14"
+          python-version: "3.15"
           update-environment: false
       - run: pipx install --python "$PYTHON" "${GOVBOT_PACKAGE:?Set it at the top of this workflow}"
         env:
@@ -65,7 +65,7 @@ jobs:
       - uses: actions/setup-python@6d4fd22b20465ccc0f7354476588e8df7c9ca0e0 # v7.1.0
         id: govbot-python
         with:
-          python-version: "3.14"
+          python-version: "3.15"
           update-environment: false
       - run: pipx install --python "$PYTHON" "${GOVBOT_PACKAGE:?Set it at the top of this workflow}"
         env:
