@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal
+lazy import warnings
+
+lazy from dateutil import parser
 
 from govbot.errors import Unreadable
 
@@ -79,10 +82,6 @@ class AmbiguousDate(Unreadable):
 
 
 def _read_spelled(text: str, order: Order | None) -> datetime:
-    import warnings
-
-    from dateutil import parser  # slow to import, and most dates are ISO
-
     numeric = _YEAR_LAST.match(text)
     if numeric and order is None:
         first, second = int(numeric[1]), int(numeric[2])

@@ -6,13 +6,11 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import batched
-from typing import TYPE_CHECKING
+lazy import multiprocessing
+lazy from concurrent.futures import ProcessPoolExecutor
+lazy from multiprocessing.connection import Connection
 
 from govbot.errors import GovbotError
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
-
 
 Progress = Callable[[int, int], None]  # done, of so many
 
@@ -39,18 +37,14 @@ def _map[T, R](work: Callable[[T], R], parts: Sequence[T]) -> Iterator[R]:
     if len(parts) < 2 or not _may_fork():
         yield from map(work, parts)
         return
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
     # Python's own choice would have each worker import govbot again.
-    context = get_context("fork" if sys.platform == "linux" else None)
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
     with ProcessPoolExecutor(workers(), context, _end_with_parent) as pool:
         yield from pool.map(work, parts)
 
 
 def _end_with_parent() -> None:
     """After a `kill -9`, a worker would wait for ever, and hold the locks that it inherited."""
-    import multiprocessing
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
@@ -65,8 +59,6 @@ def ahead[T](items: Iterator[T]) -> Iterator[T]:
     if sys.platform != "linux" or not _may_fork():
         yield from items
         return
-    import multiprocessing
-
     receiving, sending = multiprocessing.Pipe(duplex=False)
     maker = multiprocessing.get_context("fork").Process(target=_send, args=(items, receiving, sending))
     maker.start()

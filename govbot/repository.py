@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from govbot.errors import BadInput
@@ -14,10 +13,8 @@ from govbot.git.commits import commit_tree, write_tree
 from govbot.git.remote import Tips, parse_remote
 from govbot.settings.keys import Settings
 from govbot.work_tree import WorkTree, settings_at
-
-if TYPE_CHECKING:
-    from govbot.forge.api import Forge
-    from govbot.forge.client import Clients
+lazy from govbot.forge.api import Forge
+lazy from govbot.forge.client import Clients
 
 
 @dataclass
@@ -105,9 +102,6 @@ def repository_of(work_tree: WorkTree, dry_run: bool = False, clients: Clients |
 
 
 def _hosted(access: ForgeAccess, url: str, work_tree: WorkTree, clients: Clients | None) -> Forge:
-    from govbot.forge.api import Forge
-    from govbot.forge.client import Clients
-
     # The address decides, since `repo` is in the repository's own files. A mirror on disk has no address.
     named = parse_remote(url)
     on_disk = "/".join(PurePosixPath(url.rstrip("/").removesuffix(".git")).parts[-2:])

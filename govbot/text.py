@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+lazy from govbot.errors import Unreadable
+
 # Control characters, and the marks that reorder text on a screen.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
@@ -17,8 +19,6 @@ def decode(data: bytes) -> str:
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        from govbot.errors import Unreadable
-
         line = data.count(b"\n", 0, error.start) + 1
         raise Unreadable(f"line {line} is neither UTF-8 nor UTF-16", "Save the file as UTF-8.") from None
 

@@ -7,6 +7,7 @@ from govbot.builtin_checks.base import EXCEPT, Argument, Check, Machine
 from govbot.builtin_checks.command import EXCUSES, matching, unreadable
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain, out_of_scope, verdict
 from govbot.builtin_checks.paths import touched
+lazy from govbot.builtin_checks.signoffs import subject_of
 
 
 def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
@@ -22,8 +23,6 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
 
 
 def _approvals(rule: Prepared, needing: list[Finding], event: Event, machine: Machine) -> Outcome:
-    from govbot.builtin_checks.signoffs import subject_of
-
     subjects = [subject_of(finding.target, event, machine) for finding in needing]
     times = [f.target.at if isinstance(f.target, events.Command) else machine.now for f in needing]
     deadlines: dict[str, float] = {}

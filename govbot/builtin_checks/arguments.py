@@ -11,6 +11,8 @@ from math import prod
 from posixpath import normpath
 from typing import Any
 
+lazy from pathspec import lookup_pattern
+
 from govbot.builtin_checks.base import ArgumentKind, composed
 from govbot.builtin_checks.events import Globs, Occasion, Pattern
 from govbot.builtin_checks.languages import read_languages
@@ -95,8 +97,6 @@ def pathspecs(globs: tuple[str, ...]) -> list[str]:
 
 @lru_cache(maxsize=_REMEMBERED)
 def _read_glob(glob: str) -> tuple[Pattern, bool]:
-    from pathspec import lookup_pattern  # slow to import
-
     if {".", ".."} & set(glob.lstrip("!").split("/")):
         raise Unreadable(f"holds {glob}, which can match no file", "Write it from the root, with no . or ..")
     # git ignores all that is below a folder which `a/*` matches. pathspec does so only for `a/**`.

@@ -3,18 +3,13 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import Any, Literal, Protocol
 from unicodedata import normalize
+lazy from datetime import date
 
-from govbot.builtin_checks.events import Event, Globs, Occasion, Outcome, Prepared, Rulebook
+from govbot.builtin_checks.events import Cover, Event, Globs, Kind, Occasion, Outcome, Prepared, Rulebook
 from govbot.named_tuple import NamedTuple
-
-if TYPE_CHECKING:
-    from datetime import date
-
-    from govbot.builtin_checks.events import Cover, Kind
-    from govbot.policies.load import PolicyFile
-
+lazy from govbot.policies.load import PolicyFile
 
 # A `scope` is globs outside which the rule is silent. A `timeout` says nothing of the rule, as an `age` does.
 ArgumentKind = Literal[
@@ -49,7 +44,7 @@ class Machine(Hashable, Protocol):
     book: Rulebook
     root: Path
     now: float
-    as_of: "date | None"  # noqa: UP037 (datetime is not imported)
+    as_of: "date | None"  # noqa: UP037 (or a hook would import datetime)
     written_by_hand: dict[str, int]  # files already known not to be generated, and by how many first lines
 
     def read(self, path: str) -> bytes | None:

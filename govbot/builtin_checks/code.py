@@ -1,16 +1,16 @@
 """`code`: no ast-grep match takes in an added line."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from govbot.builtin_checks.base import EXCEPT, TRIGGER, Argument, Check, CheckError, Machine, shared
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain, out_of_scope, verdict
 from govbot.builtin_checks.languages import endings_of, grammar_of, read_languages
 from govbot.builtin_checks.new_lines import CONTENT_UNKNOWN, new_lines
 from govbot.errors import Unreadable
-
-if TYPE_CHECKING:
-    from govbot.builtin_checks.syntax import Query
+lazy from govbot.builtin_checks.changed_sources import ChangedSources
+lazy from govbot.builtin_checks.old_matches import new_matches
+lazy from govbot.builtin_checks.syntax import Query, file_query, pattern_query
 
 
 def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
@@ -18,9 +18,6 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
     lines = new_lines(rule, event, machine, endings_of(languages))
     if idle := lines.out_of_scope(rule.patterns.get("trigger")):
         return idle
-    from govbot.builtin_checks.changed_sources import ChangedSources
-    from govbot.builtin_checks.old_matches import new_matches
-
     machine.set_time_limit(0)  # it is for runaway patterns, and large files would reach it with none
     findings: list[Finding] = []
     sources = shared(event, machine, ChangedSources, lambda: ChangedSources(machine))
@@ -52,8 +49,6 @@ def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
 
 
 def _query(rule: Prepared, grammar: str, machine: Machine) -> Query:
-    from govbot.builtin_checks.syntax import file_query, pattern_query
-
     path = rule.arguments.get("rule")
     try:
         if not path:
@@ -69,8 +64,6 @@ def _verify(arguments: Mapping[str, Any]) -> None:
     if "pattern" in arguments and "rule" in arguments:
         raise Unreadable("the check code takes `pattern` or `rule`, and not both", "Remove one.")
     if "pattern" in arguments:
-        from govbot.builtin_checks.syntax import pattern_query
-
         try:
             for language in read_languages(arguments["language"]):
                 pattern_query(arguments["pattern"], language)

@@ -6,6 +6,7 @@ from govbot.builtin_checks import events
 from govbot.builtin_checks.base import Argument, Check, Machine
 from govbot.builtin_checks.events import Event, Finding, Outcome, Prepared, abstain, out_of_scope, verdict
 from govbot.builtin_checks.shell.programs import Words, simple_commands
+lazy from govbot.builtin_checks.shell.structure import excuses, runs
 
 
 def evaluate(rule: Prepared, event: Event, machine: Machine) -> Outcome:
@@ -36,8 +37,6 @@ def matching(rule: Prepared, event: Event) -> list[Finding]:
 
 def _is_among(rule: Prepared, pattern: str, commands: str, spellings: tuple[Words, ...]) -> bool:
     if commands in rule.lists:
-        from govbot.builtin_checks.shell.structure import excuses, runs
-
         items = rule.lists[commands]
         if excuses(items, spellings) if commands == "allow" else any(runs(one, spellings) for one in items):
             return True

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from ast_grep_py import SgNode, SgRoot
+lazy import yaml
 
 from govbot.errors import Unreadable
 from govbot.text import decode, one_line
@@ -45,8 +46,6 @@ def pattern_query(pattern: str, grammar: str) -> Query:
 @lru_cache(maxsize=1_024)
 def file_query(data: bytes, grammar: str) -> Query:
     """From one of ast-grep's rule files."""
-    import yaml
-
     try:
         table = yaml.safe_load(decode(data))
     except (yaml.YAMLError, RecursionError) as error:

@@ -18,6 +18,7 @@ from govbot.parallel import Progress, ahead
 from govbot.rules.loading import from_the_start
 from govbot.rules.rule import RuleSet
 from govbot.work_tree import WorkTree
+lazy from govbot.checker.sessions.replaying import replay_sessions
 
 
 @dataclass(frozen=True)
@@ -92,8 +93,6 @@ def _of_sessions(
     options: BacktestOptions,
     progress: Progress | None,
 ) -> Backtest:
-    from govbot.checker.sessions.replaying import replay_sessions
-
     found = replay_sessions(work_tree, book, options.since, options.until, options.with_hits, progress)
     rules, replayed = found.rules, {rule.slug for rule in found.rules}
     others = (rule for rule in book.rules if rule.slug not in replayed)

@@ -37,6 +37,8 @@ from govbot.settings.keys import Settings
 from govbot.settings.layout import Layout
 from govbot.text import decode, did_you_mean, slugify
 from govbot.work_tree import WorkTree, settings_at
+lazy from govbot.instructions.audit.removals import removed_names
+lazy from govbot.instructions.files import find_files
 
 _FIX = 'Write one object a line, such as {"command": "ls"}, or a hook\'s payload.'
 
@@ -177,9 +179,6 @@ def made_stale(work_tree: WorkTree, pending: PendingCheck) -> list[Stale]:
     changes = pending.event.changes
     if not pending.merge_base or not any(one.removed or one.moved_from or one.dropped for one in changes):
         return []
-    from govbot.instructions.audit.removals import removed_names
-    from govbot.instructions.files import find_files
-
     git, until = git_of(work_tree), pending.machine.judged_at
     tree = CommitFiles(git, until) if until else work_tree.tree()
     found = removed_names(git, pending.merge_base, changes, tree, find_files(tree, pending.settings))

@@ -5,11 +5,14 @@ import signal
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+lazy from threading import current_thread, main_thread
 
 from govbot.builtin_checks import find_check
 from govbot.builtin_checks.base import CheckError
 from govbot.builtin_checks.events import Event, Judged, Outcome, Prepared, Rulebook
 from govbot.checker.machine import HAS_TIMER, LocalMachine
+lazy from govbot.builtin_checks.signoffs import subject_of
+lazy from govbot.checker.processes import in_child
 
 
 def judge(event: Event, machine: LocalMachine) -> list[Judged]:
@@ -48,8 +51,6 @@ def evaluate(rules: Iterable[Prepared], event: Event, machine: LocalMachine) -> 
     try:
         previous = signal.signal(signal.SIGVTALRM, _out_of_time)
     except ValueError:  # only a main thread can interrupt a regular expression, so use another process's
-        from govbot.checker.processes import in_child
-
         return in_child(partial(evaluate, exercised, event, machine), machine.root)
     try:
         return [Judged(rule, _outcome(rule, event, machine)) for rule in exercised]
@@ -59,10 +60,6 @@ def evaluate(rules: Iterable[Prepared], event: Event, machine: LocalMachine) -> 
 
 def with_time_limits[T](work: Callable[[], T], folder: Path) -> T:
     """Do work that evaluates many events. Off the main thread, one other process then serves them all."""
-    from threading import current_thread, main_thread
-
-    from govbot.checker.processes import in_child
-
     return work() if current_thread() is main_thread() or not HAS_TIMER else in_child(work, folder)
 
 
@@ -90,8 +87,6 @@ def _out_of_time(*_: object) -> None:
 
 def subjects_of(judged: Judged, event: Event, machine: LocalMachine) -> list[str]:
     """What an override must name: a subject for each finding, or the whole event if there is none."""
-    from govbot.builtin_checks.signoffs import subject_of
-
     event = without_audit_log(event, machine.book)
     targets = [finding.target for finding in judged.outcome.findings] or [None]
     known = {target: subject_of(target, event, machine) for target in set(targets)}

@@ -7,19 +7,20 @@ import time
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy from datetime import date
+lazy from hashlib import file_digest
 
 from govbot.builtin_checks.base import CheckError
-from govbot.builtin_checks.events import Event, Outcome, Prepared, Rulebook
+from govbot.builtin_checks.events import Cover, Event, Kind, Outcome, Prepared, Rulebook
 from govbot.builtin_checks.generated import has_notice, is_marked
 from govbot.git.discovery import hook_index
-
-if TYPE_CHECKING:
-    from datetime import date
-
-    from govbot.builtin_checks.events import Cover, Kind
-    from govbot.git.command import Git
-    from govbot.policies.load import PolicyFile
+lazy from govbot.checker.audit_log import signed
+lazy from govbot.checker.functions import call_function
+lazy from govbot.checker.processes import run
+lazy from govbot.errors import GovbotError
+lazy from govbot.git.changes import listed_files
+lazy from govbot.git.command import Git
+lazy from govbot.policies.load import PolicyFile, load_policy
 
 MAX_STATE_BYTES = 100 * 2**20
 HAS_TIMER = sys.platform != "win32"
@@ -48,8 +49,6 @@ class LocalMachine:
 
     @cached_property
     def git(self) -> Git:
-        from govbot.git.command import Git
-
         return Git(self.home)
 
     def _file(self, path: str) -> Path | None:
@@ -92,16 +91,12 @@ class LocalMachine:
         return file.stat().st_mtime if file else None
 
     def sha256(self, path: str) -> str | None:
-        from hashlib import file_digest
-
         if not (file := self._file(path)):
             return None
         with file.open("rb") as stream:
             return file_digest(stream, "sha256").hexdigest()
 
     def files(self) -> list[str]:
-        from govbot.git.changes import listed_files
-
         if self.root != self.home:
             return self.files_in("")
         return [path for path in listed_files(self.git) if (self.root / path).is_file()]
@@ -128,31 +123,21 @@ class LocalMachine:
         paths = {rule.arguments.get("rule", "") for rule in self.book.rules if rule.check == "code"} - {""}
         if not paths or not self.book.revision:
             return {}
-        from govbot.errors import GovbotError
-
         try:
             return {**self.git.files(self.book.revision, sorted(paths), paths.__contains__)}
         except GovbotError:  # read alone, a file that is at fault stops only its own rule
             return {}
 
     def policy(self, name: str) -> PolicyFile:
-        from govbot.policies.load import load_policy
-
         if not (path := self.book.policies.get(name)):
             raise CheckError("no such policy", f"There is no policy {name}.")
         return load_policy(path, self.trusted(path)[path])
 
     def run(self, argv: Sequence[str], seconds: float, stdin: bytes = b"") -> tuple[int, str, str]:
-        from govbot.checker.processes import run
-
         return run(argv, self.root, seconds, stdin)
 
     def call_function(self, rule: Prepared, event: Event) -> Outcome:
-        from govbot.checker.functions import call_function
-
         return call_function(rule, event, self)
 
     def signed(self, kind: Kind, slug: str, subjects: Mapping[str, float]) -> Cover:
-        from govbot.checker.audit_log import signed
-
         return signed(self, kind, slug, subjects)

@@ -6,6 +6,7 @@ from time import gmtime, strftime
 
 from govbot import __version__
 from govbot.builtin_checks.events import BY_WEIGHT, Answer, Judged
+lazy from govbot.text import one_line, shorten
 
 _FINDINGS_SHOWN = 10
 
@@ -65,8 +66,6 @@ def label(judged: Judged) -> str:
 
 def explain(judged: Judged) -> Iterator[str]:
     """The lines under a result's heading: where, what the rule asks for, and anything else known."""
-    from govbot.text import one_line, shorten
-
     outcome = judged.outcome
     numbered = sorted(enumerate(outcome.findings), key=lambda pair: pair[0] in judged.waived)
     for number, finding in numbered[:_FINDINGS_SHOWN]:

@@ -10,6 +10,8 @@ import typer
 from govbot.dates import read_day, read_time
 from govbot.errors import GovbotError, Unreadable
 from govbot.settings.file import read_owner
+lazy from govbot.rules.compile import compile_rules
+lazy from govbot.work_tree import WorkTree
 
 NO_OWNER = "Nobody owns these rules yet. Set `default_owner` in govbot.toml, or add a CODEOWNERS line."
 
@@ -51,9 +53,6 @@ def duration(text: str | timedelta) -> timedelta:
 
 def slugs_for(incomplete: str) -> list[str]:
     """For the shell's completion."""
-    from govbot.rules.compile import compile_rules
-    from govbot.work_tree import WorkTree
-
     try:
         work_tree = WorkTree()
         return [

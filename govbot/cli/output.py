@@ -7,6 +7,8 @@ from contextlib import ExitStack, contextmanager
 
 import msgspec
 import typer
+lazy from rich.console import Console
+lazy from rich.progress import Progress
 
 from govbot.errors import Problem
 from govbot.exact_json import EXACT_JSON
@@ -68,9 +70,6 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    from rich.console import Console
-    from rich.progress import Progress
-
     bar = Progress(console=Console(stderr=True), transient=True)
     task, started = bar.add_task(label), time.monotonic()
     with ExitStack() as stack:

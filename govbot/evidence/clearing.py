@@ -10,6 +10,8 @@ from govbot.errors import GovbotError
 from govbot.evidence.parcel import name_for
 from govbot.evidence.sources import Report
 from govbot.work_tree import WorkTree
+lazy from govbot.evidence.ingest import ingest
+lazy from govbot.store.opening import open_store
 
 _GOVBOTS_OWN = re.compile(r"(?P<day>\d{4}-\d\d-\d\d)\.jsonl|[0-9a-f]{16}\.(?:jsonl|csv)")
 
@@ -19,9 +21,6 @@ def clear(work_tree: WorkTree, published: Sequence[Report], now: datetime) -> No
     finished = [report for report in published if _is_finished(report, now)]
     if not finished:
         return
-    from govbot.evidence.ingest import ingest
-    from govbot.store.opening import open_store
-
     # This clone may never fetch what it published, and its own figures must stay as they are.
     with suppress(GovbotError, OSError):  # they are kept, and the next publish tries again
         with open_store(work_tree.home) as store:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from msgspec import structs
+lazy from pathspec import GitIgnoreSpec
 
 from govbot.dates import day_of, today
 from govbot.errors import BadInput, Problem, Unreadable
@@ -36,6 +37,7 @@ from govbot.store.cache import Cache
 from govbot.store.database import Store
 from govbot.text import one_line
 from govbot.work_tree import WorkTree, settings_at
+lazy from govbot.evidence.artifacts import ingest_artifacts
 
 _SOURCES = "the committed sources"
 _PUBLISHED = Cache("published", str)  # the last commit whose reports were read
@@ -92,8 +94,6 @@ def gather_remote(store: Store, repo: Repository, tips: Tips, into: Ingested) ->
     if not settings.artifacts.workflows:
         record_doubts(store, {ARTIFACTS: []}, repo.name)
     else:
-        from govbot.evidence.artifacts import ingest_artifacts
-
         ingest_artifacts(store, repo, tips, settings.artifacts, into)
 
 
@@ -177,8 +177,6 @@ def _overwritten(
 
 
 def _reports_in(source: str, paths: Iterable[str]) -> list[str]:
-    from pathspec import GitIgnoreSpec
-
     matched = GitIgnoreSpec.from_lines([f"/{source}"]).match_files(paths)
     return [path for path in matched if path == source or path.lower().endswith(REPORT_ENDINGS)]
 

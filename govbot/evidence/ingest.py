@@ -25,6 +25,7 @@ from govbot.parallel import Progress, ahead
 from govbot.rules.history import Life, Name
 from govbot.store.database import Store
 from govbot.work_tree import WorkTree
+lazy from govbot.rules.compile import compile_rules
 
 _NEVER = 2**37
 _WORTH_A_PROCESS = 8 * 2**20  # bytes
@@ -196,8 +197,6 @@ def unclaimed(work_tree: WorkTree, ingested: Ingested) -> dict[str, int]:
     """Their counts by id, busiest first."""
     if not ingested.fired or work_tree.name.lower() not in map(str.lower, ingested.repos):
         return {}
-    from govbot.rules.compile import compile_rules
-
     rules = compile_rules(work_tree.files(), work_tree.settings).rules
     claims = Claims(
         Life(rule=r, born=None, names=[Name(r.slug)], definitions=[], severities=[]) for r in rules

@@ -25,6 +25,8 @@ from govbot.git.command import Git, GitError
 from govbot.git.outbox import publishing_from
 from govbot.settings.layout import RECEIPTS_FOLDER, STATE_FOLDER
 from govbot.work_tree import WorkTree
+lazy from govbot.store.opening import open_store
+lazy from govbot.store.repositories import names_of
 
 _STATE = f"{STATE_FOLDER}/published.json"
 
@@ -93,9 +95,6 @@ def _ours(
     """Those of this repository, under any name that it has had, and the rest."""
     names = {work_tree.name.lower()}
     if any(item.repo.lower() not in names for item in evidence):
-        from govbot.store.opening import open_store
-        from govbot.store.repositories import names_of
-
         with open_store(work_tree) as store:
             names = names_of(store, work_tree.name)
     ours = [one for one in evidence if one.repo.lower() in names]

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 from govbot.forge.access import forge_access, in_ci
 from govbot.git.command import Git
 from govbot.git.remote import parse_remote
+lazy from govbot.forge.client import Client
 
 
 def authorised(git: Git) -> Git:
@@ -20,8 +21,6 @@ def authorised(git: Git) -> Git:
         return git
     if access.token:
         return Git(git.folder, access.git_environment(access.token))
-    from govbot.forge.client import Client
-
     return Git(git.folder, Client(access, remote.name).git_environment()) if remote else git
 
 

@@ -6,13 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
+lazy from datetime import date
 
 from govbot.named_tuple import NamedTuple
-
-if TYPE_CHECKING:
-    from datetime import date
-
 
 _WIDE = rb"(?:[\t\r -~]\0){4}"
 
@@ -125,7 +121,7 @@ def hunk_dropping(lines: Iterable[str]) -> str:
 
 class Commit(NamedTuple):
     sha: str
-    day: "date"  # noqa: UP037 (datetime is not imported)
+    day: "date"  # noqa: UP037 (or a hook would import datetime)
     author: str
     message: str
     at: int = 0  # seconds since the epoch

@@ -12,6 +12,8 @@ from govbot.rules.rule import Rule
 from govbot.settings.keys import Lifecycle
 from govbot.settings.layout import STATE_FOLDER
 from govbot.work_tree import WorkTree
+lazy from govbot.lifecycle.tracking import track_work_tree
+lazy from govbot.store.opening import open_store
 
 
 def lifecycle_warnings(work_tree: WorkTree, rules: Sequence[Rule], limits: Lifecycle, day: date) -> list[str]:
@@ -45,9 +47,6 @@ def _has_rules_before(work_tree: WorkTree, day: date) -> bool:
 
 
 def _statuses(work_tree: WorkTree, as_of: date) -> list[Status]:
-    from govbot.lifecycle.tracking import track_work_tree
-    from govbot.store.opening import open_store
-
     try:
         with open_store(work_tree) as store:
             return track_work_tree(store, work_tree, as_of, audits=False).statuses

@@ -13,6 +13,7 @@ from msgspec import Struct
 from govbot.errors import Unreadable
 from govbot.exact_json import EXACT_JSON, FROM_JSON
 from govbot.text import decode, one_line
+lazy from govbot.policies.plain_yaml import parse_yaml
 
 
 class Pin(Struct, frozen=True):
@@ -113,8 +114,6 @@ def _parse_json(text: str) -> Any:
 
 def _parse_yaml(text: str) -> Any:
     # PyYAML is slow to import, and many repositories have no YAML policy.
-    from govbot.policies.plain_yaml import parse_yaml
-
     return parse_yaml(text)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -19,9 +18,7 @@ from govbot.reviews.review import Review, ReviewResult, Step, digest
 from govbot.rules.changes import Edits, diff
 from govbot.rules.history import WEAKENING
 from govbot.settings.layout import Files
-
-if TYPE_CHECKING:  # with no forge, PyGithub is never imported
-    from govbot.forge.api import Forge
+lazy from govbot.forge.api import Forge
 
 Addition = Callable[
     [Review], tuple[Files, str]

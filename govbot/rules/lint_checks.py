@@ -18,6 +18,7 @@ from govbot.rules.values import READERS as FIELDS
 from govbot.settings.keys import Settings
 from govbot.settings.layout import Files, Layout
 from govbot.text import did_you_mean
+lazy from govbot.builtin_checks.syntax import file_query
 
 _UNRESOLVED = re.compile(r"\$\{[\w-]+(?:\.[\w-]+)+\}")
 
@@ -128,8 +129,6 @@ def lint_rule_files(rules: RuleSet, read: Callable[[str], bytes | None]) -> Iter
     """The ast-grep files that `code` rules name."""
     for rule in rules.rules:
         for name in () if any(argument_faults(rule)) else arguments_of(rule, "rule file").values():
-            from govbot.builtin_checks.syntax import file_query
-
             path, place = read_path(name), rules.places[rule.slug]
             try:
                 if (data := read(path)) is None:

@@ -7,19 +7,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, Table, event, inspect, make_url, text
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import create_engine
+lazy from alembic import command, config
+lazy from sqlalchemy.dialects import postgresql
 
 from govbot.errors import BadInput, GovbotError
 from govbot.store import tables
 from govbot.text import one_line
-
-if TYPE_CHECKING:
-    from sqlalchemy.dialects import postgresql
 
 # Migrations are named `rNNNN_what.py`, so the newest is known without importing Alembic.
 REVISIONS = sorted(
@@ -68,8 +67,6 @@ class Store:
     def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         if self.is_sqlite:
             return sqlite.insert(table)
-        from sqlalchemy.dialects import postgresql
-
         return postgresql.insert(table)
 
     def upsert(self, connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
@@ -107,8 +104,6 @@ class Store:
 
 
 def upgrade(connection: Connection, revision: str = "head") -> None:
-    from alembic import command, config
-
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", "govbot.migrations:.")
     command.upgrade(settings, revision)

@@ -5,6 +5,7 @@ than a hook may take in all.
 """
 
 import re
+lazy import warnings
 
 MAX_DEPTH = 40
 
@@ -192,8 +193,6 @@ class Scanner:
 
 
 def _unescaped(text: str) -> str:
-    import warnings
-
     with warnings.catch_warnings(action="ignore"):  # the shell keeps an escape that it does not know
         return text.encode("latin-1", "backslashreplace").decode("unicode_escape", "replace")
 

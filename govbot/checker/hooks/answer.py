@@ -12,6 +12,7 @@ from govbot.checker.hooks.payloads import BadPayload, Moment, Payload
 from govbot.checker.hooks.replies import Ruling, reply
 from govbot.checker.state import state_path
 from govbot.git.discovery import find_root, home_of
+lazy from govbot.checker.hooks.places import is_to_answer
 
 MAX_PAYLOAD_BYTES = 64 * 2**20
 
@@ -57,11 +58,8 @@ def _ruling(agent: str, is_user_s: bool, sender: str, moment: Moment, payload: P
     started_in, cwd = folders[0], folders[1 if project else 0]
     roots = [root for root in map(find_root, folders) if root] or [started_in]
     here = next(root for root in (find_root(cwd), roots[0]) if root and home_of(root) == home_of(roots[0]))
-    if is_user_s or sender != agent:
-        from govbot.checker.hooks.places import is_to_answer
-
-        if not is_to_answer(agent, is_user_s, sender, started_in, roots[0]):
-            return Ruling()
+    if (is_user_s or sender != agent) and not is_to_answer(agent, is_user_s, sender, started_in, roots[0]):
+        return Ruling()
     ruling = Conversation(sender, payload, here, roots[0], cwd).rule_on(moment)
     if ruling.root:
         with suppress(OSError):  # for `doctor`

@@ -11,6 +11,12 @@ from govbot import __version__
 from govbot.builtin_checks.events import Pattern, Prepared, Rulebook
 from govbot.checker.state import load, save
 from govbot.git.discovery import find_root
+lazy from govbot.checker.rulebook import rulebook
+lazy from govbot.rules.compile import compile_rules
+lazy from govbot.rules.support_history import support_files, with_supports
+lazy from govbot.rules.supports import supports_of
+lazy from govbot.settings.layout import SETTINGS_FILE
+lazy from govbot.work_tree import WorkTree
 
 _NAME = "compiled.json"
 
@@ -46,13 +52,6 @@ def _names_in(root: Path, watched: Iterable[Sequence[str]]) -> list[list[str]]:
 
 
 def _compile(folder: Path) -> tuple[Path, Rulebook | None]:
-    from govbot.checker.rulebook import rulebook
-    from govbot.rules.compile import compile_rules
-    from govbot.rules.support_history import support_files, with_supports
-    from govbot.rules.supports import supports_of
-    from govbot.settings.layout import SETTINGS_FILE
-    from govbot.work_tree import WorkTree
-
     work_tree = WorkTree(folder)
     root, layout = work_tree.root, work_tree.layout
     watched = [("", SETTINGS_FILE), split(layout.stem), (layout.policy_folder, ""), (layout.code_folder, "")]

@@ -11,6 +11,9 @@ from govbot.checker.hooks.payloads import Moment, Payload
 from govbot.checker.hooks.replies import Ruling
 from govbot.checker.machine import LocalMachine
 from govbot.checker.state import load, save, session_file
+lazy from govbot.checker.hooks import turns
+lazy from govbot.checker.hooks.background import publish_soon
+lazy from govbot.checker.hooks.turns import begin, begun_by, end, has_made
 
 _WARNED_LATER = ("gemini", "cursor")  # these take context only after a tool has run
 _ONLY_A_WARNING = "This is a warning, and you are told only once. Correct it if you should, then finish."
@@ -47,8 +50,6 @@ class Conversation:
 
     def _begin(self, is_prompt: bool) -> Ruling:
         """Its reason is the briefing."""
-        from govbot.checker.hooks.turns import begin, has_made
-
         root, book = find_rulebook(self._root)
         if not book or not book.rules:
             return Ruling()
@@ -74,8 +75,6 @@ class Conversation:
         return ruling
 
     def _at_stop(self, guard: Guardrails, moment: Moment) -> Ruling:
-        from govbot.checker.hooks import turns
-
         roots, rulings = [self._root], []
         if moment == "subagent stop":
             # In a worktree that it shares, its work is judged with the main agent's.
@@ -95,14 +94,10 @@ class Conversation:
 
     def _roots(self) -> list[Path]:
         """The worktree that the agent is in, and those that it has been in during this turn."""
-        from govbot.checker.hooks.turns import begun_by
-
         others = {self._project, *map(Path, self._told.get("visited", ()))} - {self._root}
         return [self._root, *sorted(root for root in others if begun_by(root, self._session) == "")]
 
     def _end_turn(self, roots: list[Path]) -> None:
-        from govbot.checker.hooks.turns import end
-
         self._remember(visited=[])
         with suppress(OSError):
             for root in roots:
@@ -148,6 +143,4 @@ class Conversation:
     def _publish(self, root: Path) -> None:
         _, book = find_rulebook(root)
         if book and book.publishes:
-            from govbot.checker.hooks.background import publish_soon
-
             publish_soon(root)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import filterfalse
 from pathlib import Path
+lazy from shlex import join
 
 from govbot.builtin_checks.events import Command, Event, Judged, Prepared, Rulebook
 from govbot.checker.edits import Edit, changes_of
@@ -14,6 +15,8 @@ from govbot.checker.machine import LocalMachine
 from govbot.checker.results import explain, label, opaque_id, receipt
 from govbot.checker.state import append_receipt
 from govbot.git.discovery import find_root, home_of
+lazy from govbot.checker.hooks.steps import note_call
+lazy from govbot.checker.hooks.turns import begin, is_new, work_so_far
 
 _SUBJECTS_SHOWN = 20
 
@@ -35,7 +38,6 @@ class Guardrails:
 
     def at_start(self) -> Ruling:
         """Run the startup rules. `reason` is for the agent's context."""
-        from govbot.checker.hooks.turns import begin, is_new
 
         def started(machine: LocalMachine) -> Event:
             if is_new(machine.root, self.session):  # and not resumed, or cut down to fit
@@ -68,7 +70,6 @@ class Guardrails:
 
     def at_stop(self, call_id: str | None = None) -> Ruling:
         """Judge the turn's work, which a shell may have done, and the done and uncertainty rules."""
-        from govbot.checker.hooks.turns import work_so_far
 
         def done(machine: LocalMachine) -> Event:
             event, changed_nothing = work_so_far(machine, self.session)
@@ -99,8 +100,6 @@ class Guardrails:
         )
         is_allowed = not any(one.refuses() for one in objections)
         if is_allowed and event.occasions & {"command", "edit"} and any(r.check == "ran" for r in book.rules):
-            from govbot.checker.hooks.steps import note_call
-
             note_call(machine, self.session, event)
         told = (one for one in objections if one.refuses() or one.rule.slug not in self.warned_of)
         reasons = [_objection(one, event, machine) for one in told]
@@ -174,8 +173,6 @@ def _objection(judged: Judged, event: Event, machine: LocalMachine) -> str:
 
 
 def _way_out(judged: Judged, event: Event, machine: LocalMachine) -> Sequence[str]:
-    from shlex import join
-
     verb = "approve" if judged.rule.check == "approved" and judged.outcome.answer == "fail" else "override"
     if event.commands:
         what = ["--command", event.commands[0].line]

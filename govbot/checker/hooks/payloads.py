@@ -5,9 +5,11 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
+lazy import shlex
 
 from govbot.checker.edits import Edit, read_codex_patch
 from govbot.named_tuple import NamedTuple
+lazy from govbot.git.command import Git
 
 Moment = Literal["start", "prompt", "tool", "after tool", "stop", "subagent start", "subagent stop"]
 Payload = Mapping[str, Any]
@@ -120,8 +122,6 @@ def tool_call(payload: Payload) -> ToolCall:
 def _command(given: Payload) -> str:
     words = given.get("command")
     if isinstance(words, list) and all(isinstance(word, str) for word in words):
-        import shlex
-
         return shlex.join(words)
     return _text(given, "command")
 
@@ -157,8 +157,6 @@ def _as_gemini_finds(edit: Edit, folder: Path) -> str:
     if path.startswith("@") and not (folder / path.partition("/")[0]).exists():
         path = path[1:].lstrip("/")
     if edit.replacements and edit.replacements[0][0] and folder.is_dir() and not (folder / path).exists():
-        from govbot.git.command import Git
-
         listing = Git(folder).call("ls-files", "-z", "--cached", "--others", "--exclude-standard").stdout
         alike = {name for name in map(os.fsdecode, listing.split(b"\0")) if name.endswith(f"/{path}")}
         return alike.pop() if len(alike) == 1 else path

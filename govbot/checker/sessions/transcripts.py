@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from errno import EIO
 from pathlib import Path
 from typing import NamedTuple
+lazy from compression import zstd
 
 import msgspec
 from msgspec import Struct
@@ -103,8 +104,6 @@ def _opened(path: Path, buffer: int = -1) -> Iterator[Iterable[bytes]]:
         with path.open("rb", buffer) as file:
             yield file
         return
-    from compression import zstd  # some builds of Python lack it
-
     try:
         with zstd.open(path) as packed:
             yield packed

@@ -16,6 +16,8 @@ from govbot.errors import BadInput
 from govbot.rules.comparison import CAVEAT
 from govbot.text import one_line, plural, shorten
 from govbot.work_tree import WorkTree
+lazy from govbot.checker.own_evidence import save_backtest
+lazy from govbot.checker.sessions.saving import save_sessions
 
 _UNREAD_SHOWN = 10
 _SHALLOW = "This clone is shallow, so older commits are missing. Run `git fetch --unshallow`."
@@ -103,9 +105,6 @@ def _what_if_lines(found: WhatIf) -> Iterator[str]:
 
 
 def _save(work_tree: WorkTree, done: Backtest, sessions: bool) -> tuple[int, bool]:
-    from govbot.checker.own_evidence import save_backtest
-    from govbot.checker.sessions.saving import save_sessions
-
     return (
         save_sessions(work_tree, done.runs) if sessions else save_backtest(work_tree, done.runs, done.rules)
     )

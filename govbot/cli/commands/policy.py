@@ -25,6 +25,8 @@ from govbot.rules.history import ValueChange
 from govbot.rules.pinned import PolicyView, policy_views
 from govbot.text import one_line, plural, shorten
 from govbot.work_tree import WorkTree
+lazy from govbot.lifecycle.tracking import work_tree_records
+lazy from govbot.store.opening import open_store
 
 command = typer.Typer(
     no_args_is_help=True,
@@ -142,9 +144,6 @@ def _what_if(policy: PolicyFile, file: Path, asked: Sequence[str], as_json: bool
 
 
 def _views(work_tree: WorkTree) -> tuple[list[PolicyView], list[Problem]]:
-    from govbot.lifecycle.tracking import work_tree_records
-    from govbot.store.opening import open_store
-
     files = work_tree.files()
     if not any(map(work_tree.layout.is_policy, files)):
         return [], []

@@ -12,6 +12,9 @@ from govbot.rules.loading import read_records_afresh
 from govbot.rules.records import Records
 from govbot.settings.layout import STATE_FOLDER, Files
 from govbot.work_tree import WorkTree
+lazy from govbot.instructions.stored_statements import read_whole_history
+lazy from govbot.rules.stored_records import work_tree_history
+lazy from govbot.store.opening import open_store
 
 
 class Past(NamedTuple):
@@ -29,10 +32,6 @@ def past_of(work_tree: WorkTree, files: Files) -> Past:
 
 
 def _remembered(work_tree: WorkTree, git: Git, files: Files) -> Past:
-    from govbot.instructions.stored_statements import read_whole_history
-    from govbot.rules.stored_records import work_tree_history
-    from govbot.store.opening import open_store
-
     def read(found: InstructionFiles) -> tuple[InstructionIndex, bool]:
         with open_store(work_tree) as store:
             return read_whole_history(store, work_tree.name, git, found, records)

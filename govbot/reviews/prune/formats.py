@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 import msgspec
 from msgspec.structs import astuple
+lazy from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from govbot.lifecycle.measure import LEGEND
 from govbot.lifecycle.pools import pool_sentence
@@ -181,8 +182,6 @@ def _cell(value: object) -> str:
 
 
 def as_html(report: PruneReport) -> str:
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
     templates = Environment(
         loader=PackageLoader("govbot.reviews.prune", "."), autoescape=True, undefined=StrictUndefined
     )
