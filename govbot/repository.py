@@ -21,7 +21,7 @@ lazy from govbot.forge.client import Clients
 class Repository:
     name: str
     git: Git
-    forge: Forge | None
+    forge: "Forge | None"  # noqa: UP037 (or every command would import PyGithub)
     has_origin: bool = True
     work_tree: WorkTree | None = None  # its work tree; a fleet's mirror has none
     dry_run: bool = False

@@ -1,6 +1,6 @@
 """One cycle on one repository: fetch, gather, decide, act. `run`, `review` and `prune` all go through it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import partial
@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from govbot.checker.own_evidence import gather_own, is_gathered
 from govbot.errors import BadInput, ForgeError, GovbotError, RateLimited, describe
-from govbot.evidence.gathering import gather_remote, gather_work_tree
+from govbot.evidence.gathering import gather_work_tree, gathering_remote
 from govbot.evidence.ingest import Ingested
+from govbot.git.remote import RECEIPTS_REF, Tips
 from govbot.lifecycle.fleet import refresh_statuses
 from govbot.repository import Repository, repository_of
 from govbot.reviews.applying import MayOpen, prune, review
@@ -27,6 +28,7 @@ from govbot.store.opening import open_store
 from govbot.store.repositories import pruned_on, record_prune, revision
 from govbot.text import plural
 from govbot.work_tree import WorkTree
+lazy from govbot.evidence.folding import fold
 
 _SETTLED = Cache("settled", tuple[str, PlanResult])  # a plan that changed nothing, after what it went by
 
@@ -80,10 +82,9 @@ def cycle[T](store: Store, repo: Repository, gathered: Ingested, act: Callable[[
     if repo.work_tree:  # first, so that it is kept even if the forge is down
         gather_work_tree(store, repo.work_tree, gathered)
     fetched = fetch(store, repo)
-    gather_remote(store, repo, fetched.tips, gathered)
-
-    if (tip := fetched.tips.default) and not is_gathered(store, repo.name, tip):
-        gather_own(store, repo.name, repo.git, tip, default_records(store, repo, tip))
+    with gathering_remote(store, repo, fetched.tips, gathered):
+        if (tip := fetched.tips.default) and not is_gathered(store, repo.name, tip):
+            gather_own(store, repo.name, repo.git, tip, default_records(store, repo, tip))
     return act(fetched)
 
 
@@ -149,10 +150,22 @@ def _review_if_changed(
         outcome.reviews += prune(store, repo, today, fetch(store, repo, afresh=True))[1].reviews
         record_prune(store, repo.name, today)
     refresh_statuses(store, today, repo.name)
+    outcome.notes = [*outcome.notes, *_fold(repo, fetched.tips)]
     if not outcome.unanswered and not any(one.steps for one in outcome.reviews):
         brief = [replace(one, body="", diff="") for one in outcome.reviews]
         _SETTLED.put(store, repo.name, (before, replace(outcome, reviews=brief)))
     return outcome
+
+
+def _fold(repo: Repository, tips: Tips) -> Iterator[str]:
+    """What came of folding the published receipts. A cycle is no worse for it if that fails."""
+    if not tips.receipts or repo.dry_run:
+        return
+    try:
+        if files := fold(repo.git, tips.receipts, repo.settings_at(tips.default).fold):
+            yield f"Folded {plural(files, 'file')} of {RECEIPTS_REF} into one for each day."
+    except GovbotError as error:
+        yield f"{RECEIPTS_REF} was not folded, and is as it was: {error}"
 
 
 def _is_time_to_prune(store: Store, repo: Repository, fetched: Fetched, today: date) -> bool:

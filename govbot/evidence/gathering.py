@@ -1,46 +1,42 @@
 """Ingesting a repository's own sources. Whatever they name, they count for that repository alone."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 
-from msgspec import structs
 lazy from pathspec import GitIgnoreSpec
 
-from govbot.dates import day_of, today
-from govbot.errors import BadInput, Problem, Unreadable
-from govbot.evidence.days import Recorded
-from govbot.evidence.doubts import DOUBTS_FOLDER, Doubt, digest, read_published
+from govbot.dates import today
+from govbot.errors import BadInput, Problem
+from govbot.evidence.doubts import Doubt, digest
 from govbot.evidence.ingest import Ingested, ingest
-from govbot.evidence.loading import read_recorded
-from govbot.evidence.saving import move_violations
+from govbot.evidence.loading import has_days
+from govbot.evidence.published_files import LAST_READ, gather_last_year, gather_published
 from govbot.evidence.sources import (
     ARTIFACTS,
     Report,
+    content_of,
     file_reports,
     in_memory,
     local_receipts,
     unreadable,
 )
 from govbot.evidence.stored_doubts import record_doubts
-from govbot.git.blobs import read_blobs
-from govbot.git.command import SYMLINK, Git, GitError, within_limit
-from govbot.git.log import arrivals, commit_time, commit_times, versions
+from govbot.git.command import SYMLINK, Git
+from govbot.git.log import commit_time, versions
 from govbot.git.outbox import outbox_of
 from govbot.git.remote import RECEIPTS_REF, Tips, known_default, last_fetched
 from govbot.repository import Repository
-from govbot.settings.keys import SetAside, Settings
+from govbot.settings.keys import Settings
 from govbot.settings.layout import REPORT_ENDINGS
 from govbot.store.cache import Cache
 from govbot.store.database import Store
-from govbot.text import one_line
 from govbot.work_tree import WorkTree, settings_at
 lazy from govbot.evidence.artifacts import ingest_artifacts
 
 _SOURCES = "the committed sources"
-_PUBLISHED = Cache("published", str)  # the last commit whose reports were read
 _COMMITTED = Cache("committed", str)
 _SETTINGS = Cache("settings", tuple[str | None, Settings])
 
@@ -63,7 +59,7 @@ def gather_at_hand(store: Store, work_tree: WorkTree) -> None:
     repo, tips = work_tree.name, last_fetched(git)
     if tips.receipts:
         gather_published(store, repo, git, tips.receipts, Ingested())
-    elif not _PUBLISHED.get(store, repo):
+    elif not LAST_READ.get(store, repo):
         cause = "the team's receipts have not been fetched here, so run `govbot review --dry-run`"
         doubt = Doubt(digest(RECEIPTS_REF), RECEIPTS_REF, cause, today())
         may_lack_some = outbox_of(git).exists() or (not tips.default and _team_publishes(git))
@@ -80,13 +76,18 @@ def _team_publishes(git: Git) -> bool:
     return bool(git.answer("grep", "-l", "govbot", tip, "--", ".github/workflows", ".gitea/workflows"))
 
 
-def gather_remote(store: Store, repo: Repository, tips: Tips, into: Ingested) -> None:
-    """Ingest its published receipts, committed reports and artifacts."""
-    if tips.receipts:
+@contextmanager
+def gathering_remote(store: Store, repo: Repository, tips: Tips, into: Ingested) -> Iterator[None]:
+    """Ingest its published receipts, committed reports and artifacts. Store any other runs in the block."""
+    settings, finish = _settings(store, repo, tips.default), None
+    if not tips.receipts:
+        record_doubts(store, {RECEIPTS_REF: []}, repo.name)
+    elif (
+        repo.dry_run or LAST_READ.get(store, repo.name) or has_days(store, repo.name)
+    ):  # a preview replays later
         gather_published(store, repo.name, repo.git, tips.receipts, into)
     else:
-        record_doubts(store, {RECEIPTS_REF: []}, repo.name)
-    settings = _settings(store, repo, tips.default)
+        finish = gather_last_year(store, repo.name, repo.git, tips.receipts, settings.set_aside, into)
     if tips.default and settings.sources:
         _gather_committed(store, repo, tips.default, settings.sources, into)
     else:
@@ -95,41 +96,9 @@ def gather_remote(store: Store, repo: Repository, tips: Tips, into: Ingested) ->
         record_doubts(store, {ARTIFACTS: []}, repo.name)
     else:
         ingest_artifacts(store, repo, tips, settings.artifacts, into)
-
-
-def gather_published(store: Store, repo: str, git: Git, tip: str, into: Ingested) -> None:
-    """Ingest the files that were published since the tip that was last read."""
-    last = _PUBLISHED.get(store, repo)
-    if last == tip:
-        return
-    new, now = arrivals(git, last if last and git.commit_of(last) else None, tip), datetime.now(UTC)
-    doubts = {f"{RECEIPTS_REF}:{path}": list[tuple[str | None, Doubt]]() for path in new}
-    blobs = {path: one.blob for path, one in new.items() if one.blob}
-    git.obtain(blobs.values() if git.is_partial else ())
-    said = {path: blob for path, blob in blobs.items() if path.startswith(DOUBTS_FOLDER)}
-    for path, (_, data) in zip(said, read_blobs(git, said.values()), strict=True):
-        if doubt := read_published(data or b"", min(day_of(new[path].at), now.date())):
-            doubt = structs.replace(doubt, publisher=one_line(new[path].author))
-            doubts[f"{RECEIPTS_REF}:{path}"].append((repo, doubt))
-            del blobs[path]
-    with closing(read_blobs(git, blobs.values())) as contents:
-        read, reports = partial(_next_of, contents), []
-        for path, blob in blobs.items():
-            name, time = f"{RECEIPTS_REF}:{path}", datetime.fromtimestamp(new[path].at, UTC)
-            content = partial(_content, read, blob)
-            reports.append(in_memory(name, content, partial(min, time, now), one_line(new[path].author)))
-            del doubts[name]
-        ingest(store, reports, repo, repo_is_fixed=True, into=into)
-    into.doubts += record_doubts(store, doubts | {RECEIPTS_REF: []}, repo)
-    _PUBLISHED.put(store, repo, tip)
-
-
-def _next_of(contents: Iterator[tuple[str, bytes | None]], blob: str) -> bytes:
-    """Reports are opened in order, so git unpacks the next ones while one is being read."""
-    data = next((data for name, data in contents if name == blob), None)
-    if data is None:
-        raise GitError(f"git cannot read the object {blob}. Run `git fsck`.")
-    return data
+    yield
+    if finish:
+        finish()
 
 
 def _gather_committed(
@@ -195,14 +164,7 @@ def _committed(git: Git, read: Callable[[str], bytes], blob: _Blob) -> Report:
     if blob.is_link:
         cause = "this is a symbolic link, which govbot does not follow"
         return unreadable(Problem(blob.path, None, cause, "Commit the report itself."), blob.path)
-    return in_memory(blob.path, partial(_content, read, blob.id), time)
-
-
-def _content(read: Callable[[str], bytes], blob: str) -> bytes:
-    try:
-        return within_limit("this report", read(blob))
-    except BadInput as error:
-        raise Unreadable(str(error).rstrip(".")) from None
+    return in_memory(blob.path, partial(content_of, read, blob.id), time)
 
 
 def _settings(store: Store, repo: Repository, commit: str | None) -> Settings:
@@ -213,16 +175,3 @@ def _settings(store: Store, repo: Repository, commit: str | None) -> Settings:
     if not repo.work_tree:
         _SETTINGS.put(store, repo.name, (commit, settings))
     return settings
-
-
-def read_dated(store: Store, repo: str, git: Git | None, set_aside: Sequence[SetAside]) -> Recorded:
-    """What is recorded, once no violation is dated before the commit that it judged."""
-    recorded = read_recorded(store, repo, set_aside)
-    first = {commit: day.day for day in reversed(recorded.days) for commit, _ in day.failed_commits}
-    made, now = commit_times(git, first) if git and first else {}, datetime.now(UTC).timestamp()
-    if late := {
-        f"git:{commit}": at for commit, at in made.items() if first[commit] < day_of(at) and at <= now
-    }:
-        move_violations(store, repo, late)
-        return read_recorded(store, repo, set_aside)
-    return recorded

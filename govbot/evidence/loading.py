@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, bindparam
+from sqlalchemy import Connection, bindparam, exists
 from sqlmodel import col, func, select, update
 
 from govbot.dates import SECONDS_A_DAY, day_of
@@ -145,14 +145,24 @@ def read_recorded(store: Store, repo: str, set_aside: Iterable[SetAside] = ()) -
 
 def _keep(store: Store, number: int, revision: int, days: dict[int, RunDay]) -> None:
     """Unless runs arrived while these were added up."""
-    packed = ((day, zlib.compress(msgspec.msgpack.encode(one), 1)) for day, one in days.items())
-    rows = [{"repository_id": number, "day": day, "content": content} for day, content in packed]
+    rows = [day_row(number, day, one) for day, one in days.items()]
     is_unchanged = col(StoredRepository.id) == number, col(StoredRepository.revision) == revision
     with store.writing() as connection:
         if connection.execute(
             update(StoredRepository).where(*is_unchanged).values(revision=revision)
         ).rowcount:
             store.upsert(connection, table(StoredDay), rows)
+
+
+def day_row(repository: int, day: int, figures: RunDay | None) -> dict[str, object]:
+    """With no figures, the day is added up when it is next read."""
+    content = figures and zlib.compress(msgspec.msgpack.encode(figures), 1)
+    return {"repository_id": repository, "day": day, "content": content}
+
+
+def has_days(store: Store, repo: str) -> bool:
+    with store.reading() as connection:
+        return bool(connection.scalar(select(exists().where(col(StoredDay.repository_id) == id_of(repo)))))
 
 
 def failing_runs(store: Store, repo: str, day: date, set_aside: Iterable[SetAside]) -> list[Run]:

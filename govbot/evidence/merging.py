@@ -47,6 +47,7 @@ def merge(one: Run, other: Run) -> Run:
         session,
         one.agent or other.agent,
         one.model or other.model,
+        one.published or other.published,
     )
 
 

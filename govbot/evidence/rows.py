@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from govbot.evidence.merging import merge
 from govbot.evidence.runs import Checklist, Count, Result, Run, Source
+from govbot.text import one_line
 
 BATCH = 5_000
 
@@ -56,9 +57,12 @@ def batches(items: Iterator[Run | Count], arrival: Source) -> Iterator[Batch]:
                 batch.counts.append((item.repo, item.rule, item.at, item.runs, item.violations, plain))
                 continue
             if (number := ids.get(item.checklist)) is None:
-                number, batch.checklists[number] = _stored(item.checklist)
+                number, batch.checklists[number] = stored_checklist(item.checklist)
                 ids[item.checklist] = number
-            source = _source(arrival, item.agent, item.model) if item.agent or item.model else plain
+            came = item.published if item.published and arrival.publisher else arrival
+            source = (
+                _source(came, item.agent, item.model) if item.agent or item.model or item.published else plain
+            )
             batch.runs.append(_run_row(item, number, source))
         yield batch
         if len(batch) < BATCH:
@@ -116,12 +120,12 @@ def read_source(content: bytes) -> Source:
     return msgspec.msgpack.decode(content, type=Source)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1_024)
 def _source(arrival: Source, agent: str, model: str) -> bytearray:
-    return bytearray(_ENCODE(replace(arrival, agent=agent, model=model)))
+    return bytearray(_ENCODE(Source(arrival.arrived, one_line(arrival.publisher), agent, model)))
 
 
 @lru_cache(maxsize=256)
-def _stored(checklist: Checklist) -> tuple[int, bytes]:
+def stored_checklist(checklist: Checklist) -> tuple[int, bytes]:
     content = _ENCODE(checklist)
     return int.from_bytes(sha256(content).digest()[:8], signed=True), content

@@ -58,6 +58,7 @@ class Run(Struct, gc=False):
     session: str = ""
     agent: str = ""
     model: str = ""
+    published: Source | None = None  # when and by whom, if it was since folded into one file with others'
 
 
 class Count(Struct, gc=False):

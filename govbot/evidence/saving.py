@@ -2,21 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from itertools import batched, chain
 from operator import eq, itemgetter
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Insert, bindparam, case, exists
+from sqlalchemy import ColumnElement, Connection, Insert, bindparam, case, exists, union
 from sqlmodel import SQLModel, col, select, update
 
-from govbot.dates import SECONDS_A_DAY
-from govbot.evidence.loading import Checklists
-from govbot.evidence.rows import BATCH, Batch, batches, merged_row
+from govbot.dates import SECONDS_A_DAY, day_of
+from govbot.evidence.days import Recorded
+from govbot.evidence.loading import Checklists, day_row
+from govbot.evidence.rows import BATCH, Batch, batches, merged_row, stored_checklist
 from govbot.evidence.runs import Run, Source
 from govbot.store import tables
 from govbot.store.database import Store
-from govbot.store.repositories import ensure_repositories, ensure_repository
+from govbot.store.repositories import ensure_repositories, ensure_repository, mark_changed
 from govbot.store.tables import StoredDay, StoredReport, StoredRepository, table
 
 Days = defaultdict[int, set[int]]  # by repository, each since the epoch
@@ -159,12 +160,25 @@ def _mark_days(
         connection.execute(update(StoredRepository).where(col(StoredRepository.id).in_(some)).values(changes))
     has_days = exists().where(col(StoredDay.repository_id) == StoredRepository.id)
     kept = set(connection.scalars(select(StoredRepository.id).where(has_days)))
-    if stale := [
-        {"repository_id": n, "day": day, "content": None}
-        for n in sorted(kept & days.keys())
-        for day in days[n]
-    ]:
+    if stale := [day_row(n, day, None) for n in sorted(kept & days.keys()) for day in days[n]]:
         store.upsert(connection, table(StoredDay), stale)
+
+
+def add_days(store: Store, repo: str, added_up: Recorded) -> set[date]:
+    """Store figures without their receipts. Gives the days that were left out, since they have other runs."""
+    with store.writing() as connection:
+        mark_changed(connection, number := ensure_repository(store, connection, repo))  # which locks it
+        times = (
+            select(rows.c.at // SECONDS_A_DAY).where(rows.c.repository_id == number)
+            for rows in (_RUN, table(tables.StoredCount))
+        )
+        taken = set(connection.scalars(union(*times)))
+        offered = {(one.day - day_of(0)).days: one for one in added_up.days}
+        days = offered | dict.fromkeys(taken)
+        store.upsert(connection, table(StoredDay), [day_row(number, day, one) for day, one in days.items()])
+        checklists = list(map(stored_checklist, added_up.checklists.values()))
+        _execute(connection, store.insert(table(tables.StoredChecklist)).on_conflict_do_nothing(), checklists)
+    return {offered[day].day for day in offered.keys() & taken}
 
 
 def replace_runs(

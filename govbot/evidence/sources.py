@@ -16,10 +16,10 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from govbot.errors import Problem, Unreadable
+from govbot.errors import BadInput, Problem, Unreadable
 from govbot.evidence.doubts import Doubt, doubt_of
 from govbot.evidence.reports.context import ReportContext
-from govbot.git.command import Git
+from govbot.git.command import Git, within_limit
 from govbot.git.discovery import find_root
 from govbot.git.log import commit_time
 from govbot.git.remote import deepen
@@ -104,6 +104,14 @@ def in_memory(
     name: str, content: Callable[[], bytes], time: Callable[[], datetime], publisher: str = ""
 ) -> Report:
     return Report(name, lambda: io.BufferedReader(io.BytesIO(content())), time, name, publisher=publisher)
+
+
+def content_of(read: Callable[[str], bytes], blob: str) -> bytes:
+    """A report that git holds."""
+    try:
+        return within_limit("this report", read(blob))
+    except BadInput as error:
+        raise Unreadable(str(error).rstrip(".")) from None
 
 
 def unreadable(problem: Problem, identity: str, time: Callable[[], datetime] | None = None) -> Report:

@@ -1,11 +1,11 @@
 """Reading many blobs in one stream, so that git unpacks the next while the last is searched."""
 
-from collections.abc import Collection, Generator
+from collections.abc import Collection, Generator, Iterator
 from contextlib import suppress
 from threading import Thread
 from typing import IO
 
-from govbot.git.command import Git
+from govbot.git.command import Git, GitError
 from govbot.settings.layout import MAX_FILE_BYTES
 
 
@@ -37,4 +37,12 @@ def _content(answers: IO[bytes], size: int) -> bytes:
     left = size + 1 - len(data)
     while left and (skipped := answers.read(min(left, 2**20))):
         left -= len(skipped)
+    return data
+
+
+def next_of(contents: Iterator[tuple[str, bytes | None]], blob: str) -> bytes:
+    """This blob, from those that `read_blobs` has yet to give."""
+    data = next((data for name, data in contents if name == blob), None)
+    if data is None:
+        raise GitError(f"git cannot read the object {blob}. Run `git fsck`.")
     return data

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from govbot.git.command import Git
 
-_NAME, _EMAIL = "govbot", "govbot@localhost"
+NAME, EMAIL = "govbot", "govbot@localhost"
 
 
 def write_tree(git: Git, parent: str | None, edits: Mapping[str, bytes | None]) -> str:
@@ -54,4 +54,4 @@ def _identity(git: Git) -> dict[str, str]:
 
 
 def _as_govbot(role: str) -> dict[str, str]:
-    return {f"GIT_{role}_NAME": _NAME, f"GIT_{role}_EMAIL": _EMAIL}
+    return {f"GIT_{role}_NAME": NAME, f"GIT_{role}_EMAIL": EMAIL}

@@ -1,7 +1,7 @@
 """The rule and policy files at each commit that changed them, along the branch's own line."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime
 from posixpath import basename, dirname
 from typing import NamedTuple
@@ -127,6 +127,26 @@ def arrivals(git: Git, since: str | None, commit: str) -> dict[str, Arrival]:
         for (about, author, _), changes in entries
         for path, blob in changes.items()
     }
+
+
+class Entry(NamedTuple):
+    """A commit of a line of history, with enough to write it again."""
+
+    author: str
+    email: str
+    at: int
+    message: str
+    changes: Mapping[str, str | bytes | None]  # each file's blob or new content; None removes it
+
+
+def entries_after(git: Git, since: str | None, commit: str, *options: str) -> list[Entry]:
+    """The earliest first. `options` are those of `git log`."""
+    shape, span = "--format=%x00%ct %aE%x00%aN%x00%B", f"{since}..{commit}" if since else commit
+    entries = _entries(git.output(*_RAW_LOG, *_CHANGES, shape, *options, span, "--"))
+    return [
+        Entry(author, about.partition(" ")[2], int(about.split()[0]), message, changes)
+        for (about, author, message), changes in entries
+    ]
 
 
 def commit_times(git: Git, names: Collection[str]) -> dict[str, int]:

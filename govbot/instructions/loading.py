@@ -1,12 +1,12 @@
 """Reading a repository's instruction files and their history, each commit only once."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 import msgspec
 
 from govbot.dates import today
-from govbot.git.blobs import read_blobs
-from govbot.git.command import SYMLINK, Git, GitError
+from govbot.git.blobs import next_of, read_blobs
+from govbot.git.command import SYMLINK, Git
 from govbot.git.log import changed_blobs
 from govbot.instructions.agent_files import INSTRUCTION_FILE, INSTRUCTION_GLOBS
 from govbot.instructions.files import (
@@ -90,21 +90,14 @@ def follow(followed: Followed, git: Git, commit: str, records: Records) -> None:
     missing, follower = git.obtain(set(blobs)), Follower(followed.trails)
     contents = read_blobs(git, [blob for blob in blobs if blob not in missing])
     for sha, day, changes in steps:
-        at_hand = (path for path, blob in changes.items() if blob and blob not in missing)
-        files = {path: read_file(path, _next_of(contents)) for path in at_hand}
+        at_hand = {path: blob for path, blob in changes.items() if blob and blob not in missing}
+        files = {path: read_file(path, next_of(contents, blob)) for path, blob in at_hand.items()}
         versions = {path: _version(file, changes[path] or "") for path, file in files.items()}
         follower.advance(sha, day, {path: _GONE for path in changes if not changes[path]} | versions)
         imported = (name for file in files.values() for name in imports_of(file))
         followed.unseen |= {name for name in imported if not is_followed(name) and name[:3] != "../"}
     next(contents, None)  # which ends git's process
     followed.commit, followed.is_whole = commit, not missing
-
-
-def _next_of(contents: Iterator[tuple[str, bytes | None]]) -> bytes:
-    blob, data = next(contents)
-    if data is None:
-        raise GitError(f"git cannot read the object {blob}. Run `git fsck`.")
-    return data
 
 
 def reading_of(files: InstructionFiles, trails: Trails, records: Records) -> InstructionIndex:

@@ -11,7 +11,8 @@ from govbot.checker.own_evidence import comparisons, gather_own, is_behind
 from govbot.dates import today
 from govbot.errors import BadInput
 from govbot.evidence.days import Recorded
-from govbot.evidence.gathering import gather_at_hand, read_dated
+from govbot.evidence.gathering import gather_at_hand
+from govbot.evidence.misdated import read_dated
 from govbot.forge.access import named_forge
 from govbot.git.command import Git
 from govbot.git.remote import known_default

@@ -104,6 +104,15 @@ class ArtifactSettings(Struct, frozen=True, kw_only=True):
     )
 
 
+class FoldSettings(Struct, frozen=True, kw_only=True):
+    days: Annotated[
+        int, Meta(ge=1, le=36_500, description="Age at which published receipts may be folded.")
+    ] = 7
+    commits: Annotated[int, Meta(ge=0, description="Commits of that age that start a fold; 0 for never.")] = (
+        1_000
+    )
+
+
 class Settings(Struct, frozen=True, kw_only=True):
     repo: Annotated[str, Meta(description="The repository's name; else from `origin` or the folder.")] = ""
     rule_file: Annotated[str, Meta(description="The rule file.")] = "docs/agent-rules.md"
@@ -122,5 +131,6 @@ class Settings(Struct, frozen=True, kw_only=True):
     review: ReviewSettings = field(default_factory=ReviewSettings)
     prune: PruneSettings = field(default_factory=PruneSettings)
     artifacts: ArtifactSettings = field(default_factory=ArtifactSettings)
+    fold: FoldSettings = field(default_factory=FoldSettings)
     check: CheckSettings = field(default_factory=CheckSettings)
     audit: AuditSettings = field(default_factory=AuditSettings)

@@ -111,17 +111,38 @@ def megabytes(folder, pattern):
     return sum(file.stat().st_size for file in folder.glob(pattern)) / 1e6
 
 
-def from_nothing(govbot, clone, repeats=1):
-    """A cycle with no database and nothing fetched: its timing, and the megabytes published and stored."""
+def from_nothing(govbot, clone):
+    """A call that times a cycle with no database, and with nothing fetched."""
 
     def forget():
         shutil.rmtree(clone.root / ".govbot", ignore_errors=True)
         clone.git("update-ref", "-d", "refs/govbot/origin/receipts")
         clone.git("gc", "-q", "--prune=now")
 
-    timing = timed([govbot, "run"], clone.root, repeats, before=forget, environment=LOCAL)
-    published = megabytes(clone.root.parents[1], "origin/shop/.git/objects/pack/*")
-    return timing, published, megabytes(clone.root, ".govbot/govbot.db*")
+    return once([govbot, "run"], clone.root, before=forget, environment=LOCAL)
+
+
+def sizes(clone):
+    """The megabytes published, once origin has tidied up, and the megabytes stored."""
+    origin = clone.root.parents[1] / "origin/shop"
+    clone.git("-C", str(origin), "repack", "-adfq")
+    return megabytes(origin, ".git/objects/pack/*"), megabytes(clone.root, ".govbot/govbot.db*")
+
+
+def with_no_database(folder, chance, year):
+    yield Row("The cycle that first folds a team year", from_nothing(GOVBOT, year)())
+    two_years, _ = team(folder / "two", chance, 2 * YEAR)
+    from_nothing(GOVBOT, two_years)()
+    for clone in (year, two_years):
+        sizes(clone)
+    cold, later = in_turn(from_nothing(GOVBOT, year), from_nothing(GOVBOT, two_years), rounds=3)
+    released, _ = team(folder / "calls", chance, YEAR, session_in_calls)
+    before = from_nothing(RELEASE, released)()
+    pairs = dict(zip(("published", "stored"), zip(sizes(year), sizes(released), strict=True), strict=True))
+    note = "; ".join(f"{ours:.1f} MB {name} (≤ {was / 10:.1f})" for name, (ours, was) in pairs.items())
+    holds = all(ours <= was / 10 for ours, was in pairs.values())
+    yield Row("A cycle with no database, a team year", cold, "0.1", before, 0.1, note, holds)
+    yield Row("The same, two team years", later, "one", cold, 1.25)
 
 
 def measure(folder, chance):
@@ -136,14 +157,7 @@ def measure(folder, chance):
         return once([GOVBOT, "run"], repo.root, before=add, environment=LOCAL)
 
     timed([GOVBOT, "run"], week.root, repeats=1, environment=LOCAL)
-    cold, published, stored = from_nothing(GOVBOT, year, repeats=3)
-    before, was_published, was_stored = from_nothing(
-        RELEASE, team(folder / "calls", chance, YEAR, session_in_calls)[0]
-    )
-    sizes = {"published": (published, was_published), "stored": (stored, was_stored)}
-    note = "; ".join(f"{ours:.0f} MB {name} (≤ {was / 10:.0f})" for name, (ours, was) in sizes.items())
-    holds = all(ours <= was / 10 for ours, was in sizes.values())
-    yield Row("A cycle with no database, a team year", cold, "0.1", before, 0.1, note, holds)
+    yield from with_no_database(folder, chance, year)
     calls = {
         f"`{name}`": [once([GOVBOT, name], one.root) for one in (year, week)] for name in ("status", "check")
     }

@@ -109,3 +109,10 @@ def test_the_state_that_0_1_kept_in_its_cache_is_carried_over(tmp_path):
     with closing(Store(f"sqlite:///{path}")) as store:
         assert pruned_on(store, name) == date(2026, 10, 2)
         assert "--reports" in str(read_recorded(store, name).doubts[0])
+
+
+def test_a_folded_ref_is_read_whole(shop):
+    bundle = SAMPLE.with_name("0.2-folded") / "receipts.bundle"
+    shop.git("fetch", "-q", str(bundle), f"{RECEIPTS_REF}:refs/govbot/origin/receipts")
+    assert assert_the_runs_are_whole(shop)["violations_90d"] == 3
+    assert "published by govbot" not in shop.govbot("show", "forbidden/no-unused-imports", *AS_OF).out

@@ -15,7 +15,7 @@ from govbot.dates import read_time
 from govbot.errors import Unreadable
 from govbot.evidence.doubts import BadRecord, day_in, digest
 from govbot.evidence.reports.context import Item, ReportContext, checked_name, entries_of
-from govbot.evidence.runs import MAX_DETAIL, Checklist, Origin, Result, Run, Verdict, worth_keeping
+from govbot.evidence.runs import MAX_DETAIL, Checklist, Origin, Result, Run, Source, Verdict, worth_keeping
 from govbot.text import one_line, shorten, slugify
 
 SCHEMA = "govbot.receipt/1"
@@ -93,6 +93,7 @@ class _Line(msgspec.Struct, gc=False):
     govbot_origin: Origin = "live"
     govbot_tool: str = ""
     govbot_definitions: msgspec.Raw = msgspec.Raw(b"[]")
+    govbot_published: Source | None = None
 
 
 _LINE = msgspec.json.Decoder(_Line, strict=False)
@@ -181,6 +182,7 @@ def _run(line: _Line, repo: str, checklist: Checklist, context: ReportContext) -
     run = Run(repo, run_id, at, checklist, results, version[:MAX_DETAIL], subject[:MAX_DETAIL])
     if line.session or line.agent:
         run.session, run.agent, run.model = _whose(line.session or "", line.agent or "", line.model or "")
+    run.published = line.govbot_published
     return run
 
 
