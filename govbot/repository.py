@@ -16,12 +16,14 @@ from govbot.work_tree import WorkTree, settings_at
 lazy from govbot.forge.api import Forge
 lazy from govbot.forge.client import Clients
 
+type _AnyForge = Forge | None  # named in the dataclass, it would have every command import PyGithub
+
 
 @dataclass
 class Repository:
     name: str
     git: Git
-    forge: "Forge | None"  # noqa: UP037 (or every command would import PyGithub)
+    forge: _AnyForge
     has_origin: bool = True
     work_tree: WorkTree | None = None  # its work tree; a fleet's mirror has none
     dry_run: bool = False

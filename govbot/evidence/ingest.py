@@ -15,7 +15,6 @@ from govbot.evidence.copies import Copies
 from govbot.evidence.doubts import BadRecord, Doubt, FewProblems
 from govbot.evidence.merging import fold_sessions
 from govbot.evidence.reports.context import Item, ReportContext
-from govbot.evidence.reports.read import read_report
 from govbot.evidence.rows import Batch, batches
 from govbot.evidence.runs import FINDINGS, Count, Run, Source
 from govbot.evidence.saving import RunWriter, ingested_stamps
@@ -25,6 +24,7 @@ from govbot.parallel import Progress, ahead
 from govbot.rules.history import Life, Name
 from govbot.store.database import Store
 from govbot.work_tree import WorkTree
+lazy from govbot.evidence.reports.read import read_report
 lazy from govbot.rules.compile import compile_rules
 
 _NEVER = 2**37

@@ -3,10 +3,10 @@
 import re
 import textwrap
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
-from markdown_it import MarkdownIt
+lazy from markdown_it import MarkdownIt
 
 from govbot.errors import Unreadable
 from govbot.instructions.scope import FRONT_MATTER
@@ -22,7 +22,6 @@ LISTED: tuple[Kind, ...] = ("item", "step")
 BULLET = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])(?:[ \t]+|$)")
 TAG = re.compile(r" ?<(/?)([A-Za-z][\w:.-]*)(?:\s[^<>]*)?(?<!/)>\s*")
 
-_MARKDOWN = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
 _KINDS: dict[str, Kind] = {
     "heading_open": "heading",
     "paragraph_open": "paragraph",
@@ -124,7 +123,7 @@ def _is_open(piece: str) -> bool:
 @lru_cache(maxsize=5_000)
 def _outline(text: str) -> tuple[Block, ...]:
     """Its blocks, of which only the headings have their words."""
-    tokens, lines, blocks = _MARKDOWN.parse(text), text.split("\n"), []
+    tokens, lines, blocks = _markdown().parse(text), text.split("\n"), []
     for index, token in enumerate(tokens):
         is_item = token.type == "list_item_open" and token.level == 1
         if not token.map or not (is_item or token.level == 0) or token.type.endswith("list_open"):
@@ -203,3 +202,8 @@ def managed_lines(document: Document) -> set[int]:
         elif edge and not edge[1] and opened and (name in opened or not name):
             managed.update(range(opened.pop(name) if name else opened.popitem()[1], number + 1))
     return managed
+
+
+@cache
+def _markdown() -> MarkdownIt:
+    return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])

@@ -4,7 +4,7 @@ import posixpath
 import re
 from typing import Any, NamedTuple
 
-import yaml
+lazy import yaml
 
 from govbot.errors import Unreadable
 from govbot.instructions.agent_files import AGENT_FOLDER

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from govbot.dates import today
 from govbot.git.command import Git
 from govbot.git.log import continues
-from govbot.instructions.audit.outdated import Memory, find_outdated
+from govbot.instructions.audit.memory import Memory
 from govbot.instructions.files import InstructionFiles, Tree
 from govbot.instructions.loading import Followed, follow, instruction_files, other_files, reading_of
 from govbot.instructions.outdated_rules import by_rule
@@ -19,6 +19,7 @@ from govbot.rules.rule import Statements
 from govbot.rules.stored_records import known_of
 from govbot.store.cache import Cache
 from govbot.store.database import Store
+lazy from govbot.instructions.audit.outdated import find_outdated
 
 
 class _Stated(msgspec.Struct):

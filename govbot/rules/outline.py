@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
+lazy from markdown_it import MarkdownIt
 
 # An underline below a description is a ruler to the person who typed it, not a heading.
-_MARKDOWN = MarkdownIt("commonmark").disable(["lheading", "inline", "text_join", "reference"])
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _BEFORE_HEADING = re.compile(r"(?<=[\r\n])(?=#{1,6}[ \t])")
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?=[\w\"'-])(?:(?!##).*\n)*?(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
@@ -70,7 +69,7 @@ def _parsed(text: str) -> tuple[HeadedBlock, ...]:
     code: set[int] = set()
     comments: set[int] = set()
     unclosed = None
-    tokens = _MARKDOWN.parse(text + _PROBE)
+    tokens = _markdown().parse(text + _PROBE)
     probe = len(split_lines(text + _PROBE)) - 1
     for index, token in enumerate(tokens):
         first, end = token.map or (0, 0)
@@ -105,3 +104,8 @@ def _inside_comment(paragraph: str, first: int) -> Iterator[int]:
             yield number
         if "-->" in paragraph and ("<!--" in line or "-->" in line):
             inside = line.rfind("<!--") > line.rfind("-->")
+
+
+@cache
+def _markdown() -> MarkdownIt:
+    return MarkdownIt("commonmark").disable(["lheading", "inline", "text_join", "reference"])

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from pathspec import GitIgnoreSpec
+lazy from pathspec import GitIgnoreSpec
 
 from govbot.instructions.audit.references import Reference
 from govbot.instructions.files import InstructionFile, Tree
