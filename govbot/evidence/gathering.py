@@ -9,7 +9,7 @@ from typing import NamedTuple
 lazy from pathspec import GitIgnoreSpec
 
 from govbot.dates import today
-from govbot.errors import BadInput, Problem
+from govbot.errors import BadInput, GovbotError, Problem
 from govbot.evidence.doubts import Doubt, digest
 from govbot.evidence.ingest import Ingested, ingest
 from govbot.evidence.loading import has_days
@@ -27,7 +27,7 @@ from govbot.evidence.stored_doubts import record_doubts
 from govbot.git.command import SYMLINK, Git
 from govbot.git.log import commit_time, versions
 from govbot.git.outbox import outbox_of
-from govbot.git.remote import RECEIPTS_REF, Tips, known_default, last_fetched
+from govbot.git.remote import RECEIPTS_REF, Tips, fetch, known_default, last_fetched
 from govbot.repository import Repository
 from govbot.settings.keys import Settings
 from govbot.settings.layout import REPORT_ENDINGS
@@ -35,6 +35,7 @@ from govbot.store.cache import Cache
 from govbot.store.database import Store
 from govbot.work_tree import WorkTree, settings_at
 lazy from govbot.evidence.artifacts import ingest_artifacts
+lazy from govbot.forge.credentials import authorised
 
 _SOURCES = "the committed sources"
 _COMMITTED = Cache("committed", str)
@@ -64,6 +65,16 @@ def gather_at_hand(store: Store, work_tree: WorkTree) -> None:
         doubt = Doubt(digest(RECEIPTS_REF), RECEIPTS_REF, cause, today())
         may_lack_some = outbox_of(git).exists() or (not tips.default and _team_publishes(git))
         record_doubts(store, {RECEIPTS_REF: [(repo, doubt)] * may_lack_some}, repo)
+
+
+def fetch_published(work_tree: WorkTree) -> str:
+    """A replay can look silent where the team has seen violations. Gives why this failed, if it did."""
+    try:
+        if work_tree.git and work_tree.git.origin_url():
+            fetch(authorised(work_tree.git), receipts_only=True)
+    except GovbotError as error:
+        return f"The team's receipts could not be fetched, so `status` may lack violations. {error}"
+    return ""
 
 
 def _team_publishes(git: Git) -> bool:

@@ -146,6 +146,14 @@ def test_a_new_clone_of_a_team_that_publishes_proposes_no_lowering_until_it_has_
     assert laptop.status()["proposal"] == (None if has_published else "lower")
 
 
+def test_a_saved_replay_brings_the_violations_that_the_team_published_by_hand(clone):
+    laptop = clone("laptop")
+    laptop.govbot("backtest", "--save")
+    assert laptop.status()["last_fired"] == str(ago(5))
+    laptop.git("remote", "set-url", "origin", "../gone.git")
+    assert "could not be fetched" in laptop.govbot("backtest", "--save").err
+
+
 def test_a_clone_that_lacks_its_teams_receipts_proposes_no_lowering(clone):
     laptop = clone("laptop")
     record(laptop, *quiet_runs(SLUG))

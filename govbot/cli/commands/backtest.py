@@ -18,6 +18,7 @@ from govbot.text import one_line, plural, shorten
 from govbot.work_tree import WorkTree
 lazy from govbot.checker.own_evidence import save_backtest
 lazy from govbot.checker.sessions.saving import save_sessions
+lazy from govbot.evidence.gathering import fetch_published
 
 _UNREAD_SHOWN = 10
 _SHALLOW = "This clone is shallow, so older commits are missing. Run `git fetch --unshallow`."
@@ -105,6 +106,8 @@ def _what_if_lines(found: WhatIf) -> Iterator[str]:
 
 
 def _save(work_tree: WorkTree, done: Backtest, sessions: bool) -> tuple[int, bool]:
+    if problem := fetch_published(work_tree):
+        note(problem)
     return (
         save_sessions(work_tree, done.runs) if sessions else save_backtest(work_tree, done.runs, done.rules)
     )
