@@ -8,7 +8,9 @@ from govbot.builtin_checks.base import Machine, in_scope, is_written_by_reviews,
 from govbot.builtin_checks.events import Event, Outcome, Pattern, Prepared, out_of_scope
 from govbot.git.diffs import Change, patch_between, text_of
 
-CONTENT_UNKNOWN = Outcome("not_evaluated", "What was written is not known.", code="content unknown")
+CONTENT_UNKNOWN = Outcome(
+    "not_evaluated", "A changed file is too large, or its content is not known.", code="content unknown"
+)
 _ANY = Pattern("")
 
 

@@ -76,7 +76,8 @@ def lasting_holds(tracked: TrackedRule, figures: Figures, records: Records, as_o
                 f"a `must_fail` case for it"
             )
     if not status.can_fire and (rule.check in _NEED_PROOF or figures.live < limits.min_runs):
-        settles = "let it report one violation" if rule.check == "external" else "add a `must_fail` case"
+        by_cases = "add a `must_fail` case if it has none, and run `govbot test`"
+        settles = "let it report one violation" if rule.check == "external" else by_cases
         yield f"it is unproven, since nothing shows that its check can find a violation, so {settles}"
     if figures.live < limits.min_runs and rule.severity == "block":
         more = plural(limits.min_runs - figures.live, "more live run")

@@ -58,6 +58,7 @@ REFUSED = {
     "nested more than 100": lambda: "<testsuite>" * 100_000,
     "JSON is nested too deeply": lambda: SARIF_START + b"[" * 1_000_000,
     "is nested too deeply": lambda: "[" * 1_000_000,
+    "line 1 is longer": lambda: f'{{"run_id": "{"x" * 5 * 2**20}"}}\n{{"run_id": "y"}}\n',
     "not SARIF 2.1.0": lambda: SARIF_START,
     "this is SARIF '1.0.0'": lambda: json.dumps(SARIF_1),
     "holds no runs": lambda: '{"version": "2.1.0", "runs": []}',

@@ -42,9 +42,8 @@ def command(
     work_tree = WorkTree()
     if prompt:
         if write or files or as_json:
-            raise BadInput(
-                "--prompt only prints the task, and takes nothing else. Run `adopt --write` first."
-            )
+            first = " Run `adopt --write` first." * bool(write or files)
+            raise BadInput(f"--prompt prints the task as text, and takes no file, --write or --json.{first}")
         _print_prompt(work_tree)
         return
     plan = plan_adoption(work_tree, files or [], owner, every_bullet, as_of or today())

@@ -102,14 +102,20 @@ def _lines(head: bytes, stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
     rest = iter(partial(stream.readline, MAX_LINE), b"")
     for number, line in enumerate(chain(io.BytesIO(head), rest), 1):
         if len(line) >= MAX_LINE:
-            raise Unreadable(f"line {number} is longer than {MAX_LINE // MB} MB", "Write one receipt a line.")
+            raise _too_long(number)
         yield number, line
+
+
+def _too_long(line: int) -> Unreadable:
+    return Unreadable(f"line {line} is longer than {MAX_LINE // MB} MB", "Write one receipt a line.")
 
 
 def _read_json(data: bytearray, context: ReportContext) -> Iterator[Item]:
     try:
         document = json.loads(data)
     except json.JSONDecodeError as error:
+        if error.msg == "Extra data" and data.find(b"\n") >= MAX_LINE:
+            raise _too_long(1) from None
         raise Unreadable(f"line {error.lineno} is not valid JSON: {error.msg}", "Write it again.") from None
     except ValueError, RecursionError:
         raise Unreadable("this JSON is not UTF-8, or is nested too deeply", "Write it again.") from None
