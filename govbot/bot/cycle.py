@@ -13,7 +13,7 @@ from govbot.checker.own_evidence import gather_own, is_gathered
 from govbot.errors import BadInput, ForgeError, GovbotError, RateLimited, describe
 from govbot.evidence.gathering import gather_work_tree, gathering_remote
 from govbot.evidence.ingest import Ingested
-from govbot.git.remote import RECEIPTS_REF, Tips
+from govbot.git.remote import RECEIPTS_REF
 from govbot.lifecycle.fleet import refresh_statuses
 from govbot.repository import Repository, repository_of
 from govbot.reviews.applying import MayOpen, prune, review
@@ -150,16 +150,17 @@ def _review_if_changed(
         outcome.reviews += prune(store, repo, today, fetch(store, repo, afresh=True))[1].reviews
         record_prune(store, repo.name, today)
     refresh_statuses(store, today, repo.name)
-    outcome.notes = [*outcome.notes, *_fold(repo, fetched.tips)]
+    outcome.notes = [*outcome.notes, *_fold(repo, fetched)]
     if not outcome.unanswered and not any(one.steps for one in outcome.reviews):
         brief = [replace(one, body="", diff="") for one in outcome.reviews]
         _SETTLED.put(store, repo.name, (before, replace(outcome, reviews=brief)))
     return outcome
 
 
-def _fold(repo: Repository, tips: Tips) -> Iterator[str]:
+def _fold(repo: Repository, fetched: Fetched) -> Iterator[str]:
     """What came of folding the published receipts. A cycle is no worse for it if that fails."""
-    if not tips.receipts or repo.dry_run:
+    tips, is_archived = fetched.tips, fetched.view and fetched.view.archived
+    if not tips.receipts or repo.dry_run or is_archived:
         return
     try:
         if files := fold(repo.git, tips.receipts, repo.settings_at(tips.default).fold):

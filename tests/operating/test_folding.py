@@ -1,6 +1,7 @@
 """A cycle folds the published ref's older receipts, and no figure changes."""
 
 import json
+import shutil
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -178,6 +179,36 @@ def test_a_refused_push_is_said_and_fails_no_cycle(team):
     team.origin.write(".git/hooks/pre-receive", "#!/bin/sh\nexit 1\n").chmod(0o755)
     assert "was not folded, and is as it was" in team.clone().govbot("run").err
     assert len(team.files()) == 18
+
+
+def test_a_forge_takes_the_shorter_history(world, team):
+    world.start(rule(FIRES), rule(QUIET), files={"govbot.toml": FOLDS})
+    world.person.git("fetch", "-q", str(team.origin.root), f"{REF}:{REF}")
+    world.person.git("push", "-q", "origin", REF)
+    assert "Folded 16 files" in world.run().err
+    world.lose_database()
+    assert "8 new records" in world.run().out
+    assert world.bot.status("--all", slug=QUIET)["last_fired"] == str(ago(500))
+
+
+def test_a_fleet_folds_from_a_mirror_that_lacks_files(fleet, team):
+    for text in ("{}\n", None):
+        team.publish("cy", ago(1), {"doubts/d1.json": text})
+    fleet.template = team.origin
+    fleet.add("shop")
+    hosted = fleet.server.repo("acme/shop").git
+    hosted.fetch(team.origin.root, f"{REF}:{REF}")
+    assert "Folded 16 files" in fleet.run().err
+    shutil.rmtree(fleet.folder / ".govbot")
+    assert "8 new records" in fleet.run().out
+
+
+def test_an_archived_repository_is_not_folded(hub, team):
+    hub.start(rule(FIRES), files={"govbot.toml": FOLDS})
+    hub.person.git("fetch", "-q", str(team.origin.root), f"{REF}:{REF}")
+    hub.person.git("push", "-q", "origin", REF)
+    hub.server.repo(hub.name).archived = True
+    assert hub.run().err == "The repository is archived, so it was left alone.\n"
 
 
 def test_a_receipt_that_is_not_on_the_ref_cannot_name_its_publisher(repo):

@@ -14,7 +14,11 @@ from unittest.mock import patch
 import time_machine
 
 from govbot.checker.edits import Edit
+from govbot.evidence.folding import fold
+from govbot.git.command import Git
+from govbot.git.remote import last_fetched
 from govbot.guardrails import Guardrails
+from govbot.settings.keys import FoldSettings
 from tests.support.repo import RULES, Repo, rule
 
 START = date(2025, 1, 6)
@@ -223,6 +227,8 @@ class Year:
             rmtree(self.bot.root / ".govbot", ignore_errors=True)
         by_slug = {one.slug: one for one in self.rules}
         reviews = self.bot.govbot("review", "--json").json["reviews"]
+        if tip := last_fetched(git := Git(self.bot.root)).receipts:  # as `run` does, but far more often
+            self.counts["folds"] += bool(fold(git, tip, FoldSettings(commits=15)))
         for decision in (one for review in reviews for one in review["decisions"]):
             if decision["action"] in ("lower", "delete"):
                 self.counts["weakenings checked"] += 1
