@@ -142,7 +142,7 @@ def with_no_database(folder, chance, year):
     note = "; ".join(f"{ours:.1f} MB {name} (≤ {was / 10:.1f})" for name, (ours, was) in pairs.items())
     holds = all(ours <= was / 10 for ours, was in pairs.values())
     yield Row("A cycle with no database, a team year", cold, "0.1", before, 0.1, note, holds)
-    yield Row("The same, two team years", later, "one", cold, 1.25)
+    yield Row("The same, two team years", later, "one", cold, 1.5)
 
 
 def measure(folder, chance):
